@@ -1,0 +1,3 @@
+module github.com/shaderd/shaderd
+
+go 1.26

@@ -1,0 +1,87 @@
+// Package testenv finds the outside tools and shaders that some tests need.
+// Without them a test skips, so that the suite runs on a machine with only Go.
+// With SHADERD_TEST_ALL=1 it fails instead, so that CI cannot skip by accident.
+package testenv
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func all() bool { return os.Getenv("SHADERD_TEST_ALL") == "1" }
+
+// Full skips a long test, such as one over the whole corpus, unless SHADERD_TEST_ALL=1.
+func Full(tb testing.TB) {
+	tb.Helper()
+	if !all() {
+		tb.Skip("long test: set SHADERD_TEST_ALL=1")
+	}
+}
+
+// Missing ends a test that cannot run for want of something.
+func Missing(tb testing.TB, what string) {
+	tb.Helper()
+	if all() {
+		tb.Fatalf("SHADERD_TEST_ALL=1, but this test lacks %s", what)
+	}
+	tb.Skipf("needs %s", what)
+}
+
+// Tool returns the path of a program on PATH.
+func Tool(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(tb, name+" on PATH")
+	}
+	return path
+}
+
+// Corpus returns a folder of the shader corpus: "spv", "src" or "piglit".
+func Corpus(tb testing.TB, folder string) string {
+	tb.Helper()
+	return installed(tb, "SHADERD_CORPUS", "shaderd-corpus", folder)
+}
+
+// Oracle returns the path of "mesa-disasm" or "mesa-compile".
+func Oracle(tb testing.TB, program string) string {
+	tb.Helper()
+	return installed(tb, "SHADERD_ORACLE", "shaderd-oracle", filepath.Join("bin", program))
+}
+
+// Files lists the files below root whose names end in suffix, in lexical order.
+func Files(tb testing.TB, root, suffix string) []string {
+	tb.Helper()
+	var files []string
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.HasSuffix(path, suffix) {
+			files = append(files, path)
+		}
+		return err
+	})
+	if err != nil || len(files) == 0 {
+		tb.Fatalf("no %s files in %s: %v", suffix, root, err)
+	}
+	return files
+}
+
+func installed(tb testing.TB, variable, name, below string) string {
+	tb.Helper()
+	root := os.Getenv(variable)
+	if root == "" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			Missing(tb, "$"+variable)
+		}
+		root = filepath.Join(home, ".cache", name)
+	}
+	path := filepath.Join(root, below)
+	if _, err := os.Stat(path); err != nil {
+		Missing(tb, path+" (see $"+variable+")")
+	}
+	return path
+}
