@@ -1,0 +1,48 @@
+package spirv
+
+import "encoding/binary"
+
+//go:generate go run ./gen /usr/include/spirv/unified1
+
+// An ID names a type, constant, variable, label, function or value.
+type ID = uint32
+
+// An Inst is the words of one instruction, its opcode first. Parse has checked
+// that it holds every operand that the grammar does not call optional.
+type Inst []uint32
+
+// Op returns the opcode. The empty Inst, which stands for "none", is an OpNop.
+func (in Inst) Op() Op {
+	if len(in) == 0 {
+		return OpNop
+	}
+	return Op(in[0] & 0xffff)
+}
+
+// Text decodes the literal string at word i, and returns the index of the word after it.
+func (in Inst) Text(i int) (text string, next int) {
+	var buffer [64]byte
+	bytes := buffer[:0]
+	for ; i < len(in); i++ {
+		bytes = binary.LittleEndian.AppendUint32(bytes, in[i])
+		for end := len(bytes) - 4; end < len(bytes); end++ {
+			if bytes[end] == 0 {
+				return string(bytes[:end]), i + 1
+			}
+		}
+	}
+	return string(bytes), i
+}
+
+// A shape is what the grammar says of an opcode. An unknown one has the zero shape.
+type shape struct {
+	minWords   uint8
+	resultWord uint8 // 0 if it has no result
+}
+
+func shapeOf(op Op) shape {
+	if int(op) < len(shapes) {
+		return shapes[op]
+	}
+	return shape{}
+}
