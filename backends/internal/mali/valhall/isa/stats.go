@@ -1,0 +1,71 @@
+package isa
+
+import "fmt"
+
+// Stats are the static figures of one program.
+type Stats struct {
+	Instructions int
+	Registers    uint64      // those that the code names, register n as bit n
+	Work         [NoUnit]int // by Unit: result words, 16-bit varying components, or messages
+}
+
+// perCycle is how much of its Work each unit of a Mali-G78 core does in a
+// cycle at best (Mesa: va_print_stats).
+var perCycle = [NoUnit]float64{FMA: 64, CVT: 64, SFU: 16, LS: 1, V: 16, T: 4}
+
+// Count reads the figures of the program at the start of code from its bytes.
+func Count(code []byte) (Stats, error) {
+	var s Stats
+	for n, word := range words(code) {
+		if word == 0 {
+			break
+		}
+		in, err := Decode(word)
+		if err != nil {
+			return s, fmt.Errorf("instruction %d: %w", n, err)
+		}
+		s.Add(&in)
+	}
+	return s, nil
+}
+
+// Add counts one more instruction.
+func (s *Stats) Add(in *Inst) {
+	s.Instructions++
+	s.Registers |= in.Reads() | in.Writes()
+	switch info := in.Op.Info(); info.Unit {
+	case NoUnit:
+	case V:
+		halves := in.Vector.Len()
+		if in.Op != LdVarBufImmF16 && in.Op != LdVarBufF16 && !in.Format.Is16() {
+			halves *= 2
+		}
+		s.Work[V] += halves
+	default:
+		s.Work[info.Unit] += int(max(info.DestWords, 1))
+	}
+}
+
+// WorkRegisters returns the size of the register file that the program needs: 32 or 64.
+func (s *Stats) WorkRegisters() int {
+	const onlyInLargeFile = 0xFFFF_FFFF << 16
+	if s.Registers&onlyInLargeFile != 0 {
+		return 64
+	}
+	return 32
+}
+
+// Cycles returns the cycles that a unit spends on one thread.
+func (s *Stats) Cycles(u Unit) float64 { return float64(s.Work[u]) / perCycle[u] }
+
+// Busiest returns the unit that limits the program.
+func (s *Stats) Busiest() (busiest Unit) {
+	for u := range NoUnit {
+		if s.Cycles(u) > s.Cycles(busiest) {
+			busiest = u
+		}
+	}
+	return busiest
+}
+
+func (u Unit) String() string { return [...]string{"fma", "cvt", "sfu", "ls", "v", "t", "none"}[u] }
