@@ -93,7 +93,8 @@ func randomWords(tb testing.TB, each int) []uint64 {
 			if try > 200_000 {
 				tb.Fatalf("%s has no valid encoding", op)
 			}
-			flip := uint64(1)<<rng.IntN(63) | uint64(1)<<rng.IntN(63)
+			flip := uint64(1) << rng.IntN(63)
+			flip |= 1 << rng.IntN(63)
 			if found == 0 {
 				word, flip = info.exact, rng.Uint64()&rng.Uint64()&usedBits(info)
 			}

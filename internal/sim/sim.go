@@ -1,0 +1,97 @@
+// Package sim is what the GPU simulators and the reference interpreter share: a
+// description of work in Vulkan's terms, the memory and textures that it runs
+// against, and its results.
+//
+// A simulator plays both the driver and the hardware. It turns a Job into the
+// state that a binary's metadata asks for, executes the bytes, and turns what
+// they wrote back into Vulkan's terms. So any Shader can stand in for any other,
+// and their Results can be compared.
+package sim
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Shader is one stage, loaded and ready to run. Several goroutines may run it
+// at once, on different Jobs.
+type Shader interface {
+	// Run executes the part of job that belongs to the shader's stage. Buffers
+	// and images are changed in place.
+	Run(job *Job) (*Result, error)
+}
+
+// A Job is one draw or dispatch.
+type Job struct {
+	Resources
+
+	// Vertices holds each vertex's attributes. The first has the index FirstVertex.
+	Vertices      []Values
+	FirstVertex   uint32
+	Instance      uint32 // the instance index, which includes FirstInstance
+	FirstInstance uint32
+	DrawIndex     uint32
+
+	Quads      []Quad
+	BackFacing bool
+
+	Groups [3]uint32 // workgroups to dispatch
+
+	// MaxSteps bounds Result.Steps, so that an endless loop ends in ErrTooLong.
+	// Zero means DefaultMaxSteps.
+	MaxSteps int
+}
+
+// DefaultMaxSteps is some seconds of simulation.
+const DefaultMaxSteps = 20_000_000
+
+// StepLimit returns the bound on Result.Steps.
+func (j *Job) StepLimit() int {
+	if j.MaxSteps == 0 {
+		return DefaultMaxSteps
+	}
+	return j.MaxSteps
+}
+
+// A Result is what a Job produced, apart from what it wrote to memory.
+type Result struct {
+	// Outputs has an entry for each vertex, or for each of the four pixels of each quad.
+	Outputs []Output
+	// Steps counts the instructions executed, once for all the lanes that ran together.
+	Steps int
+	// Opcodes counts them by mnemonic. Only simulators fill it.
+	Opcodes map[string]int
+	// Unspecified is the first thing that any invocation did for which Vulkan
+	// promises no particular result, such as indexing out of bounds, or "".
+	Unspecified string
+}
+
+// Output is what one vertex or fragment produced.
+type Output struct {
+	Values
+	Discarded bool // also set for a pixel that was not covered
+	// Unspecified says that this invocation's values may differ between correct implementations.
+	Unspecified bool
+}
+
+// NoteUnspecified records the cause of an unspecified result, unless there already is one.
+func (r *Result) NoteUnspecified(cause string) {
+	if r.Unspecified == "" {
+		r.Unspecified = cause
+	}
+}
+
+// ErrTooLong ends a run that passes its StepLimit.
+var ErrTooLong = errors.New("the shader ran past its limit of instructions; it may loop forever")
+
+// A Fault is machine code breaking a rule of its hardware, which would have
+// given a wrong result or a hang without complaint.
+type Fault struct {
+	Offset      int    // in bytes from the start of the code
+	Instruction string // as in the listing
+	Cause       string
+}
+
+func (f *Fault) Error() string {
+	return fmt.Sprintf("fault at byte %d, %s: %s", f.Offset, f.Instruction, f.Cause)
+}
