@@ -1,0 +1,60 @@
+package ir
+
+import "math/bits"
+
+// PossibleBits returns the bits that may be set in some lane of an integer.
+// It looks only a few instructions back.
+func (s *Shader) PossibleBits(r Ref) uint32 {
+	var possible uint32
+	for i := range r.Lanes() {
+		possible |= s.possibleBits(r.Lane(i), 4)
+	}
+	return possible
+}
+
+// upTo returns the bits of any number no greater than limit.
+func upTo(limit uint64) uint32 { return uint32(1<<min(bits.Len64(limit), 32) - 1) }
+
+func (s *Shader) possibleBits(lane Ref, depth int) uint32 {
+	def := s.Def(lane)
+	all := def.Type.Size().Ones()
+	if def.Op == OpConst {
+		return def.Bits(lane.Source(0))
+	}
+	if depth == 0 {
+		return all
+	}
+	operand := func(i int) uint32 { return s.possibleBits(def.Args[i].Through(lane), depth-1) }
+	switch def.Op {
+	case OpVec:
+		return s.possibleBits(def.Args[lane.Source(0)], depth)
+	case OpLoadBuiltin:
+		if Builtin(def.Imm) == LocalID {
+			return upTo(uint64(s.WorkgroupSize[lane.Source(0)%3] - 1))
+		}
+	case OpAnd:
+		return operand(0) & operand(1)
+	case OpOr, OpXor:
+		return operand(0) | operand(1)
+	case OpSelect:
+		return operand(1) | operand(2)
+	case OpU2U:
+		return operand(0) & all
+	case OpUMin:
+		return upTo(uint64(min(operand(0), operand(1))))
+	case OpIAdd:
+		x, y := operand(0), operand(1)
+		if x&y == 0 {
+			return x | y
+		}
+		return upTo(uint64(x)+uint64(y)) & (all << bits.TrailingZeros32(x|y)) & all
+	case OpIMul:
+		x, y := operand(0), operand(1)
+		return upTo(uint64(x)*uint64(y)) & (all << (bits.TrailingZeros32(x) + bits.TrailingZeros32(y))) & all
+	case OpShl, OpUShr:
+		if count, ok := s.Constant(def.Args[1].Through(lane)); ok {
+			return Eval(def.Op, def.Type.Size(), def.Type.Size(), operand(0), count, 0)
+		}
+	}
+	return all
+}

@@ -1,0 +1,148 @@
+package ir
+
+// Const returns a one-lane constant.
+func (b *Builder) Const(size Size, bits uint32) Ref {
+	return b.keep(&Inst{Op: OpConst, Type: Vector(size, 1), Args: [4]Ref{Ref(bits & size.Ones())}})
+}
+
+// Word returns a 32-bit constant.
+func (b *Builder) Word(bits uint32) Ref { return b.Const(Bits32, bits) }
+
+// Bool returns true or false.
+func (b *Builder) Bool(value bool) Ref { return b.Const(Bool, truth(value)) }
+
+// IntLike returns a constant with the size and lanes of like.
+func (b *Builder) IntLike(like Ref, bits uint32) Ref {
+	return b.Const(b.SizeOf(like), bits).Splat(like.Lanes())
+}
+
+// FloatLike returns a float constant with the size and lanes of like.
+func (b *Builder) FloatLike(like Ref, x float64) Ref {
+	return b.IntLike(like, b.SizeOf(like).FromFloat(x))
+}
+
+// Consts returns a constant with the given lanes.
+func (b *Builder) Consts(size Size, lanes ...uint32) Ref {
+	in, same := Inst{Op: OpConst, Type: Vector(size, len(lanes))}, true
+	for i, bits := range lanes {
+		in.Args[i], same = Ref(bits), same && bits == lanes[0]
+	}
+	if same {
+		return b.Const(size, lanes[0]).Splat(len(lanes))
+	}
+	return b.keep(&in)
+}
+
+// Undef returns a value that may hold anything.
+func (b *Builder) Undef(t Type) Ref {
+	return b.keep(&Inst{Op: OpUndef, Type: Vector(t.Size(), 1)}).Splat(t.Lanes())
+}
+
+// Vec gathers single lanes into one operand. Lanes of one value need only a swizzle.
+func (b *Builder) Vec(lanes ...Ref) Ref {
+	if len(lanes) == 1 {
+		return b.Component(lanes[0], 0)
+	}
+	in := Inst{Op: OpVec, Type: Vector(b.SizeOf(lanes[0]), len(lanes))}
+	var bits [4]uint32
+	oneValue, constant := true, true
+	for i, lane := range lanes {
+		lane = b.Component(lane, 0)
+		def := b.Def(lane)
+		in.Args[i], bits[i] = lane, def.Bits(lane.Source(0))
+		oneValue = oneValue && lane.Value() == in.Args[0].Value()
+		constant = constant && def.Op == OpConst
+	}
+	switch {
+	case constant:
+		return b.Consts(in.Type.Size(), bits[:len(lanes)]...)
+	case !oneValue:
+		return b.keep(&in)
+	}
+	r := in.Args[0]
+	for _, lane := range in.Args[1:len(lanes)] {
+		r = r.Append(lane.Source(0))
+	}
+	return r
+}
+
+// Op1 builds a lanewise operation on one operand.
+func (b *Builder) Op1(op Op, x Ref) Ref { return b.Convert(op, b.SizeOf(x), x) }
+
+// Convert builds a lanewise operation on one operand, with a result of another size.
+func (b *Builder) Convert(op Op, size Size, x Ref) Ref {
+	return b.Emit(Inst{Op: op, Type: Vector(size, x.Lanes()), Flags: b.flagsFor(op), Args: [4]Ref{x}})
+}
+
+// Op2 builds a lanewise operation on two operands. A single lane beside a vector is repeated.
+func (b *Builder) Op2(op Op, x, y Ref) Ref {
+	size, lanes := b.SizeOf(x), max(x.Lanes(), y.Lanes())
+	if op.has(compares) {
+		size = Bool
+	}
+	args := [4]Ref{x.widen(lanes), y.widen(lanes)}
+	return b.Emit(Inst{Op: op, Type: Vector(size, lanes), Flags: b.flagsFor(op), Args: args})
+}
+
+// Op3 builds an OpFFma or an OpSelect, repeating single lanes as Op2 does.
+func (b *Builder) Op3(op Op, x, y, z Ref) Ref {
+	lanes := max(x.Lanes(), y.Lanes(), z.Lanes())
+	args := [4]Ref{x.widen(lanes), y.widen(lanes), z.widen(lanes)}
+	return b.Emit(Inst{Op: op, Type: Vector(b.SizeOf(z), lanes), Flags: b.flagsFor(op), Args: args})
+}
+
+// OpInt builds a lanewise operation on x and an integer of x's size.
+func (b *Builder) OpInt(op Op, x Ref, k uint32) Ref {
+	if op == OpShl || op == OpIShr || op == OpUShr {
+		return b.Op2(op, x, b.Word(k))
+	}
+	return b.Op2(op, x, b.IntLike(x, k))
+}
+
+// OpFloat builds a lanewise operation on x and a float of x's size.
+func (b *Builder) OpFloat(op Op, x Ref, k float64) Ref { return b.Op2(op, x, b.FloatLike(x, k)) }
+
+// Select builds "if condition then x else y".
+func (b *Builder) Select(condition, x, y Ref) Ref { return b.Op3(OpSelect, condition, x, y) }
+
+// FSub builds x - y.
+func (b *Builder) FSub(x, y Ref) Ref { return b.Op2(OpFAdd, x, b.Op1(OpFNeg, y)) }
+
+// MulAdd builds x * y + z, which a target may fuse unless it is Exact.
+func (b *Builder) MulAdd(x, y, z Ref) Ref { return b.Op2(OpFAdd, b.Op2(OpFMul, x, y), z) }
+
+// Dot builds the dot product of two vectors.
+func (b *Builder) Dot(x, y Ref) Ref {
+	if x.Lanes() == 1 {
+		return b.Op2(OpFMul, x, y)
+	}
+	return b.Emit(Inst{Op: OpFDot, Type: Vector(b.SizeOf(x), 1), Flags: b.Flags, Args: [4]Ref{x, y}})
+}
+
+// Fold combines the lanes of x with a two-operand operation.
+func (b *Builder) Fold(op Op, x Ref) Ref {
+	total := b.Component(x, 0)
+	for i := 1; i < x.Lanes(); i++ {
+		total = b.Op2(op, total, b.Component(x, i))
+	}
+	return total
+}
+
+// Builtin loads a built-in input.
+func (b *Builder) Builtin(which Builtin) Ref {
+	return b.Emit(Inst{Op: OpLoadBuiltin, Type: which.Type(), Imm: uint32(which)})
+}
+
+func (b *Builder) flagsFor(op Op) Flags {
+	if op.has(floats) {
+		return b.Flags
+	}
+	return 0
+}
+
+func (r Ref) widen(lanes int) Ref {
+	if r.Lanes() == 1 {
+		return r.Splat(lanes)
+	}
+	return r
+}

@@ -1,0 +1,167 @@
+package ir
+
+import "math/bits"
+
+func (b *Builder) foldInt(in *Inst) Ref {
+	op, x, y := in.Op, in.Args[0], in.Args[1]
+	if op == OpNot {
+		return b.foldNot(x)
+	}
+	if x == y {
+		switch op {
+		case OpAnd, OpOr, OpIMin, OpIMax, OpUMin, OpUMax:
+			return x
+		case OpISub, OpXor:
+			return b.IntLike(x, 0)
+		case OpIEq, OpIGe, OpUGe, OpINe, OpILt, OpULt:
+			return b.Bool(op == OpIEq || op == OpIGe || op == OpUGe).Splat(x.Lanes())
+		}
+	}
+	if !b.isConst(y) {
+		return b.foldIntVariables(op, x, y)
+	}
+	if k, ok := b.Constant(y); ok {
+		if r := b.foldIntByConstant(op, x, y, k); r != None {
+			return r
+		}
+	}
+	switch op {
+	case OpISub:
+		return b.Op2(OpIAdd, x, b.Op2(OpISub, b.IntLike(y, 0), y))
+	case OpIAdd, OpIMul, OpAnd, OpOr, OpXor, OpIMin, OpIMax, OpUMin, OpUMax:
+		if inner, k, ok := b.matchConst(op, x); ok {
+			return b.Op2(op, inner, b.Op2(op, k, y))
+		}
+	}
+	return None
+}
+
+func (b *Builder) foldIntVariables(op Op, x, y Ref) Ref {
+	switch op {
+	case OpISub:
+		if p, q, ok := b.Match(OpIAdd, x); ok && (p == y || q == y) {
+			return p ^ q ^ y
+		}
+	case OpShl, OpIShr, OpUShr, OpUDiv, OpURem:
+		if k, ok := b.Constant(x); ok && k == 0 {
+			return x
+		}
+	case OpAnd, OpOr:
+		if inverse, _, ok := b.Match(OpNot, y); ok && inverse == x {
+			return b.IntLike(x, truth(op == OpOr)*b.SizeOf(x).Ones())
+		}
+	}
+	return None
+}
+
+func (b *Builder) foldNot(x Ref) Ref {
+	var inverse Op
+	switch def := b.Def(x); def.Op {
+	case OpNot:
+		return def.Args[0].Through(x)
+	case OpFEq, OpIEq, OpILt, OpULt:
+		inverse = def.Op + 1
+	case OpFNe, OpINe, OpIGe, OpUGe:
+		inverse = def.Op - 1
+	default: // FLt and FGe are both false for a NaN
+		return None
+	}
+	in := *b.Def(x)
+	in.Op, in.Type = inverse, b.TypeOf(x)
+	in.Args[0], in.Args[1] = in.Args[0].Through(x), in.Args[1].Through(x)
+	return b.Emit(in)
+}
+
+// foldIntByConstant simplifies x op y, where each lane of y is k.
+func (b *Builder) foldIntByConstant(op Op, x, y Ref, k uint32) Ref {
+	size := b.SizeOf(x)
+	powerOfTwo, log := k != 0 && k&(k-1) == 0, uint32(bits.TrailingZeros32(k))
+	switch op {
+	case OpIAdd, OpISub, OpUMax:
+		if k == 0 {
+			return x
+		}
+	case OpIMul:
+		switch {
+		case k == 0:
+			return y
+		case powerOfTwo:
+			return b.OpInt(OpShl, x, log)
+		}
+		if inner, count, ok := b.matchConst(OpShl, x); ok {
+			return b.Op2(OpIMul, inner, b.Op2(OpShl, y, count))
+		}
+	case OpUMulHigh:
+		if k <= 1 {
+			return b.IntLike(x, 0)
+		}
+	case OpUDiv:
+		if powerOfTwo {
+			return b.OpInt(OpUShr, x, log)
+		}
+	case OpURem:
+		if powerOfTwo {
+			return b.OpInt(OpAnd, x, k-1)
+		}
+	case OpIDiv:
+		if k == 1 {
+			return x
+		}
+	case OpAnd:
+		switch possible := b.PossibleBits(x); {
+		case possible&k == 0:
+			return b.IntLike(x, 0)
+		case possible&^k == 0:
+			return x
+		}
+	case OpOr, OpXor:
+		switch {
+		case k == 0:
+			return x
+		case k == size.Ones() && op == OpOr:
+			return y
+		case k == size.Ones():
+			return b.Op1(OpNot, x)
+		}
+	case OpShl, OpIShr, OpUShr:
+		return b.foldShift(op, x, k&uint32(size-1))
+	case OpIEq, OpINe:
+		if size == Bool {
+			return b.OpInt(OpXor, x, k^truth(op == OpIEq))
+		}
+	case OpULt, OpUGe:
+		if k == 0 || b.PossibleBits(x) < k {
+			return b.Bool((k == 0) == (op == OpUGe)).Splat(x.Lanes())
+		}
+	}
+	return None
+}
+
+func (b *Builder) foldShift(op Op, x Ref, count uint32) Ref {
+	if count == 0 {
+		return x
+	}
+	if op == OpUShr && b.PossibleBits(x)>>count == 0 {
+		return b.IntLike(x, 0)
+	}
+	if inner, k, ok := b.matchConst(OpIMul, x); ok && op == OpShl {
+		return b.Op2(OpIMul, inner, b.OpInt(OpShl, k, count))
+	}
+	def, size := b.Def(x), b.SizeOf(x)
+	if def.Op != OpShl && def.Op != OpIShr && def.Op != OpUShr {
+		return None
+	}
+	inner := def.Args[0].Through(x)
+	first, ok := b.Constant(def.Args[1].Through(x))
+	first &= uint32(size - 1)
+	switch {
+	case !ok:
+	case def.Op == op && first+count < uint32(size):
+		return b.OpInt(op, inner, first+count)
+	case first == count && op == OpShl:
+		return b.OpInt(OpAnd, inner, size.Ones()<<count)
+	case first == count && op == OpUShr && def.Op == OpShl:
+		return b.OpInt(OpAnd, inner, size.Ones()>>count)
+	}
+	return None
+}

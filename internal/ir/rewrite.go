@@ -1,0 +1,200 @@
+package ir
+
+import "slices"
+
+// A Visitor is the particular part of a pass.
+type Visitor interface {
+	// Visit is offered each live instruction and construct. It returns zero to
+	// have it copied; or else deals with it, and returns where to go on from.
+	Visit(v Value) (next Value)
+}
+
+// A Rewriter is the common part of every pass: it copies Src through its
+// Builder. On the way it drops dead code and dead lanes, takes the one arm of
+// a constant if, and rebuilds phis. It follows values lane by lane, so vectors
+// that were only put together to be taken apart disappear.
+type Rewriter struct {
+	Builder
+	Src  *Shader
+	Live Liveness
+	// Scalar splits lanewise operations and phis into single lanes.
+	Scalar bool
+	// DropFlags are those that a target takes no notice of. Without them more values are equal.
+	DropFlags Flags
+
+	visitor Visitor
+	lanes   [][4]Ref // by Value of Src: each lane's new value
+	exits   []exit   // by opener in Src
+	pending []Var    // a stack of variable lists
+}
+
+// Begin starts a copy of src into dst. The visitor may be nil.
+func (r *Rewriter) Begin(dst, src *Shader, visitor Visitor) {
+	r.Reset(dst, src)
+	r.Src, r.visitor, r.pending = src, visitor, r.pending[:0]
+	r.Live.Analyze(src)
+	r.lanes = slices.Grow(r.lanes[:0], len(src.Insts))[:len(src.Insts)]
+	r.exits = slices.Grow(r.exits[:0], len(src.Insts))[:len(src.Insts)]
+	clear(r.lanes)
+}
+
+// Run copies all of Src.
+func (r *Rewriter) Run() { r.Copy(1, r.Src.Limit()) }
+
+// Copy copies the instructions in [from, to), which are whole constructs, for as long as they are reachable.
+func (r *Rewriter) Copy(from, to Value) {
+	for v := from; v < to && !r.dead; {
+		v = r.Step(v)
+	}
+}
+
+// Step copies one instruction or construct, and returns the next.
+func (r *Rewriter) Step(v Value) Value {
+	in := &r.Src.Insts[v]
+	switch {
+	case r.Live.Lanes[v] == 0 && in.Op.Opens():
+		return r.Src.After(r.Src.EndOf(v))
+	case r.Live.Lanes[v] == 0 || in.Op <= OpUndef: // constants are copied when they are used
+		return v + 1
+	}
+	r.Position = r.Src.Positions[v]
+	if r.visitor != nil {
+		if next := r.visitor.Visit(v); next != 0 {
+			return next
+		}
+	}
+	switch {
+	case in.Op.Opens():
+		return r.CopyConstruct(v, nil, nil)
+	case in.Op == OpBreak:
+		r.TakeEdge(r.Src.Opener(v), r.Src.Edge(v))
+		r.Break(r.exits[r.Src.Opener(v)].label)
+	default:
+		r.CopyInst(v, in)
+	}
+	return v + 1
+}
+
+// CopyInst builds in, whose operands are values of Src, as the new value of v.
+func (r *Rewriter) CopyInst(v Value, in *Inst) {
+	live, out := r.Live.Lanes[v], *in
+	out.Flags &^= r.DropFlags
+	switch {
+	case in.Op == OpVec:
+		for lane := range in.Type.Lanes() {
+			if live.Has(lane) {
+				r.lanes[v][lane] = r.MapLane(in.Args[lane], 0)
+			}
+		}
+	case in.Op.has(lanewise):
+		for rest := live; rest != 0; {
+			piece := r.piece(rest)
+			rest &^= piece
+			out.Type = Vector(in.Type.Size(), piece.Count())
+			for i, arg := range in.Args[:ops[in.Op].operands] {
+				out.Args[i] = r.MapLanes(arg, piece)
+			}
+			r.DefineLanes(v, piece, r.Emit(out))
+		}
+	case in.Op.has(listed):
+		var operands [NumTexOperands]Ref
+		for i, arg := range r.Src.Operands(in) {
+			operands[i] = r.Map(arg)
+		}
+		r.Define(v, r.EmitList(out, operands[:]))
+	case in.Op == OpStoreLocal:
+		out.Args[0], out.Args[1] = r.Map(in.Args[0]), r.mapMasked(in.Args[1], Mask(in.Aux))
+		r.Emit(out)
+	default:
+		for i, arg := range in.Args[:ops[in.Op].operands] {
+			out.Args[i] = r.Map(arg)
+		}
+		if !in.Op.LoadsMemory() {
+			r.Define(v, r.Emit(out))
+			return
+		}
+		first, count := live.First(), live.End()-live.First()
+		out.Type = Vector(in.Type.Size(), count)
+		out.Imm += uint32(first) * in.Type.Size().Bytes()
+		r.DefineLanes(v, FirstLanes(count)<<first, r.Emit(out))
+	}
+}
+
+// piece returns the lanes, of those left, that the next instruction or phi should compute.
+func (r *Rewriter) piece(rest Mask) Mask {
+	if r.Scalar {
+		return rest & -rest
+	}
+	return rest
+}
+
+// Define gives the new value of v. None is ignored.
+func (r *Rewriter) Define(v Value, value Ref) {
+	if value != None {
+		r.DefineLanes(v, FirstLanes(value.Lanes()), value)
+	}
+}
+
+// DefineLanes gives the new value of some lanes of v. Value has just those lanes.
+func (r *Rewriter) DefineLanes(v Value, lanes Mask, value Ref) {
+	for i := 0; lanes != 0; i, lanes = i+1, lanes&(lanes-1) {
+		r.lanes[v][lanes.First()&3] = r.Component(value, i)
+	}
+}
+
+// MapLane returns the new value of lane i of an operand of Src.
+func (r *Rewriter) MapLane(src Ref, i int) Ref {
+	mapped := &r.lanes[src.Value()][src.Source(i)]
+	if *mapped == None {
+		if def := r.Src.Def(src); def.Op == OpConst {
+			*mapped = r.Const(def.Type.Size(), def.Bits(src.Source(i)))
+		} else {
+			*mapped = r.Undef(Vector(def.Type.Size(), 1))
+		}
+	}
+	return *mapped
+}
+
+// MapLanes returns the new value of some lanes of an operand of Src.
+func (r *Rewriter) MapLanes(src Ref, lanes Mask) Ref {
+	first := r.MapLane(src, lanes.First())
+	if lanes&(lanes-1) == 0 {
+		return first
+	}
+	parts, n, swizzled := [4]Ref{first}, 1, first
+	for lanes &= lanes - 1; lanes != 0; lanes &= lanes - 1 {
+		part := r.MapLane(src, lanes.First())
+		if part.Value() == swizzled.Value() {
+			swizzled = swizzled.Append(part.Source(0))
+		} else {
+			swizzled = None
+		}
+		parts[n&3] = part
+		n++
+	}
+	if swizzled != None {
+		return swizzled
+	}
+	return r.Vec(parts[:n]...)
+}
+
+// Map returns the new value of an operand of Src. None maps to None.
+func (r *Rewriter) Map(src Ref) Ref {
+	if src == None {
+		return None
+	}
+	return r.MapLanes(src, FirstLanes(src.Lanes()))
+}
+
+// mapMasked is Map where only some lanes are live. The others repeat one of those.
+func (r *Rewriter) mapMasked(src Ref, lanes Mask) Ref {
+	var parts [4]Ref
+	for i := range src.Lanes() {
+		if lanes.Has(i) {
+			parts[i] = r.MapLane(src, i)
+		} else {
+			parts[i] = r.MapLane(src, lanes.First())
+		}
+	}
+	return r.Vec(parts[:src.Lanes()]...)
+}

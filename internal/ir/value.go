@@ -1,0 +1,152 @@
+package ir
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+// A Value names the instruction that computes it. The zero Value is "none".
+type Value uint32
+
+// A Size is the width of a lane in bits.
+type Size uint8
+
+// The sizes of a lane.
+const (
+	Bool   Size = 1
+	Bits8  Size = 8
+	Bits16 Size = 16
+	Bits32 Size = 32
+)
+
+// Ones returns a lane with every bit set.
+func (s Size) Ones() uint32 { return uint32(1<<s - 1) }
+
+// SignBit returns a lane with only its top bit set.
+func (s Size) SignBit() uint32 { return 1 << (s - 1) }
+
+// Signed reads a lane as a two's complement number.
+func (s Size) Signed(lane uint32) int32 { return int32(lane<<(32-s)) >> (32 - s) }
+
+// Bytes returns how much memory a lane takes. A Bool takes none: it is never stored.
+func (s Size) Bytes() uint32 { return uint32(s) / 8 }
+
+// A Type is a lane size and a number of lanes.
+type Type uint8
+
+// Void is the type of an instruction with no result, and Word that of one 32-bit lane.
+const (
+	Void Type = 0
+	Word      = Type(Bits32) << 2
+)
+
+// Vector returns the type of 1 to 4 lanes.
+func Vector(size Size, lanes int) Type { return Type(size)<<2 | Type(lanes-1) }
+
+// Size returns the width of each lane.
+func (t Type) Size() Size { return Size(t >> 2) }
+
+// Lanes returns the number of lanes.
+func (t Type) Lanes() int { return int(t&3) + 1 }
+
+func (t Type) String() string {
+	if t.Lanes() == 1 {
+		return fmt.Sprint(uint8(t.Size()))
+	}
+	return fmt.Sprintf("%dx%d", t.Size(), t.Lanes())
+}
+
+// MarshalText spells a type as "32" or "16x3".
+func (t Type) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (t *Type) UnmarshalText(text []byte) error {
+	for _, size := range [...]Size{Bool, Bits8, Bits16, Bits32} {
+		for lanes := 1; lanes <= 4; lanes++ {
+			if *t = Vector(size, lanes); t.String() == string(text) {
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("%q is not a type", text)
+}
+
+// A Mask is a set of lanes, x in the lowest bit.
+type Mask uint8
+
+// FirstLanes returns the mask of lanes 0 to n-1.
+func FirstLanes(n int) Mask { return 1<<n - 1 }
+
+// Has reports whether a lane is in the set.
+func (m Mask) Has(lane int) bool { return m>>lane&1 != 0 }
+
+// Count returns the number of lanes.
+func (m Mask) Count() int { return bits.OnesCount8(uint8(m)) }
+
+// First returns the lowest lane.
+func (m Mask) First() int { return bits.TrailingZeros8(uint8(m)) }
+
+// End returns one more than the highest lane.
+func (m Mask) End() int { return bits.Len8(uint8(m)) }
+
+// A Ref is an operand: some lanes of a value, in some order. From the top, it
+// packs the value, the number of lanes less one, and two bits of swizzle a lane.
+type Ref uint32
+
+// None is the absent operand.
+const None Ref = 0
+
+const (
+	refValueShift = 10
+	refLanesShift = 8
+	refSelection  = 1<<refValueShift - 1
+)
+
+// Ref returns the first lanes of v, in order.
+func (v Value) Ref(lanes int) Ref {
+	return Ref(v)<<refValueShift | Ref(lanes-1)<<refLanesShift | 0xe4&(1<<(2*lanes)-1)
+}
+
+// Lane returns one lane of v.
+func (v Value) Lane(lane int) Ref { return Ref(v)<<refValueShift | Ref(lane) }
+
+// Value returns the value that r reads.
+func (r Ref) Value() Value { return Value(r >> refValueShift) }
+
+// Lanes returns how many lanes r has.
+func (r Ref) Lanes() int { return int(r>>refLanesShift&3) + 1 }
+
+// Source returns which lane of the value is lane i of r.
+func (r Ref) Source(i int) int { return int(r >> (2 * uint(i) & 7) & 3) }
+
+// Lane returns lane i of r alone.
+func (r Ref) Lane(i int) Ref { return r&^refSelection | Ref(r.Source(i)) }
+
+// Splat returns r's first lane, repeated.
+func (r Ref) Splat(lanes int) Ref {
+	return r&^refSelection | Ref(lanes-1)<<refLanesShift | (r&3)*0x55&(1<<(2*lanes)-1)
+}
+
+// Append returns r with one more lane of its value at the end.
+func (r Ref) Append(source int) Ref { return r + 1<<refLanesShift + Ref(source)<<(2*r.Lanes()) }
+
+// Slice returns n lanes of r, from lane first on.
+func (r Ref) Slice(first, n int) Ref {
+	return r&^refSelection | Ref(n-1)<<refLanesShift | (r&0xff)>>(2*first)&(1<<(2*n)-1)
+}
+
+// Through picks from r the lanes that outer picks from its own value. So if r
+// is an operand of the lanewise instruction that outer reads, the result is
+// that operand as outer sees it.
+func (r Ref) Through(outer Ref) Ref {
+	picked := r&^refSelection | outer&(3<<refLanesShift)
+	for i := range outer.Lanes() {
+		picked |= Ref(r.Source(outer.Source(i))) << (2 * i)
+	}
+	return picked
+}
+
+// Reads returns the lanes of the value that stand behind some lanes of r.
+func (r Ref) Reads(lanes Mask) Mask {
+	return lanes&1<<(r&3) | lanes>>1&1<<(r>>2&3) | lanes>>2&1<<(r>>4&3) | lanes>>3&1<<(r>>6&3)
+}
