@@ -107,3 +107,6 @@ const (
 	Flat          Interpolation = "flat"
 	NoPerspective Interpolation = "noperspective"
 )
+
+// TargetName makes a target's metadata a target.Metadata.
+func (c *Common) TargetName() string { return c.Target }

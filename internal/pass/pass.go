@@ -1,0 +1,56 @@
+// Package pass is what every stage of the compiler runs under. It knows which
+// pass is running, and holds the switches that check, dump and stress them.
+package pass
+
+import (
+	"fmt"
+
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// Options are the switches. The zero Options are those of a normal compile.
+type Options struct {
+	// Check validates the result of each pass, and proves each register allocation.
+	Check bool
+	// ForceSpill allocates with as few registers as the target can work with.
+	ForceSpill bool
+	// Dump, if set, is shown the program after each pass.
+	Dump func(pass string, program fmt.Stringer)
+}
+
+// A Runner follows one compile through its passes.
+type Runner struct {
+	Options
+	// Current names the running pass, for the report of a panic.
+	Current string
+}
+
+// Begin notes that a pass is starting.
+func (r *Runner) Begin(name string) { r.Current = name }
+
+// Show dumps what the current pass made, if that was asked for.
+func (r *Runner) Show(program fmt.Stringer) {
+	if r.Dump != nil {
+		r.Dump(r.Current, program)
+	}
+}
+
+// Finish ends a pass whose result is IR. Invalid IR is a broken invariant, so it panics.
+func (r *Runner) Finish(s *ir.Shader) {
+	r.Show(s)
+	if r.Check {
+		if err := s.Validate(); err != nil {
+			panic(fmt.Errorf("invalid IR: %w", err))
+		}
+	}
+}
+
+// An UnsupportedError says that a valid shader needs something that the GPU, or shaderd, lacks.
+type UnsupportedError struct{ Feature string }
+
+func (e *UnsupportedError) Error() string { return "unsupported: " + e.Feature }
+
+// Unsupported abandons the compile, however deep in a pass. Guard turns that into an *UnsupportedError.
+func Unsupported(format string, args ...any) {
+	panic(&UnsupportedError{fmt.Sprintf(format, args...)})
+}

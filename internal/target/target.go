@@ -1,0 +1,48 @@
+// Package target says what a GPU target is: a compiler from optimised IR to
+// machine code, and the tools that read that code back.
+package target
+
+import (
+	"encoding/json"
+
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/sim"
+)
+
+// A Target is one GPU. All but its compiler see only bytes, so they serve for Mesa's binaries too.
+type Target struct {
+	Name        string
+	Description string
+	// NewCompiler returns a compiler for one worker.
+	NewCompiler func() Compiler
+	// Disassemble lists machine code in Mesa's syntax.
+	Disassemble func(code []byte) (string, error)
+	// Count reads the static figures that can be told from a binary.
+	Count func(code, metadata []byte) (Stats, error)
+	// Load puts a binary into the simulator.
+	Load func(code, metadata []byte) (sim.Shader, error)
+}
+
+// A Compiler keeps its memory from one shader to the next, even after a panic. It is not safe for concurrent use.
+type Compiler interface {
+	// Compile leaves the shader as it is. It tells run of each pass, and gives
+	// up through pass.Unsupported. The Program shares no memory with the compiler.
+	Compile(s *ir.Shader, run *pass.Runner) Program
+}
+
+// A Program is a compiled shader.
+type Program struct {
+	Code     []byte
+	Metadata Metadata
+	Stats    Stats
+}
+
+// Metadata is a target's own struct of what a driver must set up around the code. It is stored as JSON.
+type Metadata interface {
+	// TargetName returns the name of the target that it is for.
+	TargetName() string
+}
+
+// MetadataJSON returns the metadata as it is stored and served.
+func (p *Program) MetadataJSON() ([]byte, error) { return json.Marshal(p.Metadata) }
