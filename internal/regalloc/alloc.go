@@ -1,0 +1,200 @@
+// Package regalloc assigns registers to SSA programs, for every scalar back end.
+//
+// A back end describes its program as a [Func], a flat table of operands, and
+// its registers as a [Machine]. It gets back a register in every operand and a
+// list of moves to insert:
+//
+//	pressure := a.Analyze(f, machine)
+//	result := a.Allocate(regalloc.Options{})
+//
+// Every value is a scalar. A vector is only a constraint, that some operands
+// of one instruction be adjacent, so there is nothing to collect or split and
+// lanes live, die and spill one by one. (NAK, Mesa's Nvidia compiler, showed
+// how much that simplifies.)
+//
+// Allocation is one walk over the blocks in layout order, in the manner of
+// Colombet et al., "Graph-coloring and treescan register allocation using
+// repairing". A value gets its register at its definition, guided by where it
+// will be wanted (hint.go). A constraint that is not met is repaired on the
+// spot by a parallel copy (place.go, copy.go), as are the edges into a join
+// (edge.go). When nothing is free, the value whose next use is furthest gives
+// way (spill.go). [Check] proves the result by another method.
+package regalloc
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Options change how Allocate works, never what the program computes.
+type Options struct {
+	// ForceSpills keeps nearly every value in memory, to test spilling.
+	ForceSpills bool
+}
+
+// A Result is what Allocate adds to the registers in a Func's operands. It is
+// valid until the Allocator is next used.
+type Result struct {
+	Moves []Move // in the order of execution
+	Tier  int    // the first of the machine's tiers that sufficed
+	Slots int    // units of memory that spills need
+	// PhiSlots places the phis that arrive in memory. Their Reg is NoReg.
+	PhiSlots []PhiSlot
+}
+
+// A PhiSlot is the place in memory of a phi.
+type PhiSlot struct {
+	Value Value
+	Slot  uint32
+}
+
+// An Allocator holds memory that is reused from one program to the next. The
+// zero Allocator is ready.
+type Allocator struct {
+	f       *Func
+	machine *Machine
+	values  []value
+	blocks  []blockState
+
+	// Liveness.
+	epoch                 uint32 // a value is live when this is its stamp
+	live, liveIns         []Value
+	pressure, maxPressure int
+	fixedUnits            Set              // units that some Fixed operand names
+	fixedAt               [MaxUnits]uint32 // the next position at which each is named
+
+	// The attempt in progress.
+	opts     Options
+	classes  []tierClass
+	maySpill bool
+	failed   bool
+	result   Result
+
+	// The registers at position pos.
+	pos       uint32
+	occupants [MaxUnits]Value
+	taken     Set
+	reserved  Set
+
+	touched  []Value    // values that the current instruction may have moved
+	copies   []transfer // the parallel copy being built
+	readers  [MaxUnits]uint16
+	saved    []resident // the registers at the ends of blocks
+	slotEnds []uint32   // the position from which each unit of memory is free
+	nextSlot uint32     // where the search for a free slot resumes
+}
+
+// A value is what the allocator knows of a Value.
+type value struct {
+	stamp    uint32
+	def, end uint32 // the first and last position at which it is live
+	next     uint32 // the position of its next use
+	vector   uint32 // one more than the index of the first vector that reads it
+	vectorAt uint32 // the position of that vector
+	feeds    Value  // a phi of which it is an argument
+	slot     uint32
+
+	reg    Reg // where it is
+	defReg Reg // where it was defined
+	origin Reg // where it was before the parallel copy being built
+	home   Reg // for a phi, where its arguments should go
+
+	class              ClassID
+	size, weight, lane uint8
+	remat, spilled     bool
+	touched            bool
+}
+
+type blockState struct {
+	liveIn   span
+	pressure int
+	latch    int32 // for a loop header, the block that jumps back; else 0
+	// The predecessors met so far are a list: one more than the last of them,
+	// and in each of those, one more than the one before.
+	lastPred, prevPred int32
+	entry, exit        span // of Allocator.saved
+}
+
+// Allocate assigns registers to the Func last given to Analyze, within the
+// first tier that needs no spilling, or else the last.
+func (a *Allocator) Allocate(opts Options) *Result {
+	a.opts = opts
+	last := len(a.machine.tiers) - 1
+	tier := 0
+	for tier < last && (opts.ForceSpills || a.maxPressure > a.machine.Capacity(tier)) {
+		tier++
+	}
+	for ; !a.attempt(tier, tier == last); tier++ {
+		if tier == last {
+			panic("regalloc: an instruction needs more registers than the machine has")
+		}
+		a.Analyze(a.f, a.machine)
+	}
+	// Spills and the moves on edges are found late, and belong earlier.
+	slices.SortStableFunc(a.result.Moves, func(x, y Move) int { return cmp.Compare(x.order, y.order) })
+	return &a.result
+}
+
+func (a *Allocator) attempt(tier int, maySpill bool) bool {
+	a.classes, a.maySpill, a.failed = a.machine.tiers[tier].classes, maySpill, false
+	a.result = Result{Moves: a.result.Moves[:0], PhiSlots: a.result.PhiSlots[:0], Tier: tier}
+	a.saved, a.slotEnds, a.nextSlot = a.saved[:0], a.slotEnds[:0], 0
+	a.touched, a.copies = a.touched[:0], a.copies[:0]
+	a.occupants, a.readers = [MaxUnits]Value{}, [MaxUnits]uint16{}
+	a.taken, a.reserved = Set{}, a.fixedUnits
+
+	for b, block := range a.f.Blocks {
+		a.pos = block.Start
+		if b > 0 {
+			a.enter(int32(b))
+			a.pos++
+		}
+		for ; a.pos < block.End && !a.failed; a.pos++ {
+			if in := &a.f.Insts[a.pos]; in.Kind != Dead && in.Kind != Jump {
+				a.place(in)
+			}
+		}
+		if a.failed {
+			return false
+		}
+		a.leave(int32(b))
+	}
+	a.result.Slots = len(a.slotEnds)
+	return !a.failed
+}
+
+// assign puts v in register r, which is free.
+func (a *Allocator) assign(v Value, r Reg) {
+	val := &a.values[v]
+	val.reg = r
+	a.taken.add(r, Reg(val.size))
+	for unit := range Reg(val.size) {
+		a.occupants[(r+unit)%MaxUnits] = v
+	}
+}
+
+// release frees v's register, if it has one.
+func (a *Allocator) release(v Value) {
+	val := &a.values[v]
+	if r := val.reg; r != NoReg {
+		val.reg = NoReg
+		a.taken.remove(r, Reg(val.size))
+		for unit := range Reg(val.size) {
+			a.occupants[(r+unit)%MaxUnits] = 0
+		}
+	}
+}
+
+// define gives a definition its register.
+func (a *Allocator) define(op *Operand, r Reg) {
+	op.Reg = r
+	if op.Flags&Last != 0 {
+		return
+	}
+	a.assign(op.Value, r)
+	val := &a.values[op.Value]
+	val.defReg, val.next = r, op.next
+	if val.feeds != 0 {
+		a.shareHome(val)
+	}
+}

@@ -1,0 +1,290 @@
+package regalloc
+
+// A block starts with the registers that one predecessor ended with. Its phis
+// then take their arguments' registers where they can, and every edge into it
+// gets the parallel copy that makes up the difference. A loop's back edge gets
+// its copy when the walk arrives there.
+
+// A resident is a value in a register.
+type resident struct {
+	value Value
+	reg   Reg
+}
+
+// leave records the registers at the end of block b.
+func (a *Allocator) leave(b int32) {
+	block, state := &a.f.Blocks[b], &a.blocks[b]
+	if block.Succs[0] == NoBlock {
+		return
+	}
+	if block.Succs[1] == NoBlock {
+		args := a.f.args(b)
+		for i := range args {
+			val := &a.values[args[i].Value]
+			args[i].Reg, val.next = val.reg, args[i].next
+		}
+	}
+	state.exit = a.saveRegisters()
+	for _, succ := range block.Succs {
+		if succ > b {
+			state.prevPred, a.blocks[succ].lastPred = a.blocks[succ].lastPred, b+1
+		} else if succ != NoBlock {
+			a.resolveEdge(b, succ)
+			a.unreservePhis(succ)
+		}
+	}
+}
+
+func (a *Allocator) saveRegisters() span {
+	start := uint32(len(a.saved))
+	for v := range a.residents {
+		a.saved = append(a.saved, resident{v, a.values[v].reg})
+	}
+	return span{start, uint32(len(a.saved))}
+}
+
+func (a *Allocator) savedAt(s span) []resident { return a.saved[s.start:s.end] }
+
+// preds yields the predecessors of b that come before it.
+func (a *Allocator) preds(b int32) func(func(int32) bool) {
+	return func(yield func(int32) bool) {
+		for p := a.blocks[b].lastPred; p != 0 && yield(p-1); p = a.blocks[p-1].prevPred {
+			continue
+		}
+	}
+}
+
+// enter sets up the registers at the start of block b, and the edges into it.
+func (a *Allocator) enter(b int32) {
+	state := &a.blocks[b]
+	// Follow the shortest predecessor. If it is empty and needs no moves,
+	// the back end can drop it.
+	model := state.lastPred - 1
+	for p := range a.preds(b) {
+		if x, y := &a.f.Blocks[p], &a.f.Blocks[model]; x.End-x.Start < y.End-y.Start {
+			model = p
+		}
+	}
+	a.inherit(b, model)
+	if a.f.Blocks[model].Succs[1] != NoBlock {
+		return
+	}
+	for p := range a.preds(b) {
+		if p != model {
+			a.agreeWith(p)
+		}
+	}
+	if state.latch != 0 {
+		a.makeRoomForLoop(b)
+	}
+	a.placePhis(b, model)
+	state.entry = a.saveRegisters()
+	for p := range a.preds(b) {
+		a.resolveEdge(p, b)
+	}
+	if state.latch == 0 {
+		a.unreservePhis(b)
+	}
+}
+
+// inherit restores the registers of predecessor p that block b has a use for.
+func (a *Allocator) inherit(b, p int32) {
+	a.epoch++
+	for _, v := range a.LiveIn(b) {
+		a.values[v].stamp = a.epoch
+	}
+	keep := func(v Value) bool {
+		val := &a.values[v]
+		return val.stamp == a.epoch || val.remat && val.next != never && a.blocks[b].latch == 0
+	}
+	for v := range a.residents {
+		if p != b-1 || !keep(v) {
+			a.release(v)
+		}
+	}
+	if p != b-1 {
+		for _, r := range a.savedAt(a.blocks[p].exit) {
+			if keep(r.value) {
+				a.assign(r.value, r.reg)
+			}
+		}
+	}
+}
+
+// agreeWith drops what would have to be loaded on the edge from p.
+func (a *Allocator) agreeWith(p int32) {
+	a.setOrigins(p)
+	for v := range a.residents {
+		if val := &a.values[v]; val.origin == NoReg || val.remat && val.origin != val.reg {
+			a.release(v)
+		}
+	}
+	a.clearOrigins(p)
+}
+
+func (a *Allocator) setOrigins(p int32) {
+	for _, r := range a.savedAt(a.blocks[p].exit) {
+		a.values[r.value].origin = r.reg
+	}
+}
+
+func (a *Allocator) clearOrigins(p int32) {
+	for _, r := range a.savedAt(a.blocks[p].exit) {
+		a.values[r.value].origin = NoReg
+	}
+}
+
+// makeRoomForLoop spills, before a loop that cannot hold them, values that it
+// does not read. Evicted inside, they would be reloaded on every trip.
+func (a *Allocator) makeRoomForLoop(header int32) {
+	latch := a.blocks[header].latch
+	excess := 0
+	for b := header; b <= latch; b++ {
+		excess = max(excess, a.blocks[b].pressure-a.machine.Capacity(a.result.Tier))
+	}
+	if excess == 0 {
+		return
+	}
+	excess += 2 // constants need registers too
+	for _, v := range a.LiveIn(header) {
+		if val := &a.values[v]; val.reg == NoReg {
+			excess -= int(val.weight)
+		}
+	}
+	for excess > 0 {
+		victim, furthest := Value(0), a.f.Blocks[latch].End-1
+		for v := range a.residents {
+			if val := &a.values[v]; val.next > furthest && val.weight > 0 {
+				victim, furthest = v, val.next
+			}
+		}
+		if victim == 0 {
+			return
+		}
+		a.release(victim)
+		a.spill(victim)
+		excess -= int(a.values[victim].weight)
+	}
+}
+
+// placePhis gives the phis of block b registers, or else memory.
+func (a *Allocator) placePhis(b, model int32) {
+	phis := a.f.phis(b)
+	if len(phis) == 0 {
+		return
+	}
+	for i := range phis {
+		phis[i].Reg = NoReg
+	}
+	a.takeArgumentRegisters(phis, model, true)
+	for p := range a.preds(b) {
+		a.takeArgumentRegisters(phis, p, true)
+	}
+	a.takeArgumentRegisters(phis, model, false)
+	for p := range a.preds(b) {
+		a.takeArgumentRegisters(phis, p, false)
+	}
+	for i := range phis {
+		if phis[i].Reg == NoReg && phis[i].Flags&Last == 0 {
+			a.placePhi(phis[i : i+1])
+		}
+	}
+	for i := range phis {
+		phi := &phis[i]
+		val := &a.values[phi.Value]
+		if phi.Flags&Last != 0 {
+			continue
+		}
+		if a.opts.ForceSpills && phi.Value%2 == 0 {
+			a.release(phi.Value)
+		}
+		if val.home != NoReg {
+			a.unreserve(val.home, Reg(val.size))
+		}
+		phi.Reg, val.home, val.next = val.reg, val.reg, phi.next
+		if phi.Reg != NoReg {
+			a.reserved.add(phi.Reg, Reg(val.size))
+			continue
+		}
+		// Every edge writes this slot, so it is shared with nothing.
+		val.spilled, val.slot = true, a.newSlot(Reg(val.size), 0, never)
+		a.result.PhiSlots = append(a.result.PhiSlots, PhiSlot{phi.Value, val.slot})
+	}
+}
+
+// takeArgumentRegisters puts phis where predecessor p has their arguments;
+// with homeOnly, just where the other arguments were also asked to go.
+func (a *Allocator) takeArgumentRegisters(phis []Operand, p int32, homeOnly bool) {
+	for i, arg := range a.f.args(p) {
+		phi := &phis[i]
+		if phi.Reg == NoReg && phi.Flags&Last == 0 && (!homeOnly || arg.Reg == a.values[phi.Value].home) &&
+			a.classes[phi.Class].fits(arg.Reg, 1, &a.taken) {
+			a.define(phi, arg.Reg)
+		}
+	}
+}
+
+// placePhi finds a register for one phi, unless all are put to better use.
+func (a *Allocator) placePhi(phi []Operand) {
+	r := a.choose(phi[0].Value, &nothing)
+	if r == NoReg {
+		r = a.cheapest(phi, false, &nothing)
+		for unit := r; unit < r+a.classes[phi[0].Class].size; unit++ {
+			v := a.occupants[unit]
+			if val := &a.values[v]; v != 0 {
+				if !val.remat && val.next < phi[0].next {
+					return
+				}
+				a.release(v)
+				if val.def != a.pos {
+					a.spill(v)
+				}
+			}
+		}
+	}
+	a.define(&phi[0], r)
+}
+
+func (a *Allocator) unreservePhis(b int32) {
+	for _, phi := range a.f.phis(b) {
+		if val := &a.values[phi.Value]; phi.Reg != NoReg {
+			// The next phi of the chain may be counting on the same register.
+			if next := &a.values[val.feeds]; val.feeds == 0 || next.home != phi.Reg {
+				a.unreserve(phi.Reg, Reg(val.size))
+			}
+		}
+	}
+}
+
+// resolveEdge emits the moves at the end of block p that block b needs.
+func (a *Allocator) resolveEdge(p, b int32) {
+	pos, head := a.f.Blocks[p].End-1, a.f.Blocks[b].Start
+	var busy Set
+	a.setOrigins(p)
+	for _, r := range a.savedAt(a.blocks[b].entry) {
+		val := &a.values[r.value]
+		busy.add(r.reg, Reg(val.size))
+		if val.def != head {
+			a.copyTo(r.reg, r.value)
+		}
+	}
+	phis, args := a.f.phis(b), a.f.args(p)
+	inMemory := false
+	for i := range phis {
+		switch phi := &phis[i]; {
+		case phi.Flags&Last != 0 || args[i].Value == 0:
+		case phi.Reg != NoReg:
+			a.copyTo(phi.Reg, args[i].Value)
+		case args[i].Value != phi.Value:
+			a.copyToSlot(a.values[phi.Value].slot, args[i].Value)
+			inMemory = true
+		}
+	}
+	a.clearOrigins(p)
+	if inMemory {
+		a.emitStores(pos, &busy)
+	}
+	if len(a.copies) > 0 {
+		a.emitCopies(pos, &busy)
+	}
+}

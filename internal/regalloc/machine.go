@@ -1,0 +1,191 @@
+package regalloc
+
+import "math/bits"
+
+// A Reg numbers a unit, the smallest piece of register that a machine hands
+// out. All register files share one numbering, so that files can overlap (as
+// Adreno's half and full registers do) or lie apart.
+type Reg uint16
+
+// NoReg is where a value is that no register holds.
+const NoReg Reg = 0xFFFF
+
+// MaxUnits bounds every Reg.
+const MaxUnits = 512
+
+// A Set is a set of units.
+type Set [MaxUnits / 64]uint64
+
+// Range returns the n units from first on.
+func Range(first Reg, n int) Set {
+	var s Set
+	for i := range Reg(n) {
+		s.add(first+i, 1)
+	}
+	return s
+}
+
+// Union returns the units in s or t.
+func (s Set) Union(t Set) Set {
+	for w := range s {
+		s[w] |= t[w]
+	}
+	return s
+}
+
+// The following take one register, of size units. Its alignment keeps it
+// within a word.
+
+func (s *Set) add(r, size Reg)    { s[r/64%8] |= (1<<(size%64) - 1) << (r % 64) }
+func (s *Set) remove(r, size Reg) { s[r/64%8] &^= (1<<(size%64) - 1) << (r % 64) }
+func (s *Set) overlaps(r, size Reg) bool {
+	return s[r/64%8]&((1<<(size%64)-1)<<(r%64)) != 0
+}
+
+// has reports whether unit r, which may be out of range, is in s.
+func (s *Set) has(r Reg) bool { return r < MaxUnits && s[r/64]>>(r%64)&1 != 0 }
+
+// A ClassID is an index into a machine's classes.
+type ClassID uint8
+
+// A Class is a kind of register.
+//
+// Moves are placed on the paths that lanes take. A class whose registers the
+// whole wave shares must therefore not be live where control flow diverges.
+type Class struct {
+	Units       Set // where it may lie
+	Size        Reg // units in one register, and their alignment: a power of two
+	VectorAlign Reg // alignment in units of a vector of two or more registers
+}
+
+// A Machine describes the registers of a GPU. It never changes, so compilers
+// may share it.
+type Machine struct {
+	classes []Class
+	// weights is what a value of each class adds to register pressure.
+	weights []uint8
+	tiers   []tier
+}
+
+// A tier is the machine at one level of occupancy.
+type tier struct {
+	classes  []tierClass
+	capacity int // units available to the classes that count as pressure
+}
+
+type tierClass struct {
+	starts       Set // units at which a register may begin
+	vectorStarts Set
+	size         Reg
+	words        int // of a Set, beyond which starts is empty
+}
+
+// NewMachine describes a GPU. Each tier is the set of units that a program may
+// use at one level of occupancy, best first; only the last one spills.
+// Register pressure is that of the classes that overlap the first class.
+func NewMachine(classes []Class, tiers ...Set) *Machine {
+	m := &Machine{classes: classes, weights: make([]uint8, len(classes))}
+	for id, c := range classes {
+		for w := range c.Units {
+			if c.Units[w]&classes[0].Units[w] != 0 {
+				m.weights[id] = uint8(c.Size)
+			}
+		}
+	}
+	for _, units := range tiers {
+		var t tier
+		for w := range units {
+			t.capacity += bits.OnesCount64(units[w] & classes[0].Units[w])
+		}
+		for _, c := range classes {
+			t.classes = append(t.classes, restrict(c, units))
+		}
+		m.tiers = append(m.tiers, t)
+	}
+	return m
+}
+
+func restrict(c Class, units Set) tierClass {
+	t := tierClass{size: c.Size}
+	for r := Reg(0); r < MaxUnits; r += c.Size {
+		if last := r + c.Size - 1; units.has(r) && units.has(last) && c.Units.has(r) && c.Units.has(last) {
+			t.starts.add(r, 1)
+			t.words = int(r/64) + 1
+			if r%max(c.VectorAlign, 1) == 0 {
+				t.vectorStarts.add(r, 1)
+			}
+		}
+	}
+	return t
+}
+
+// Weight returns what a value of the class adds to register pressure.
+func (m *Machine) Weight(class ClassID) int { return int(m.weights[class]) }
+
+// Capacity returns the register pressure that a tier can hold.
+func (m *Machine) Capacity(tier int) int { return m.tiers[tier].capacity }
+
+// open returns, for one word of a Set, the registers that avoid both sets.
+func (c *tierClass) open(w int, taken, avoid *Set) uint64 {
+	free := ^(taken[w] | avoid[w])
+	for n := Reg(1); n < c.size; n *= 2 {
+		free &= free >> (n % 64)
+	}
+	return free & c.starts[w]
+}
+
+// find returns the lowest register that avoids both sets, or NoReg.
+func (c *tierClass) find(taken, avoid *Set) Reg {
+	for w := range c.words {
+		if free := c.open(w, taken, avoid); free != 0 {
+			return Reg(64*w + bits.TrailingZeros64(free))
+		}
+	}
+	return NoReg
+}
+
+// openVectors is open for vectors of n registers.
+func (c *tierClass) openVectors(w, n int, taken, avoid *Set) uint64 {
+	here := c.open(w, taken, avoid)
+	if n == 1 {
+		return here
+	}
+	var above uint64
+	if w+1 < c.words {
+		above = c.open(w+1, taken, avoid)
+	}
+	free := here & c.vectorStarts[w]
+	for lane := 1; lane < n; lane++ {
+		shift := uint(lane) * uint(c.size)
+		free &= here>>shift | above<<(64-shift)
+	}
+	return free
+}
+
+// findVector is find for vectors of n registers.
+func (c *tierClass) findVector(n int, taken, avoid *Set) Reg {
+	for w := range c.words {
+		if free := c.openVectors(w, n, taken, avoid); free != 0 {
+			return Reg(64*w + bits.TrailingZeros64(free))
+		}
+	}
+	return NoReg
+}
+
+// fits reports whether a vector of n registers may start at base, which may be
+// out of range, without touching a taken unit.
+func (c *tierClass) fits(base Reg, n int, taken *Set) bool {
+	if n > 1 && !c.vectorStarts.has(base) {
+		return false
+	}
+	for range n {
+		if !c.starts.has(base) || taken.overlaps(base, c.size) {
+			return false
+		}
+		base += c.size
+	}
+	return true
+}
+
+// nothing is the empty set. It is only read.
+var nothing Set
