@@ -3,3 +3,13 @@ module github.com/shaderd/shaderd
 go 1.26
 
 require github.com/x448/float16 v0.8.4
+go 1.26.0
+
+require (
+	github.com/fsnotify/fsnotify v1.10.1
+	github.com/gofrs/flock v0.13.2
+	github.com/klauspost/compress v1.20.5
+	go.etcd.io/bbolt v1.5.1
+)
+
+require golang.org/x/sys v0.49.0 // indirect

@@ -1,0 +1,87 @@
+package cache
+
+import (
+	"time"
+
+	"github.com/shaderd/shaderd/cache/internal/boltfile"
+)
+
+// entryOverhead is about what an entry takes in the index and in page tables.
+const entryOverhead = 128
+
+// needsRefresh decides whether a hit moves a record to the young end of the log.
+// That turns eviction from the old end into least recently used, nearly, while
+// most hits write nothing.
+//
+// Age is measured in new bytes stored since, which refreshes do not add to. So
+// a cache that only gets hits is never written, however they are ordered. The
+// daily refresh keeps the order meaningful in a cache far below its cap, for
+// the day that the cap is lowered.
+func (st state) needsRefresh(r record, now time.Time) bool {
+	age := st.Clock - r.clock()
+	return age > st.limit()/4 || age > 0 && now.Sub(r.written()) > 24*time.Hour
+}
+
+// usage is how the file's space is spent.
+type usage struct {
+	state
+	used, size int64 // the pages in use, and all pages
+	fileSize   int64
+}
+
+func (c *Cache) usage() (u usage, err error) {
+	err = c.view(func(s *boltfile.Snapshot, st state) (err error) {
+		u = usage{state: st, size: s.Size(), fileSize: s.FileSize()}
+		u.used, err = s.Used()
+		return err
+	})
+	return u, err
+}
+
+// enforceLimit evicts once the pages in use pass seven eighths of the cap, the
+// last eighth being the room for a commit. It compacts a file that is well over.
+func (c *Cache) enforceLimit() error {
+	u, err := c.usage()
+	if err != nil {
+		return err
+	}
+	limit := u.limit()
+	if u.used > limit/8*7 {
+		// Go some way below, so that evictions are few and large.
+		for target := limit / 5 * 4; u.used > target && u.Entries > 0; {
+			excess := float64(u.used-target) / float64(u.used)
+			evicted, err := c.evict(int64(excess * float64(u.Bytes)))
+			if err != nil || evicted == 0 {
+				return err
+			}
+			if u, err = c.usage(); err != nil {
+				return err
+			}
+		}
+	}
+	const slack = 128 << 10 // an empty file is not empty
+	if u.size > limit+limit/4+slack {
+		return c.compact()
+	}
+	return nil
+}
+
+// evict deletes the oldest records: the given number of bytes, or one commit's worth.
+func (c *Cache) evict(bytes int64) (evicted int, err error) {
+	err = c.edit(c.file, func(e *edit) error {
+		var failure error
+		// A lowered cap would make for a great many small commits.
+		room := max(e.commitBudget(), state{MaxBytes: e.tx.Before.Size() / 2}.commitBudget())
+		err := e.tx.Before.Walk(logBucket, nil, func(position, r []byte) bool {
+			failure = e.remove(position, r)
+			evicted++
+			bytes -= int64(len(r))
+			return failure == nil && bytes > 0 && room.spend(len(r))
+		})
+		if err != nil {
+			return err
+		}
+		return failure
+	})
+	return evicted, err
+}

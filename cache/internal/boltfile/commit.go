@@ -1,0 +1,151 @@
+package boltfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// A Tx is a write transaction. The first one must create every bucket.
+type Tx struct {
+	// Before is the file without this transaction's changes.
+	Before *Snapshot
+	bolt   *bolt.Tx
+}
+
+// Create makes a bucket.
+func (tx *Tx) Create(bucket Bucket) error {
+	_, err := tx.bolt.CreateBucket([]byte(bucket))
+	return err
+}
+
+// Get returns the value of key, or nil. It is valid until the transaction ends.
+func (tx *Tx) Get(bucket Bucket, key []byte) ([]byte, error) {
+	b, err := tx.vetted(bucket, key, nil)
+	if err != nil {
+		return nil, err
+	}
+	return b.Get(key), nil
+}
+
+// Put sets the value of key. Neither may change until the transaction ends.
+func (tx *Tx) Put(bucket Bucket, key, value []byte) error {
+	b, err := tx.vetted(bucket, key, nil)
+	if err != nil {
+		return err
+	}
+	return tx.asDamage(b.Put(key, value))
+}
+
+// Append is Put for a bucket whose keys only grow, so that its pages can be filled.
+func (tx *Tx) Append(bucket Bucket, key, value []byte) error {
+	if err := tx.Put(bucket, key, value); err != nil {
+		return err
+	}
+	tx.bolt.Bucket([]byte(bucket)).FillPercent = 1
+	return nil
+}
+
+// Delete removes key.
+func (tx *Tx) Delete(bucket Bucket, key []byte) error {
+	// A page that gets too empty is merged with its neighbour.
+	b, err := tx.vetted(bucket, key, func(branch page, taken int) error {
+		for _, i := range []int{taken - 1, taken + 1} {
+			if 0 <= i && i < branch.count() {
+				if _, err := tx.Before.node(branch.child(i)); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return tx.asDamage(b.Delete(key))
+}
+
+// vetted returns the bucket once the pages on the way to key have proved sound.
+func (tx *Tx) vetted(bucket Bucket, key []byte, step func(page, int) error) (*bolt.Bucket, error) {
+	if _, err := tx.Before.descend(bucket, key, step); err != nil {
+		return nil, err
+	}
+	b := tx.bolt.Bucket([]byte(bucket))
+	if b == nil {
+		return nil, tx.Before.Damaged("the %s bucket is unreadable", bucket)
+	}
+	return b, nil
+}
+
+// asDamage explains an error that a sound file cannot give.
+func (tx *Tx) asDamage(err error) error {
+	if err != nil {
+		return tx.Before.Damaged("%v", err)
+	}
+	return nil
+}
+
+// commit opens the file in bbolt for one transaction. The caller holds the exclusive lock.
+func commit(before *Snapshot, durable bool, write func(*Tx) error) (err error) {
+	if _, err := before.Used(); err != nil { // bbolt loads the free list as it opens
+		return err
+	}
+	// The file can still be damaged between our checks and bbolt's reads.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = before.Damaged("%v", cause)
+		}
+	}()
+
+	// Our own lock is held, so the timeout only covers a descriptor that a
+	// child process has inherited and is about to close.
+	db, err := bolt.Open(before.file.Name(), 0o600, &bolt.Options{
+		Timeout: time.Second, NoSync: !durable, NoStatistics: true, PageSize: pageSize,
+	})
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return ErrBusy
+	case errors.As(err, new(syscall.Errno)):
+		return err
+	case err != nil:
+		return before.Damaged("%v", err)
+	}
+	db.AllocSize = 256 << 10 // the default, 16 MiB, would dwarf a small cap
+
+	// Close is deferred only now: after a panic in Begin it would never return.
+	tx, err := db.Begin(true)
+	defer db.Close()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	if err := write(&Tx{Before: before, bolt: tx}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// createIfMissing makes the file appear whole, so that a short one is always damage.
+func createIfMissing(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	temp := path + ".new"
+	_ = os.Remove(temp)
+	defer os.Remove(temp)
+	db, err := bolt.Open(temp, 0o600, &bolt.Options{PageSize: pageSize, Timeout: time.Second})
+	if err != nil {
+		return err
+	}
+	if err := db.Close(); err != nil {
+		return err
+	}
+	return os.Rename(temp, path)
+}

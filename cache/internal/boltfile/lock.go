@@ -1,0 +1,97 @@
+package boltfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// ErrBusy means that another process has held the file for too long.
+var ErrBusy = errors.New("another process holds the lock and may be paused")
+
+const (
+	// patience is far above any healthy hold, and below what a person minds.
+	patience = 3 * time.Second
+	// queuePatience is how long to keep to the queue before suspecting that
+	// its head is paused. Jumping it is unfair, but never unsafe.
+	queuePatience = 500 * time.Millisecond
+)
+
+type mode bool
+
+const (
+	shared    mode = false
+	exclusive mode = true
+)
+
+// A lock is a readers-writer lock between processes, which the system releases
+// if its holder dies. It lives beside the database, which is replaced at times.
+//
+// Overlapping readers would starve a writer, so everyone passes a turnstile
+// first, and stays in it until the lock is theirs.
+type lock struct {
+	file, turnstile *flock.Flock
+	// After one long wait has failed, later ones are skipped until one succeeds.
+	fileStuck, turnstileStuck bool
+}
+
+func newLock(database string) *lock {
+	return &lock{file: flock.New(database + ".lock"), turnstile: flock.New(database + ".queue")}
+}
+
+// newNoLock returns a lock that is always free, for a private file.
+func newNoLock() *lock { return &lock{} }
+
+func (l *lock) acquire(m mode) error {
+	if l.file == nil {
+		return nil
+	}
+	_ = poll(l.turnstile.TryLock, queuePatience, &l.turnstileStuck)
+	defer l.turnstile.Close()
+	if m == exclusive {
+		return poll(l.file.TryLock, patience, &l.fileStuck)
+	}
+	err := poll(l.file.TryRLock, patience, &l.fileStuck)
+	if err != nil && !errors.Is(err, ErrBusy) {
+		if _, statErr := os.Stat(l.file.Path()); errors.Is(statErr, fs.ErrNotExist) {
+			return nil // a read-only folder, so there is no writer to keep out
+		}
+	}
+	return err
+}
+
+func (l *lock) release() {
+	if l.file != nil {
+		_ = l.file.Unlock()
+	}
+}
+
+// wanted reports whether another process is waiting.
+func (l *lock) wanted() bool {
+	if l.file == nil {
+		return false
+	}
+	free, _ := l.turnstile.TryLock()
+	_ = l.turnstile.Unlock()
+	return !free
+}
+
+// poll stands in for a blocking lock call, which could not be given up.
+func poll(try func() (bool, error), limit time.Duration, stuck *bool) error {
+	deadline := time.Now().Add(limit)
+	for pause := 100 * time.Microsecond; ; pause = min(2*pause, 3*time.Millisecond) {
+		got, err := try()
+		if got || err != nil {
+			*stuck = false
+			return err
+		}
+		if *stuck || time.Now().After(deadline) {
+			*stuck = true
+			return ErrBusy
+		}
+		time.Sleep(pause)
+	}
+}
