@@ -1,0 +1,199 @@
+package watch
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// A notifier finds changes through the system's events.
+//
+// The system watches single folders, by their real paths, and links can give
+// one many names. So the notifier keeps a tree of nodes by the names that we
+// report, and an index back from real paths. Ordinary files have no node.
+// When a path settles, its part of the tree is thrown away and built again:
+// no event is interpreted, so none can be misread.
+type notifier struct {
+	scope  *scope
+	warn   func(error)
+	kernel *kernel
+	alarm  *alarm
+
+	nodes     map[string]*node // by the path that we report
+	byReal    multimap         // a folder's real path to its nodes
+	byLookout multimap         // a real path to the pinned nodes that depend on it
+	nextAudit time.Time
+}
+
+// A node is a folder, or is pinned (see pin), or both.
+type node struct {
+	path     string
+	children map[*node]struct{}
+	resolved string      // where a folder really is; empty for anything else
+	info     fs.FileInfo // of a folder
+	pin      *pin
+}
+
+func newNotifier(s *scope, warn func(error)) (source, error) {
+	n := &notifier{
+		scope: s, warn: warn, alarm: newAlarm(auditInterval),
+		nodes: map[string]*node{}, byReal: multimap{}, byLookout: multimap{},
+	}
+	var err error
+	if n.kernel, err = newKernel(n.alarm.ring); err != nil {
+		n.alarm.stop()
+		return nil, err
+	}
+	return n, nil
+}
+
+func (n *notifier) notices() <-chan struct{} { return n.alarm.rung }
+func (n *notifier) add(path string) error    { return n.settled([]string{path}) }
+
+func (n *notifier) close() {
+	n.alarm.stop()
+	n.kernel.close()
+}
+
+func (n *notifier) changed() []string {
+	paths := n.audit()
+	events, lost := n.kernel.take()
+	if lost != nil {
+		// The other errors that fsnotify sends are about watches that are already gone.
+		if errors.Is(lost, fsnotify.ErrEventOverflow) {
+			n.warn(fmt.Errorf("%s changed faster than events could be read, so all of it is checked again", n.scope.root))
+		}
+		return append(paths, n.scope.tops()...)
+	}
+	for resolved, op := range events {
+		if op == fsnotify.Write && len(n.byReal[resolved]) > 0 {
+			continue // some systems add this to the event for a folder's entry
+		}
+		for folder := range n.byReal[filepath.Dir(resolved)] {
+			if path := filepath.Join(folder.path, filepath.Base(resolved)); !n.scope.skip(path) {
+				paths = append(paths, path)
+			}
+		}
+		for _, index := range []multimap{n.byReal, n.byLookout} {
+			for node := range index[resolved] {
+				paths = append(paths, node.path)
+			}
+		}
+	}
+	return paths
+}
+
+func (n *notifier) settled(paths []string) error {
+	for _, path := range paths {
+		if old := n.nodes[path]; old != nil {
+			n.drop(old)
+		}
+	}
+	for _, path := range paths {
+		if n.nodes[path] != nil { // built with a folder above it
+			continue
+		}
+		parent := n.nodes[filepath.Dir(path)]
+		if n.scope.has(path) || parent != nil && parent.resolved != "" {
+			if err := n.build(path, parent); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// build makes the nodes at and below path. A folder is watched before it is
+// listed, so that each of its entries is seen one way or the other.
+func (n *notifier) build(path string, parent *node) error {
+	pinned := n.scope.has(path)
+	if !pinned {
+		info, err := os.Lstat(path)
+		if err != nil {
+			return nil //nolint:nilerr // gone, so there is nothing to watch
+		}
+		if pinned = needsPin(info); !pinned && !info.IsDir() {
+			return nil
+		}
+	}
+	if old := n.nodes[path]; old != nil { // added by name before a folder above it was
+		n.drop(old)
+	}
+	self := &node{path: path}
+	n.nodes[path] = self
+	if parent != nil && parent.children != nil {
+		parent.children[self] = struct{}{}
+	}
+	if pinned {
+		if err := n.pinDown(self); err != nil {
+			return err
+		}
+	}
+
+	info, err := os.Stat(path)
+	if err != nil || !info.IsDir() || isLoop(info, n.foldersAbove(path)) {
+		return nil //nolint:nilerr // as above
+	}
+	if !pinned {
+		self.resolved = filepath.Join(parent.resolved, filepath.Base(path))
+	} else if self.resolved, err = filepath.EvalSymlinks(path); err != nil {
+		return nil //nolint:nilerr // as above
+	}
+	self.info, self.children = info, map[*node]struct{}{}
+	n.byReal.add(self.resolved, self)
+	err = n.kernel.watch(self.resolved)
+	n.scope.children(path, func(child string, _ fs.DirEntry) {
+		if err == nil {
+			err = n.build(child, self)
+		}
+	})
+	return err
+}
+
+func (n *notifier) foldersAbove(path string) (above []fs.FileInfo) {
+	for !n.scope.has(path) {
+		path = filepath.Dir(path)
+		above = append(above, n.nodes[path].info)
+	}
+	return above
+}
+
+// drop forgets a node and those below it, except what was added by name.
+func (n *notifier) drop(old *node) {
+	for child := range old.children {
+		if !n.scope.has(child.path) {
+			n.drop(child)
+		}
+	}
+	if old.resolved != "" {
+		n.byReal.remove(old.resolved, old)
+		n.kernel.release(old.resolved)
+	}
+	if old.pin != nil {
+		n.unpin(old)
+	}
+	delete(n.nodes, old.path)
+	if parent := n.nodes[filepath.Dir(old.path)]; parent != nil {
+		delete(parent.children, old)
+	}
+}
+
+type multimap map[string]map[*node]struct{}
+
+func (m multimap) add(key string, n *node) {
+	if m[key] == nil {
+		m[key] = map[*node]struct{}{}
+	}
+	m[key][n] = struct{}{}
+}
+
+func (m multimap) remove(key string, n *node) {
+	if delete(m[key], n); len(m[key]) == 0 {
+		delete(m, key)
+	}
+}

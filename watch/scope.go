@@ -1,0 +1,72 @@
+package watch
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// A scope says which paths are watched: the tops, which are the root and what
+// was added, and whatever lies below them and is not skipped.
+type scope struct {
+	root string
+	skip func(string) bool
+
+	mu    sync.RWMutex
+	isTop map[string]bool
+}
+
+func newScope(root string, skip func(string) bool) *scope {
+	if skip == nil {
+		skip = func(string) bool { return false }
+	}
+	return &scope{root: root, skip: skip, isTop: map[string]bool{root: true}}
+}
+
+func (s *scope) add(top string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.isTop[top] = true
+}
+
+func (s *scope) has(top string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.isTop[top]
+}
+
+func (s *scope) tops() []string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Sorted(maps.Keys(s.isTop))
+}
+
+func (s *scope) covers(path string) bool {
+	for !s.has(path) {
+		parent := filepath.Dir(path)
+		if parent == path || s.skip(path) {
+			return false
+		}
+		path = parent
+	}
+	return true
+}
+
+// children lists what a folder holds, less what is skipped. An unreadable
+// folder holds nothing; making it readable is a change like any other.
+func (s *scope) children(folder string, visit func(path string, entry fs.DirEntry)) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if path := filepath.Join(folder, entry.Name()); !s.skip(path) {
+			visit(path, entry)
+		}
+	}
+}
+
+// isLoop reports whether folder is one of those that the walk came through.
+func isLoop(folder fs.FileInfo, above []fs.FileInfo) bool {
+	return slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, folder) })
+}
