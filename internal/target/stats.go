@@ -1,21 +1,6 @@
 package target
 
-// Stats are a program's static figures. Every target gives the first five;
-// each target's page in docs/ says how it counts, and which others it has.
-type Stats struct {
-	Instructions int `json:"instructions"`
-	CodeBytes    int `json:"code_bytes"`
-	Registers    int `json:"registers"`
-	Spills       int `json:"spills"`
-	Fills        int `json:"fills"`
+import "github.com/shaderd/shaderd/pipeline/result"
 
-	// Cycles is an estimate, and Bound the unit that it comes from.
-	Cycles float64 `json:"cycles,omitzero"`
-	Bound  string  `json:"bound,omitzero"`
-	// Occupancy is the share of the GPU's threads, 0 to 1, that the registers leave room for.
-	Occupancy float64 `json:"occupancy,omitzero"`
-
-	// The bytes of arrays that are indexed at run time, as four words an element, before and after merging.
-	UnmergedArrayBytes int `json:"unmerged_array_bytes,omitzero"`
-	ArrayBytes         int `json:"array_bytes,omitzero"`
-}
+// Stats are a program's static figures, as its record gives them.
+type Stats = result.Stats
