@@ -1,0 +1,126 @@
+package simulator
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/sim"
+)
+
+// preloads are the values that the hardware has ready for a thread.
+type preloads map[maliabi.Preloaded]uint32
+
+// newWarp returns a warp for up to sixteen of count invocations, from first on.
+func (r *run) newWarp(p *program, first, count int, start func(*thread) preloads) *warp {
+	w := &warp{run: r, program: p, threads: make([]thread, min(count-first, isa.WarpSize))}
+	for reg := range w.origins {
+		w.origins[reg] = origin{cause: neverWritten, reg: isa.Reg(reg)}
+	}
+	for lane := range w.threads {
+		t := &w.threads[lane]
+		t.lane, t.index, t.scratch = lane, first+lane, privateMemory(r.meta.ScratchSize)
+		values := start(t)
+		for reg := range t.regs {
+			t.regs[reg] = undefined
+			if p.PreloadMask.Has(reg) {
+				if value, ok := values[maliabi.ValhallPreload(r.meta.Stage, reg)]; ok {
+					t.regs[reg] = word{bits: value}
+				}
+			}
+		}
+	}
+	return w
+}
+
+func (r *run) shadeVertices(p *program) error {
+	job := r.job
+	for first := 0; first < len(job.Vertices); first += isa.WarpSize {
+		w := r.newWarp(p, first, len(job.Vertices), func(t *thread) preloads {
+			t.outputs = privateMemory(outputSize)
+			return preloads{
+				maliabi.OutputIndex: t.outputIndex(),
+				maliabi.VertexID:    job.FirstVertex + uint32(t.index),
+				maliabi.InstanceID:  job.Instance - job.FirstInstance,
+			}
+		})
+		if err := w.execute(); err != nil {
+			return err
+		}
+		for lane := range w.threads {
+			w.collectVertex(&w.threads[lane])
+		}
+	}
+	return nil
+}
+
+func (r *run) shadeQuads(p *program) error {
+	job := r.job
+	for first := 0; first < 4*len(job.Quads); first += isa.WarpSize {
+		w := r.newWarp(p, first, 4*len(job.Quads), func(t *thread) preloads {
+			quad, pixel := r.pixel(t)
+			t.helper = !quad.Covers(pixel)
+			x, y := quad.Pixel(pixel)
+			inputs := &quad.Inputs[pixel].Slots
+			return preloads{
+				maliabi.PrimitiveID:     inputs[sim.PrimitiveID][0],
+				maliabi.BackFacing:      bit(job.BackFacing),
+				maliabi.PixelXY:         uint32(x) | uint32(y)<<16,
+				maliabi.Coverage:        bit(!t.helper),
+				maliabi.SampleMaskAndID: bit(!t.helper),
+				maliabi.Layer:           inputs[sim.Layer][0],
+			}
+		})
+		if err := w.execute(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pixel returns a fragment thread's quad and its place there.
+func (r *run) pixel(t *thread) (*sim.Quad, int) { return &r.job.Quads[t.index/4], t.index % 4 }
+
+func (r *run) dispatch(p *program) error {
+	size := r.meta.WorkgroupSize
+	count := size[0] * size[1] * size[2]
+	for group := range r.job.Workgroups() {
+		copy(r.shared, sim.Uninitialised(len(r.shared)))
+		var warps []*warp
+		for first := 0; first < count; first += isa.WarpSize {
+			warps = append(warps, r.newWarp(p, first, count, func(t *thread) preloads {
+				local := sim.LocalID(t.index, size)
+				global := func(axis int) uint32 { return group[axis]*uint32(size[axis]) + local[axis] }
+				return preloads{
+					maliabi.LocalIDXY: local[0] | local[1]<<16, maliabi.LocalIDZ: local[2],
+					maliabi.WorkgroupIDX: group[0], maliabi.WorkgroupIDY: group[1], maliabi.WorkgroupIDZ: group[2],
+					maliabi.GlobalIDX: global(0), maliabi.GlobalIDY: global(1), maliabi.GlobalIDZ: global(2),
+				}
+			}))
+		}
+		if err := runWorkgroup(warps); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runWorkgroup runs each warp as far as it can go before starting the next, so
+// that a missing barrier shows.
+func runWorkgroup(warps []*warp) error {
+	for waiting := true; waiting; {
+		waiting = false
+		for _, w := range warps {
+			if err := w.execute(); err != nil {
+				return err
+			}
+			waiting = w.leaveBarrier() || waiting
+		}
+	}
+	return nil
+}
+
+func bit(b bool) uint32 {
+	if b {
+		return 1
+	}
+	return 0
+}
