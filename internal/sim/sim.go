@@ -70,8 +70,10 @@ type Result struct {
 type Output struct {
 	Values
 	Discarded bool // also set for a pixel that was not covered
-	// Unspecified says that this invocation's values may differ between correct implementations.
+	// Unspecified says that anything about this invocation may differ between
+	// correct implementations, and Uncertain says so of single components.
 	Unspecified bool
+	Uncertain   [NumSlots]uint8
 }
 
 // NoteUnspecified records the cause of an unspecified result, unless there already is one.
