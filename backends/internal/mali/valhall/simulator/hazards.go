@@ -144,19 +144,26 @@ func (w *warp) checkOrder(t *thread, address uint64, size int, stores bool) {
 	t.accesses = append(t.accesses, access{address, size, stores, w.in.Slot})
 }
 
-// checkReconvergence is called between the instruction that the lanes in before
-// ran and the one at pc, which the lanes in after will run. The hardware looks
-// at the other threads of a warp only when it is told to.
-func (w *warp) checkReconvergence(before, after uint16, pc int) {
+func (w *warp) checkInProgram() {
 	for _, t := range w.active {
-		if t.state != running {
-			before &^= 1 << t.lane
-		}
 		if t.state < ended && (t.pc < 0 || t.pc >= len(w.program.insts)) {
 			w.fault("lane %d leaves the program without ending", t.lane)
 		}
 	}
-	if before != 0 && before != after && w.in.Flow != isa.Reconverge {
-		w.fault("the active lanes change from %04x to %04x at instruction %d, without .reconverge", before, after, pc)
+}
+
+// checkConverged follows an instruction without the flow Reconverge, after which
+// the hardware keeps the same threads active. They must not have parted, nor
+// have come to where others wait.
+func (w *warp) checkConverged() {
+	pc, there := w.active[0].pc, 0
+	for lane := range w.threads {
+		if t := &w.threads[lane]; t.state == running && t.pc == pc {
+			there++
+		}
+	}
+	parted := slices.ContainsFunc(w.active, func(t *thread) bool { return t.pc != pc })
+	if parted || there != len(w.active) {
+		w.fault("threads part or meet at instruction %d, without .reconverge", pc)
 	}
 }

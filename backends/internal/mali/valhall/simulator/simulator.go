@@ -10,6 +10,7 @@ package simulator
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/driver"
@@ -58,6 +59,9 @@ func decode(code []byte, p maliabi.Program) ([]isa.Inst, error) {
 	insts, err := isa.DecodeProgram(code[p.Offset:])
 	if err != nil {
 		return nil, err
+	}
+	if len(insts) == 0 {
+		return nil, errors.New("it has no instructions")
 	}
 	var stats isa.Stats
 	for i := range insts {

@@ -2,7 +2,7 @@ package simulator
 
 import (
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
@@ -34,8 +34,8 @@ const (
 )
 
 // A warp is threads that share instruction fetch. Each has its own program
-// counter, and those with the lowest run: so after a branch the threads that
-// jumped ahead wait for the others to catch up.
+// counter. After an instruction with the flow Reconverge those with the lowest
+// run, so threads that jumped ahead wait for the others to catch up.
 type warp struct {
 	*run
 	program *program
@@ -55,55 +55,39 @@ type warp struct {
 
 // execute runs until every thread has ended or waits at a barrier.
 func (w *warp) execute() error {
-	for mask := w.schedule(); mask != 0; {
+	for w.reconverge(); len(w.active) > 0; {
 		if w.result.Steps++; w.result.Steps > w.job.StepLimit() {
 			return sim.ErrTooLong
 		}
+		w.pc = w.active[0].pc
+		w.in = &w.program.insts[w.pc]
 		w.step()
-		next, pc := w.selectThreads()
-		if w.err == nil {
-			w.checkReconvergence(mask, next, pc)
+		w.checkInProgram()
+		w.active = slices.DeleteFunc(w.active, func(t *thread) bool { return t.state != running })
+		if w.in.Flow == isa.Reconverge || len(w.active) == 0 {
+			w.reconverge()
+		} else {
+			w.checkConverged()
 		}
 		if w.err != nil {
 			return w.err
 		}
-		mask = w.schedule()
 	}
-	return w.err
+	return nil
 }
 
-// selectThreads returns the lanes that run next, and where.
-func (w *warp) selectThreads() (mask uint16, pc int) {
-	pc = math.MaxInt
+// reconverge activates the threads with the lowest program counter.
+func (w *warp) reconverge() {
+	w.active = w.active[:0]
 	for lane := range w.threads {
 		switch t := &w.threads[lane]; {
-		case t.state != running || t.pc > pc:
-		case t.pc == pc:
-			mask |= 1 << lane
-		default:
-			mask, pc = 1<<lane, t.pc
+		case t.state != running:
+		case len(w.active) == 0 || t.pc == w.active[0].pc:
+			w.active = append(w.active, t)
+		case t.pc < w.active[0].pc:
+			w.active = append(w.active[:0], t)
 		}
 	}
-	return mask, pc
-}
-
-// schedule makes the next threads active.
-func (w *warp) schedule() uint16 {
-	mask, pc := w.selectThreads()
-	if mask == 0 {
-		return 0
-	}
-	if len(w.program.insts) == 0 {
-		w.err = fmt.Errorf("program %q is empty", w.program.Name)
-		return 0
-	}
-	w.pc, w.in, w.active = pc, &w.program.insts[pc], w.active[:0]
-	for lane := range w.threads {
-		if mask>>lane&1 != 0 {
-			w.active = append(w.active, &w.threads[lane])
-		}
-	}
-	return mask
 }
 
 // step executes one instruction in the active threads.
