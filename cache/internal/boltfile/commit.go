@@ -119,13 +119,16 @@ func commit(before *Snapshot, durable bool, write func(*Tx) error) (err error) {
 	}
 	db.AllocSize = 256 << 10 // the default, 16 MiB, would dwarf a small cap
 
-	// Close is deferred only now: after a panic in Begin it would never return.
+	// If Begin or Rollback panics, Close would never return. The mapping is
+	// leaked instead, and the file is set aside.
 	tx, err := db.Begin(true)
-	defer db.Close()
 	if err != nil {
-		return err
+		return errors.Join(err, db.Close())
 	}
-	defer func() { _ = tx.Rollback() }() // does nothing after a commit
+	defer func() {
+		_ = tx.Rollback() // does nothing after a commit
+		_ = db.Close()
+	}()
 	if err := write(&Tx{Before: before, bolt: tx}); err != nil {
 		return err
 	}
