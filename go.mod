@@ -5,12 +5,21 @@ require github.com/x448/float16 v0.8.4
 go 1.26.0
 
 require (
+	cloud.google.com/go/longrunning v0.8.0
+	github.com/bazelbuild/remote-apis v0.0.0-20260908115904-76ddd98e1f92
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/gofrs/flock v0.13.2
 	github.com/klauspost/compress v1.20.5
 	go.etcd.io/bbolt v1.5.1
-	golang.org/x/sync v0.25.0
 	golang.org/x/text v0.45.0
+	google.golang.org/genproto/googleapis/bytestream v0.0.0-20261118221215-c8830f628b3f
+	google.golang.org/grpc v1.86.0
+	google.golang.org/protobuf v1.36.12
 )
 
-require golang.org/x/sys v0.49.0 // indirect
+require (
+	golang.org/x/net v0.60.0 // indirect
+	golang.org/x/sys v0.49.0 // indirect
+	google.golang.org/genproto/googleapis/api v0.0.0-20260921155816-b14227669459 // indirect
+	google.golang.org/genproto/googleapis/rpc v0.0.0-20260921155816-b14227669459 // indirect
+)

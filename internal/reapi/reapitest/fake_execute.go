@@ -1,0 +1,78 @@
+package reapitest
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"cloud.google.com/go/longrunning/autogen/longrunningpb"
+	pb "github.com/bazelbuild/remote-apis/build/bazel/remote/execution/v2"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+)
+
+// Execute implements the API by running the command, one at a time.
+func (f *Fake) Execute(r *pb.ExecuteRequest, stream pb.Execution_ExecuteServer) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := stream.Send(&longrunningpb.Operation{Name: "queued"}); err != nil {
+		return err
+	}
+	if f.behaviour.DropStreams > 0 {
+		f.behaviour.DropStreams--
+		return nil
+	}
+	var response pb.ExecuteResponse
+	var err error
+	if f.behaviour.LoseInputs > 0 {
+		f.behaviour.LoseInputs--
+		clear(f.blobs)
+		response.Status = status.New(codes.NotFound, "missing input").Proto()
+	} else if response.Result, err = f.run(r.ActionDigest); err != nil {
+		return err
+	}
+	packed, err := anypb.New(&response)
+	if err != nil {
+		return err
+	}
+	return stream.Send(&longrunningpb.Operation{Done: true, Result: &longrunningpb.Operation_Response{Response: packed}})
+}
+
+func (f *Fake) run(digest *pb.Digest) (*pb.ActionResult, error) {
+	var (
+		action  pb.Action
+		command pb.Command
+		root    pb.Directory
+	)
+	read := func(d *pb.Digest, into proto.Message) error { return proto.Unmarshal(f.blobs[d.GetHash()], into) }
+	err := errors.Join(read(digest, &action), read(action.CommandDigest, &command), read(action.InputRootDigest, &root))
+	if err != nil || len(command.Arguments) == 0 {
+		return nil, status.Error(codes.FailedPrecondition, "the action was not uploaded")
+	}
+	dir := f.tb.TempDir()
+	for _, file := range root.Files {
+		if err := os.WriteFile(filepath.Join(dir, file.Name), f.blobs[file.Digest.Hash], 0o700); err != nil {
+			return nil, err
+		}
+	}
+	var stderr bytes.Buffer
+	process := exec.Command(command.Arguments[0], command.Arguments[1:]...)
+	process.Dir, process.Stderr, process.Env = dir, &stderr, []string{}
+	for _, variable := range command.EnvironmentVariables {
+		process.Env = append(process.Env, variable.Name+"="+variable.Value)
+	}
+	if err := process.Run(); process.ProcessState == nil {
+		return nil, err
+	}
+	result := &pb.ActionResult{ExitCode: int32(process.ProcessState.ExitCode()), StderrDigest: f.store(stderr.Bytes())}
+	for _, name := range command.OutputPaths {
+		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
+			result.OutputFiles = append(result.OutputFiles, &pb.OutputFile{Path: name, Digest: f.store(data)})
+		}
+	}
+	return result, nil
+}
