@@ -38,6 +38,9 @@ type Builder struct {
 	// Expander, if set, sees the operations in Expands, after folding.
 	Expander Expander
 	Expands  [NumOps]bool
+	// Reject, if set, is told of an instruction whose operands do not fit, and
+	// must not return. It lets a front end leave type checking to the Builder.
+	Reject func(error)
 
 	table     []Value // open addressing, by hash of the instruction
 	lastWrite Value   // loads from before this may be out of date
@@ -54,13 +57,9 @@ type Builder struct {
 
 // Reset starts building into s, which is emptied and given from's interface.
 func (b *Builder) Reset(s, from *Shader) {
-	size := 256
-	for size < 4*len(from.Insts) {
-		size *= 2
-	}
 	s.Reset(from)
 	b.Shader, b.Flags, b.Position, b.lastWrite, b.dead = s, 0, Position{}, 0, false
-	b.resizeTable(size)
+	b.Reserve(len(from.Insts))
 	b.scopeOf = append(b.scopeOf[:0], 0)
 	b.scopeOpen = append(b.scopeOpen[:0], true)
 	b.scopes = append(b.scopes[:0], 0)
@@ -69,6 +68,11 @@ func (b *Builder) Reset(s, from *Shader) {
 
 // Emit builds an instruction, or something equal and cheaper. It returns None if there is no result.
 func (b *Builder) Emit(in Inst) Ref {
+	if b.Reject != nil {
+		if err := b.checkTypes(&in); err != nil {
+			b.Reject(err)
+		}
+	}
 	if r, done := b.fold(&in); done {
 		return r
 	}
@@ -162,13 +166,18 @@ func (b *Builder) find(in *Inst) *Value {
 	}
 }
 
-func (b *Builder) resizeTable(size int) {
+// Reserve, called before anything is built, prepares for about that many instructions.
+func (b *Builder) Reserve(count int) {
+	size := 256
+	for size < 4*count {
+		size *= 2
+	}
 	b.table = slices.Grow(b.table[:0], size)[:size]
 	clear(b.table)
 }
 
 func (b *Builder) growTable() {
-	b.resizeTable(4 * len(b.table))
+	b.Reserve(len(b.table))
 	for v := range b.Limit() {
 		if in := &b.Insts[v]; in.Op.has(pure | loads) {
 			*b.find(in) = v

@@ -110,8 +110,8 @@ func (b *Builder) Loop(hint LoopHint, carried, merged []Var) Label {
 // Break leaves a block or loop.
 func (b *Builder) Break(label Label) {
 	f := &b.frames[label]
-	f.lastBreak = b.append(&Inst{Op: OpBreak, Imm: uint32(f.opener), Args: [4]Ref{1: Ref(f.edgeCount)}})
 	b.noteEdge(f)
+	f.lastBreak = b.append(&Inst{Op: OpBreak, Imm: uint32(f.opener), Args: [4]Ref{1: Ref(f.edgeCount - 1)}})
 	for i := int(label) + 1; i < len(b.frames); i++ {
 		b.Insts[b.frames[i].opener].Flags |= Effects | Escapes
 	}

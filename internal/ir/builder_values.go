@@ -1,5 +1,7 @@
 package ir
 
+import "errors"
+
 // Const returns a one-lane constant.
 func (b *Builder) Const(size Size, bits uint32) Ref {
 	return b.keep(&Inst{Op: OpConst, Type: Vector(size, 1), Args: [4]Ref{Ref(bits & size.Ones())}})
@@ -52,6 +54,9 @@ func (b *Builder) Vec(lanes ...Ref) Ref {
 		in.Args[i], bits[i] = lane, def.Bits(lane.Source(0))
 		oneValue = oneValue && lane.Value() == in.Args[0].Value()
 		constant = constant && def.Op == OpConst
+		if def.Type.Size() != in.Type.Size() && b.Reject != nil {
+			b.Reject(errors.New("the lanes of a vector differ in size"))
+		}
 	}
 	switch {
 	case constant:
@@ -145,4 +150,25 @@ func (r Ref) widen(lanes int) Ref {
 		return r.Splat(lanes)
 	}
 	return r
+}
+
+// LocalID returns the invocation's place in its workgroup, with a constant zero where the workgroup is one wide.
+func (b *Builder) LocalID() Ref {
+	id := b.Builtin(LocalID)
+	var lanes [3]Ref
+	for i, size := range b.WorkgroupSize {
+		if lanes[i] = id.Lane(i); size == 1 {
+			lanes[i] = b.Word(0)
+		}
+	}
+	return b.Vec(lanes[:]...)
+}
+
+// LocalIndex returns the invocation's number in its workgroup.
+func (b *Builder) LocalIndex() Ref {
+	id, index := b.LocalID(), b.Word(0)
+	for i := 2; i >= 0; i-- {
+		index = b.Op2(OpIAdd, b.OpInt(OpIMul, index, b.WorkgroupSize[i]), b.Component(id, i))
+	}
+	return index
 }

@@ -19,8 +19,6 @@ type Properties struct {
 	PushConstantSize   uint32    `json:"push_constant_size,omitzero"`
 	EarlyFragmentTests bool      `json:"early_fragment_tests,omitzero"`
 	SampleShading      bool      `json:"sample_shading,omitzero"`
-	// UnmergedArraySize is what the Locals took before they were merged.
-	UnmergedArraySize uint32 `json:"unmerged_array_size,omitzero"`
 }
 
 // A Resource is a binding, or the push constants. A combined image sampler is
@@ -62,11 +60,5 @@ type Local struct {
 	Len  uint32 `json:"len"`
 }
 
-// ArraySize returns the bytes that the Locals take where each element is four words.
-func (f *Interface) ArraySize() uint32 {
-	var size uint32
-	for _, local := range f.Locals {
-		size += 16 * local.Len
-	}
-	return size
-}
+// Bytes returns the array's size where every lane is a word.
+func (l Local) Bytes() uint32 { return 4 * uint32(l.Type.Lanes()) * l.Len }

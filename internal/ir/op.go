@@ -353,3 +353,6 @@ func (op Op) Converts() bool { return OpF2F <= op && op <= OpU2U }
 
 // Subgroup reports whether op's result depends on which invocations are active.
 func (op Op) Subgroup() bool { return OpElect <= op && op <= OpExclusiveScan }
+
+// Operands returns how many operands op takes, unless they are a list.
+func (op Op) Operands() int { return int(ops[op].operands) }

@@ -1,6 +1,9 @@
 package spirv
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"strings"
+)
 
 //go:generate go run ./gen /usr/include/spirv/unified1
 
@@ -46,3 +49,9 @@ func shapeOf(op Op) shape {
 	}
 	return shape{}
 }
+
+// MinWords returns the length of the shortest valid instruction with this opcode.
+func (v Op) MinWords() int { return int(shapeOf(v).minWords) }
+
+// Known reports whether the capability is in the grammar that we were built from.
+func (v Capability) Known() bool { return !strings.HasSuffix(v.String(), ")") }

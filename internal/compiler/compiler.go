@@ -1,0 +1,60 @@
+// Package compiler takes a SPIR-V module to optimised IR, and that to a
+// target's machine code. It is where the passes' panics become errors.
+package compiler
+
+import (
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/opt"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/translate"
+)
+
+// A Compiler belongs to one worker, and reuses its memory from one shader to the next.
+//
+// Its errors are a *pass.UnsupportedError, a *spirv.InvalidError, an
+// *ir.LimitError or, for a fault of its own, a *pass.PanicError.
+type Compiler struct {
+	run        pass.Runner
+	translator translate.Translator
+	translated ir.Shader
+	optimizer  opt.Optimizer
+	backends   map[*target.Target]target.Compiler
+}
+
+// New returns a Compiler.
+func New(options pass.Options) *Compiler {
+	return &Compiler{run: pass.Runner{Options: options}, backends: map[*target.Target]target.Compiler{}}
+}
+
+// Translate returns the IR of m.EntryPoints[entry] before optimisation. It is
+// good until the next Translate or Optimize.
+func (c *Compiler) Translate(m *spirv.Module, entry int, spec spirv.Specialization) (s *ir.Shader, err error) {
+	defer c.run.Guard(&err)
+	c.run.Begin("translate")
+	c.translator.Translate(&c.translated, m, &m.EntryPoints[entry], spec)
+	c.run.Finish(&c.translated)
+	return &c.translated, nil
+}
+
+// Optimize returns the optimised IR of m.EntryPoints[entry]. It is good until the next Optimize.
+func (c *Compiler) Optimize(m *spirv.Module, entry int, spec spirv.Specialization) (s *ir.Shader, err error) {
+	translated, err := c.Translate(m, entry, spec)
+	if err != nil {
+		return nil, err
+	}
+	defer c.run.Guard(&err)
+	return c.optimizer.Optimize(translated, &c.run), nil
+}
+
+// Generate compiles optimised IR for a target.
+func (c *Compiler) Generate(s *ir.Shader, t *target.Target) (p target.Program, err error) {
+	defer c.run.Guard(&err)
+	backend := c.backends[t]
+	if backend == nil {
+		backend = t.NewCompiler()
+		c.backends[t] = backend
+	}
+	return backend.Compile(s, &c.run), nil
+}

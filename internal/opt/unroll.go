@@ -1,0 +1,59 @@
+package opt
+
+import "github.com/shaderd/shaderd/internal/ir"
+
+// A loop whose trip count is known is copied that many times into a block. The
+// Builder then folds the exit test of each copy, and drops the block if no other
+// break is left.
+
+// A budget limits the trips of a loop, and the weight of all its copies.
+type budget struct{ trips, weight int }
+
+var (
+	usualBudget = budget{32, 800}
+	// Unrolling is worth more where it turns an array into values.
+	arrayBudget = budget{64, 4000}
+	askedBudget = budget{1024, 16000}
+)
+
+// unrollUntil is the size of shader past which no more loops are unrolled.
+const unrollUntil = 1 << 16
+
+func (p *restructurer) unroll(loop ir.Value) outcome {
+	r, src := p.r, p.r.Src
+	end, hint := src.EndOf(loop), ir.LoopHint(src.Insts[loop].Aux)
+	if hint == ir.DontUnroll || max(r.Limit(), src.Limit()) > unrollUntil {
+		return unchanged
+	}
+	weight, nested, allowed := 0, false, usualBudget
+	for v := loop + 1; v < end; v++ {
+		in := &src.Insts[v]
+		weight += p.weight(v)
+		nested = nested || in.Op == ir.OpLoop && r.Live.Lanes[v] != 0
+		if (in.Op == ir.OpLoadLocal || in.Op == ir.OpStoreLocal) && in.Args[0].Value() > loop && !src.Def(in.Args[0]).Op.Floating() {
+			allowed = arrayBudget
+		}
+	}
+	if hint == ir.Unroll {
+		allowed = askedBudget
+	}
+	trips, known := p.counter.count(r, loop, max(1, min(allowed.trips, allowed.weight/max(weight, 1))))
+	switch {
+	case !known || nested && trips > 1 && allowed == usualBudget:
+		return unchanged
+	case nested && trips > 1 && !p.unrollOuter:
+		p.outerWaits = true
+		return unchanged
+	}
+
+	r.OpenBlock(loop, nil)
+	for edge := 0; r.Reachable(); edge, trips = 1, trips-1 {
+		if trips < 0 {
+			panic("opt: a loop ran on past its trip count")
+		}
+		r.EnterLoop(loop, edge)
+		r.Copy(src.After(loop), end)
+	}
+	r.Close(loop)
+	return unrolled
+}

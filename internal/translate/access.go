@@ -1,0 +1,139 @@
+package translate
+
+import (
+	"math/bits"
+
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// The bits of a load's or store's memory operands.
+const (
+	volatileAccess      = 0x1
+	alignedAccess       = 0x2
+	availableOrVisible  = 0x8 | 0x10
+	memoryOperandsLoad  = 4
+	memoryOperandsStore = 3
+)
+
+func (t *Translator) loadInstruction() {
+	p := t.pointer(t.in[3])
+	switch {
+	case t.types[p.to].kind != handleKind:
+		t.memoryOperands(&p, memoryOperandsLoad)
+		t.defineFrom(t.load(p))
+	case p.space == descriptorSpace:
+		p.flags |= t.nonUniform(t.in[2])
+		t.definePointer(p)
+	default:
+		t.setResult(*t.heldHandle(&p))
+	}
+}
+
+func (t *Translator) storeInstruction() {
+	p := t.pointer(t.in[1])
+	if t.types[p.to].kind == handleKind {
+		held, handle := t.heldHandle(&p), t.operand(t.in[2])
+		if held.state != unset && t.nesting > 0 && *held != handle {
+			pass.Unsupported("a pointer, image or sampler chosen at run time")
+		}
+		*held = handle
+		return
+	}
+	t.memoryOperands(&p, memoryOperandsStore)
+	_, parts := t.value(t.in[2])
+	t.store(p, parts)
+}
+
+// heldHandle returns the pointer, image or sampler in a variable, which must be plain to see.
+func (t *Translator) heldHandle(p *pointer) *entry {
+	if p.space != localSpace || t.b.Locals[p.root].Len != 1 {
+		pass.Unsupported("a private array of pointers, images or samplers")
+	}
+	return &t.held[p.root]
+}
+
+func (t *Translator) memoryOperands(p *pointer, at int) {
+	if at >= len(t.in) {
+		return
+	}
+	if t.in[at]&(volatileAccess|availableOrVisible) != 0 {
+		p.flags |= ir.Volatile
+	}
+	if t.in[at]&alignedAccess != 0 && p.space == globalSpace {
+		p.align = min(p.align, uint8(bits.TrailingZeros32(t.word(at+1)|p.offset)))
+	}
+}
+
+// load pushes the parts of what p points to, and returns where they start.
+func (t *Translator) load(p pointer) int {
+	start := len(t.parts)
+	switch of := &t.types[p.to]; {
+	case of.kind == matrixKind && p.layout.rowMajor:
+		t.loadRowMajor(&p, of)
+	case of.kind == handleKind || p.space == descriptorSpace || p.space == texelSpace:
+		pass.Unsupported("an aggregate of pointers, images or samplers")
+	case of.kind != vectorKind:
+		t.eachChild(&p, func(child pointer) { t.load(child) })
+	case p.space >= uniformSpace:
+		t.loadMemory(&p, of)
+	default:
+		for part := range of.parts {
+			t.push(t.loadVector(&p, part))
+		}
+	}
+	return start
+}
+
+// store writes the first of parts where p points, and returns the rest.
+func (t *Translator) store(p pointer, parts []ir.Ref) []ir.Ref {
+	of := &t.types[p.to]
+	switch {
+	case int(of.parts) > len(parts) || p.space != localSpace && p.space < bufferSpace:
+		t.invalid("stores what does not fit, or where it may not")
+	case of.kind == handleKind:
+		pass.Unsupported("a pointer, image or sampler chosen at run time")
+	case of.kind != vectorKind:
+		t.eachChild(&p, func(child pointer) { parts = t.store(child, parts) })
+		return parts
+	case p.space == localSpace:
+		for part := range of.parts {
+			t.storeLocal(&p, p.root+part, parts[part])
+		}
+	default:
+		t.storeMemory(&p, of, parts)
+	}
+	return parts[of.parts:]
+}
+
+// loadVector reads one part of a vector or scalar in a Local or an input.
+func (t *Translator) loadVector(p *pointer, part uint32) ir.Ref {
+	var whole ir.Ref
+	if p.space == inputSpace {
+		whole = t.loadInput(p, ir.AtCenter, ir.None)
+	} else {
+		whole = t.loadLocal(p, p.root+part)
+	}
+	if p.lane != ir.None {
+		return t.extractLane(whole, p.lane)
+	}
+	return whole
+}
+
+func (t *Translator) loadLocal(p *pointer, local uint32) ir.Ref {
+	return t.b.Emit(ir.Inst{Op: ir.OpLoadLocal, Type: t.b.Locals[local].Type, Imm: local, Args: [4]ir.Ref{t.position(p)}})
+}
+
+func (t *Translator) storeLocal(p *pointer, local uint32, value ir.Ref) {
+	lanes := t.b.Locals[local].Type.Lanes()
+	mask := ir.FirstLanes(lanes)
+	if known, ok := t.b.Constant(p.lane); ok {
+		value, mask = value.Splat(lanes), mask&(1<<min(known, 4))
+	} else if p.lane != ir.None {
+		value = t.insertLane(t.loadLocal(p, local), value, p.lane)
+	}
+	if mask != 0 {
+		t.written[local] = true
+		t.b.Emit(ir.Inst{Op: ir.OpStoreLocal, Aux: uint8(mask), Imm: local, Args: [4]ir.Ref{t.position(p), value}})
+	}
+}

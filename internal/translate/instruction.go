@@ -1,0 +1,87 @@
+package translate
+
+import (
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+)
+
+// instruction translates t.in, which is neither a merge nor a block's terminator.
+func (t *Translator) instruction() {
+	switch op := t.in.Op(); op {
+	case spirv.OpLoad:
+		t.loadInstruction()
+	case spirv.OpStore:
+		t.storeInstruction()
+	case spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
+		t.accessChain()
+	case spirv.OpVariable:
+		t.functionVariable()
+	case spirv.OpPhi:
+		t.defineFrom(t.load(t.phiVariable(t.in)))
+	case spirv.OpFunctionCall:
+		t.functionCall()
+	case spirv.OpCopyMemory:
+		t.store(t.pointer(t.in[1]), t.parts[t.load(t.pointer(t.in[2])):])
+	case spirv.OpArrayLength:
+		t.arrayLength()
+	case spirv.OpLine:
+		t.setPosition(t.in[1], t.in[2])
+	case spirv.OpNoLine:
+		t.b.Position = ir.Position{}
+	case spirv.OpNop, spirv.OpUndef, spirv.OpLifetimeStart, spirv.OpLifetimeStop, spirv.OpAssumeTrueKHR:
+	case spirv.OpDemoteToHelperInvocation:
+		t.fragmentOnly()
+		t.b.Emit(ir.Inst{Op: ir.OpDemote, Args: [4]ir.Ref{t.b.Bool(true)}})
+	case spirv.OpIsHelperInvocationEXT:
+		t.define(t.isHelper())
+	case spirv.OpControlBarrier, spirv.OpMemoryBarrier:
+		t.barrier()
+	default:
+		if len(t.in) > 2 {
+			t.readFlags(t.in[2])
+		}
+		if op == spirv.OpExtInst {
+			t.extended()
+		} else if !t.compute() && !t.image() && !t.atomic() && !t.subgroup() {
+			pass.Unsupported("instruction %v", op)
+		}
+	}
+}
+
+// compute translates t.in if it depends on nothing but its operands.
+func (t *Translator) compute() bool {
+	return t.composite() || t.wideArithmetic() || t.arithmetic() || t.matrix()
+}
+
+// readFlags makes a result's decorations apply to the arithmetic that is built for it.
+func (t *Translator) readFlags(id spirv.ID) {
+	t.b.Flags = t.exact
+	for a := range t.m.Annotations(id) {
+		switch a.Kind {
+		case spirv.DecorationNoContraction:
+			t.b.Flags |= ir.Exact
+		case spirv.DecorationRelaxedPrecision:
+			t.b.Flags |= ir.Relaxed
+		}
+	}
+}
+
+func (t *Translator) fragmentOnly() {
+	if t.b.Stage != ir.Fragment {
+		t.invalid("is only for fragment shaders")
+	}
+}
+
+func (t *Translator) isHelper() ir.Ref {
+	t.fragmentOnly()
+	return t.b.Emit(ir.Inst{Op: ir.OpIsHelper, Type: ir.Vector(ir.Bool, 1)})
+}
+
+func (t *Translator) barrier() {
+	barrier := ir.Inst{Op: ir.OpBarrier}
+	if t.in.Op() == spirv.OpControlBarrier && spirv.Scope(t.constant(t.in[1])) <= spirv.ScopeWorkgroup && t.b.Stage == ir.Compute {
+		barrier.Aux = 1
+	}
+	t.b.Emit(barrier)
+}

@@ -1,0 +1,143 @@
+package translate
+
+import (
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+)
+
+// access returns an instruction that addresses what p points to. The operation
+// is the one for buffers, and is changed to suit p's space.
+func (t *Translator) access(op ir.Op, p *pointer, offset uint32) ir.Inst {
+	in := ir.Inst{
+		Op: op + ir.Op(p.space) - ir.Op(bufferSpace), Flags: p.flags & (ir.ReadOnly | ir.Volatile),
+		Aux: p.align, Imm: p.offset + offset, Args: [4]ir.Ref{p.base, p.index},
+	}
+	switch p.space {
+	case uniformSpace:
+		in.Flags = 0
+		fallthrough
+	case bufferSpace:
+		in.Args[0] = t.descriptor(p)
+	}
+	return in
+}
+
+func (t *Translator) loadBytes(p *pointer, offset uint32, of ir.Type) ir.Ref {
+	in := t.access(ir.OpLoadBuffer, p, offset)
+	if in.Type = of; of.Size() != ir.Bool {
+		return t.b.Emit(in)
+	}
+	in.Type = ir.Vector(ir.Bits32, of.Lanes())
+	return t.b.OpInt(ir.OpINe, t.b.Emit(in), 0)
+}
+
+func (t *Translator) storeBytes(p *pointer, offset uint32, value ir.Ref) {
+	in := t.access(ir.OpStoreBuffer, p, offset)
+	in.Flags &^= ir.ReadOnly
+	in.Args[2] = t.boolAsWord(value)
+	t.b.Emit(in)
+}
+
+func (t *Translator) boolAsWord(x ir.Ref) ir.Ref {
+	if t.b.SizeOf(x) != ir.Bool {
+		return x
+	}
+	return t.b.Select(x, t.b.Word(1), t.b.Word(0))
+}
+
+func (t *Translator) loadMemory(p *pointer, of *typ) {
+	if !of.wide && p.laneStride == 0 {
+		t.push(t.loadBytes(p, 0, of.leaf))
+		return
+	}
+	var lanes [2][4]ir.Ref
+	for i := range of.length {
+		lane := t.loadBytes(p, i*max(p.laneStride, of.laneBytes()), ir.Vector(of.leaf.Size(), int(of.parts)))
+		lanes[0][i], lanes[1][i] = lane.Lane(0), lane.Lane(1)
+	}
+	for part := range of.parts {
+		t.push(t.b.Vec(lanes[part][:of.length]...))
+	}
+}
+
+func (t *Translator) storeMemory(p *pointer, of *typ, parts []ir.Ref) {
+	if !of.wide && p.laneStride == 0 {
+		t.storeBytes(p, 0, parts[0])
+		return
+	}
+	for i := range int(of.length) {
+		lane := t.b.Component(parts[0], i)
+		if of.wide {
+			lane = t.b.Vec(lane, parts[1].Lane(i))
+		}
+		t.storeBytes(p, uint32(i)*max(p.laneStride, of.laneBytes()), lane)
+	}
+}
+
+func (t *Translator) loadRowMajor(p *pointer, of *typ) {
+	rows := matrix{columns: of.leaf.Lanes()}
+	for i := range rows.columns {
+		rows.column[i] = t.loadBytes(p, uint32(i)*p.layout.matrixStride, ir.Vector(of.leaf.Size(), int(of.length)))
+	}
+	t.pushMatrix(t.transpose(rows))
+}
+
+var atomics = map[spirv.Op]ir.AtomicOp{
+	spirv.OpAtomicExchange: ir.AtomicExchange, spirv.OpAtomicCompareExchange: ir.AtomicCompareExchange,
+	spirv.OpAtomicIIncrement: ir.AtomicAdd, spirv.OpAtomicIDecrement: ir.AtomicAdd,
+	spirv.OpAtomicIAdd: ir.AtomicAdd, spirv.OpAtomicISub: ir.AtomicAdd,
+	spirv.OpAtomicSMin: ir.AtomicIMin, spirv.OpAtomicUMin: ir.AtomicUMin,
+	spirv.OpAtomicSMax: ir.AtomicIMax, spirv.OpAtomicUMax: ir.AtomicUMax,
+	spirv.OpAtomicAnd: ir.AtomicAnd, spirv.OpAtomicOr: ir.AtomicOr, spirv.OpAtomicXor: ir.AtomicXor,
+	// An atomic load or store is the read-modify-write that has the same effect.
+	spirv.OpAtomicLoad: ir.AtomicOr, spirv.OpAtomicStore: ir.AtomicExchange,
+}
+
+func (t *Translator) atomic() bool {
+	op, b := t.in.Op(), &t.b
+	operation, ok := atomics[op]
+	if !ok {
+		return false
+	}
+	at := 3
+	if op == spirv.OpAtomicStore {
+		at = 1
+	}
+	p := t.pointer(t.in[at])
+	if of := &t.types[p.to]; of.leaf != ir.Word || of.wide {
+		pass.Unsupported("atomics on other than 32 bits")
+	}
+	var in ir.Inst
+	switch {
+	case p.space == texelSpace:
+		in = ir.Inst{Op: ir.OpAtomicImage, Args: [4]ir.Ref{t.descriptor(&p), p.index}}
+	case p.space < bufferSpace:
+		t.invalid("needs a buffer, an image or shared memory")
+	case op == spirv.OpAtomicLoad:
+		p.flags = p.flags&^ir.ReadOnly | ir.Volatile
+		t.define(t.loadBytes(&p, 0, ir.Word))
+		return true
+	default:
+		in = t.access(ir.OpAtomicBuffer, &p, 0)
+	}
+	in.Type, in.Flags, in.Aux = ir.Word, 0, uint8(operation)
+	switch op {
+	case spirv.OpAtomicLoad:
+		in.Args[2] = b.Word(0)
+	case spirv.OpAtomicIIncrement:
+		in.Args[2] = b.Word(1)
+	case spirv.OpAtomicIDecrement:
+		in.Args[2] = b.Word(^uint32(0))
+	case spirv.OpAtomicISub:
+		in.Args[2] = b.Op2(ir.OpISub, b.Word(0), t.arg(6))
+	case spirv.OpAtomicCompareExchange:
+		in.Args[2], in.Args[3] = t.arg(7), t.arg(8)
+	default:
+		in.Args[2] = t.arg(at + 3)
+	}
+	if old := b.Emit(in); op != spirv.OpAtomicStore {
+		t.define(old)
+	}
+	return true
+}

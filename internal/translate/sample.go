@@ -1,0 +1,158 @@
+package translate
+
+import (
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+)
+
+// imageOperands are an image instruction's optional operands.
+type imageOperands struct {
+	bias, lod, dx, dy, offset, sample, minLod ir.Ref
+	offsets                                   []ir.Ref // one per texel of a gather
+}
+
+func (t *Translator) imageOperands(at int) (o imageOperands) {
+	const (
+		bias, lod, grad, constOffset, offset = 0x1, 0x2, 0x4, 0x8, 0x10
+		constOffsets, sample, minLod         = 0x20, 0x40, 0x80
+		offsets                              = 0x10000
+	)
+	if at >= len(t.in) {
+		return o
+	}
+	mask := t.in[at]
+	next := func(bits uint32) ir.Ref {
+		if mask&bits == 0 {
+			return ir.None
+		}
+		at++
+		of, _ := t.value(t.word(at))
+		return t.resize(t.arg(at), ir.Bits32, of.base)
+	}
+	o.bias, o.lod, o.dx, o.dy, o.offset = next(bias), next(lod), next(grad), next(grad), next(constOffset|offset)
+	if mask&constOffsets != 0 {
+		at++
+		_, o.offsets = t.value(t.word(at))
+	}
+	o.sample, o.minLod = next(sample), next(minLod)
+	if mask&offsets != 0 {
+		_, o.offsets = t.value(t.in[len(t.in)-1])
+	}
+	return o
+}
+
+func (t *Translator) texture(op ir.TexOp, lanes int, component uint32, operands *[ir.NumTexOperands]ir.Ref) ir.Ref {
+	in := ir.Inst{Op: ir.OpTexture, Type: ir.Vector(ir.Bits32, lanes), Aux: uint8(op), Imm: component}
+	if op < ir.TexQueryLod {
+		in.Flags = t.b.Flags & ir.Relaxed
+	}
+	return t.b.EmitList(in, operands[:])
+}
+
+func (t *Translator) derivativesAllowed() {
+	if t.b.Stage != ir.Fragment {
+		pass.Unsupported("derivatives in a %v shader", t.b.Stage)
+	}
+}
+
+// sample translates the instructions that read a texture, and the query of the level that one would read.
+func (t *Translator) sample() {
+	op, b := t.in.Op(), &t.b
+	p, r := t.imageArg(3)
+	if r.Kind != ir.Texture {
+		t.invalid("needs a sampled image")
+	}
+	var operands [ir.NumTexOperands]ir.Ref
+	operands[ir.TexImage] = t.descriptor(&p)
+
+	coords, base := r.Dim.Coords(), ir.Float
+	if op == spirv.OpImageFetch {
+		base = ir.Int
+	} else {
+		operands[ir.TexSampler] = t.sampler(t.in[3])
+	}
+	coord := t.resize(t.arg(4), ir.Bits32, base)
+	operands[ir.TexCoord] = coord.Slice(0, coords)
+	if op == spirv.OpImageQueryLod {
+		t.derivativesAllowed()
+		t.define(t.resize(t.texture(ir.TexQueryLod, 2, 0, &operands), t.resultSize(), ir.Float))
+		return
+	}
+	if r.Arrayed {
+		operands[ir.TexLayer] = b.Component(coord, coords)
+	}
+
+	// The eight sampling opcodes count in binary: explicit level, depth comparison, projection.
+	form, next, lanes := op-spirv.OpImageSampleImplicitLod, 5, 4
+	if form < 8 && form&2 != 0 || op == spirv.OpImageDrefGather {
+		operands[ir.TexCompare], next, lanes = t.resize(t.arg(5), ir.Bits32, ir.Float).Lane(0), 6, 1
+	}
+	if form < 8 && form&4 != 0 {
+		t.project(&operands, b.Component(coord, coords))
+	}
+	if op == spirv.OpImageGather {
+		next++
+	}
+	o := t.imageOperands(next)
+	if offset, ok := b.Constant(o.offset); o.offset != ir.None && (!ok || offset != 0) {
+		operands[ir.TexOffset] = o.offset.Slice(0, coords)
+	}
+	switch op {
+	case spirv.OpImageFetch:
+		t.fetchFrom(&r, &operands, o.lod, o.sample)
+		t.defineTexel(&r, t.texture(ir.TexFetch, 4, 0, &operands))
+	case spirv.OpImageGather:
+		t.defineTexel(&r, t.gather(t.constant(t.in[5])&3, &operands, o.offsets))
+	case spirv.OpImageDrefGather:
+		t.defineTexel(&r, t.gather(0, &operands, o.offsets))
+	default:
+		t.defineTexel(&r, t.texture(t.chooseLevel(&operands, &o), lanes, 0, &operands))
+	}
+}
+
+func (t *Translator) project(operands *[ir.NumTexOperands]ir.Ref, divisor ir.Ref) {
+	flags := t.b.Flags
+	t.b.Flags &^= ir.Relaxed // that is said of the result, not of the coordinates
+	for _, i := range [...]int{ir.TexCoord, ir.TexCompare} {
+		if operands[i] != ir.None {
+			operands[i] = t.b.Op2(ir.OpFDiv, operands[i], divisor)
+		}
+	}
+	t.b.Flags = flags
+}
+
+func (t *Translator) chooseLevel(operands *[ir.NumTexOperands]ir.Ref, o *imageOperands) ir.TexOp {
+	operands[ir.TexMinLod] = o.minLod.Lane(0)
+	switch coords := operands[ir.TexCoord].Lanes(); {
+	case o.dx != ir.None:
+		operands[ir.TexDX], operands[ir.TexDY] = o.dx.Slice(0, coords), o.dy.Slice(0, coords)
+		return ir.TexSampleGrad
+	case o.lod != ir.None || t.b.Stage != ir.Fragment:
+		operands[ir.TexLod] = t.orZero(o.lod).Lane(0)
+		return ir.TexSampleLod
+	}
+	operands[ir.TexLod] = o.bias.Lane(0)
+	return ir.TexSample
+}
+
+func (t *Translator) fetchFrom(r *ir.Resource, operands *[ir.NumTexOperands]ir.Ref, lod, sample ir.Ref) {
+	if r.Multisampled {
+		operands[ir.TexSampleIndex] = t.orZero(sample).Lane(0)
+	} else if r.Dim != ir.DimBuffer {
+		operands[ir.TexLod] = t.orZero(lod).Lane(0)
+	}
+}
+
+// gather with an offset per texel is four gathers, each giving the texel at its own corner.
+func (t *Translator) gather(component uint32, operands *[ir.NumTexOperands]ir.Ref, offsets []ir.Ref) ir.Ref {
+	if len(offsets) != 4 {
+		return t.texture(ir.TexGather, 4, component, operands)
+	}
+	var texels [4]ir.Ref
+	for i, offset := range offsets {
+		operands[ir.TexOffset] = t.resize(offset, ir.Bits32, ir.Int).Slice(0, 2)
+		texels[i] = t.texture(ir.TexGather, 4, component, operands).Lane(3)
+	}
+	return t.b.Vec(texels[:]...)
+}

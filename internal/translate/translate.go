@@ -1,0 +1,202 @@
+// Package translate turns one entry point of a SPIR-V module into IR, in a
+// single walk that inlines each call as it meets it.
+//
+// Types, constants and variables are looked up when first used. So what the
+// entry point does not use costs nothing and cannot fail, and the result does
+// not depend on how ids were numbered. Function, Private and Output variables
+// and SPIR-V's phis all become Locals, for the optimiser to promote.
+package translate
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+)
+
+// Limits on what a small module can be made to expand into.
+const (
+	maxWork  = 1 << 23 // SPIR-V instructions and parts of values, with calls inlined
+	maxDepth = 1024    // nested types, constants, calls and control flow
+)
+
+// A Translator reuses its memory from one shader to the next.
+type Translator struct {
+	b    ir.Builder
+	m    *spirv.Module
+	spec spirv.Specialization
+	in   spirv.Inst // being translated
+
+	entries  []entry // by id
+	types    []typ
+	members  []member
+	parts    []ir.Ref
+	pointers []pointer
+
+	slots   []slot
+	outputs []output
+	held    []entry // by Local: the pointer or image that it was last given
+	written []bool  // by Local
+	escapes []ir.Store
+	escaped []ir.Value // by ir.Value: one more than the Local that it escapes through
+
+	regions []region
+	cases   []switchCase
+	call    call
+
+	exact             ir.Flags // on all arithmetic
+	unknownCapability spirv.Capability
+	work, depth       int
+	nesting           int // constructs open in the IR
+}
+
+// Translate builds an entry point into dst. It gives up by the panics that pass.Runner.Guard knows.
+func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.EntryPoint, spec spirv.Specialization) {
+	t.reset(dst, m, spec)
+	switch entry.Model {
+	case spirv.ExecutionModelVertex:
+		dst.Stage = ir.Vertex
+	case spirv.ExecutionModelFragment:
+		dst.Stage = ir.Fragment
+	case spirv.ExecutionModelGLCompute:
+		dst.Stage = ir.Compute
+	default:
+		pass.Unsupported("the %v stage", entry.Model)
+	}
+	t.b.Word(0) // first, so that a store spliced in anywhere can use it
+	t.globals(entry.Function)
+	t.inline(entry.Function, nil)
+	if t.b.Reachable() {
+		t.storeOutputs()
+	}
+	if len(t.escapes) > 0 {
+		t.escaped = dst.Splice(t.escapes, t.escaped)
+	}
+}
+
+func (t *Translator) reset(dst *ir.Shader, m *spirv.Module, spec spirv.Specialization) {
+	t.b.Reset(dst, &ir.Shader{})
+	t.b.Reserve(len(m.Words) / 4)
+	if t.b.Reject == nil {
+		t.b.Reject = func(err error) { t.invalid("has operands that do not fit: %v", err) }
+	}
+	t.m, t.spec, t.in = m, spec, nil
+	t.entries = slices.Grow(t.entries[:0], m.Bound())[:m.Bound()]
+	clear(t.entries)
+	t.types, t.members, t.parts, t.pointers = t.types[:0], t.members[:0], t.parts[:0], t.pointers[:0]
+	t.slots, t.outputs, t.held, t.written = t.slots[:0], t.outputs[:0], t.held[:0], t.written[:0]
+	t.escapes, t.escaped, t.regions, t.cases = t.escapes[:0], t.escaped[:0], t.regions[:0], t.cases[:0]
+	t.call, t.exact, t.unknownCapability, t.work, t.depth, t.nesting = call{}, 0, 0, 0, 0, 0
+}
+
+// globals reads what applies to the entry point without being named by its code.
+func (t *Translator) globals(function spirv.ID) {
+	var sizeConstant spirv.ID
+	for t.in = range t.m.Globals() {
+		switch in := t.in; in.Op() {
+		case spirv.OpCapability:
+			t.capability(spirv.Capability(in[1]))
+		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
+			if in[1] == function {
+				t.executionMode(spirv.ExecutionMode(in[2]))
+			}
+		case spirv.OpDecorate, spirv.OpMemberDecorate:
+			decoration := in[2:]
+			if in.Op() == spirv.OpMemberDecorate {
+				decoration = in[3:]
+			}
+			switch kind := spirv.Decoration(decoration[0]); {
+			case kind == spirv.DecorationInvariant:
+				t.exact = ir.Exact
+			case kind == spirv.DecorationBuiltIn && spirv.BuiltIn(in[len(in)-1]) == spirv.BuiltInWorkgroupSize:
+				sizeConstant = in[1]
+			}
+		case spirv.OpVariable:
+			if len(in) > 4 {
+				t.initialize(in)
+			}
+		}
+	}
+	if t.b.Stage == ir.Compute {
+		t.workgroupSize(sizeConstant)
+	}
+}
+
+func (t *Translator) capability(c spirv.Capability) {
+	switch c {
+	case spirv.CapabilityKernel, spirv.CapabilityAddresses, spirv.CapabilityWorkgroupMemoryExplicitLayoutKHR:
+		pass.Unsupported("capability %v", c)
+	}
+	if !c.Known() {
+		t.unknownCapability = c
+	}
+}
+
+func (t *Translator) executionMode(mode spirv.ExecutionMode) {
+	switch mode {
+	case spirv.ExecutionModeLocalSize:
+		t.b.WorkgroupSize = [3]uint32{t.word(3), t.word(4), t.word(5)}
+	case spirv.ExecutionModeLocalSizeId:
+		t.b.WorkgroupSize = [3]uint32{t.constant(t.word(3)), t.constant(t.word(4)), t.constant(t.word(5))}
+	case spirv.ExecutionModeEarlyFragmentTests:
+		t.b.EarlyFragmentTests = true
+	case spirv.ExecutionModeSignedZeroInfNanPreserve:
+		t.exact = ir.Exact
+	}
+}
+
+func (t *Translator) workgroupSize(constant spirv.ID) {
+	if constant != 0 && t.m.Def(constant).Op() != spirv.OpVariable {
+		size := t.ref(constant)
+		for i := range t.b.WorkgroupSize {
+			t.b.WorkgroupSize[i], _ = t.b.Constant(size.Lane(i))
+		}
+	}
+	const most = 1 << 16
+	size := t.b.WorkgroupSize
+	switch {
+	case slices.Contains(size[:], 0):
+		panic(spirv.Invalidf("the workgroup size %v is missing or has a zero", size))
+	case slices.Max(size[:]) > most || uint64(size[0])*uint64(size[1])*uint64(size[2]) > most:
+		panic(&ir.LimitError{What: "invocations in a workgroup", Limit: most})
+	}
+}
+
+// invalid gives up on the instruction being translated.
+func (t *Translator) invalid(format string, args ...any) {
+	panic(spirv.Invalidf("invalid SPIR-V: %v "+format, append([]any{t.in.Op()}, args...)...))
+}
+
+// word returns an operand of the instruction being translated that the grammar lets it lack.
+func (t *Translator) word(i int) uint32 {
+	if i >= len(t.in) {
+		t.invalid("has too few operands")
+	}
+	return t.in[i]
+}
+
+// def returns the instruction that defines an id.
+func (t *Translator) def(id spirv.ID) spirv.Inst {
+	def := t.m.Def(id)
+	if def == nil && t.unknownCapability != 0 {
+		pass.Unsupported("%v", t.unknownCapability)
+	}
+	if def == nil {
+		t.invalid("uses id %d, which is not defined", id)
+	}
+	return def
+}
+
+func (t *Translator) spend(work int) {
+	if t.work += work; t.work > maxWork {
+		panic(&ir.LimitError{What: "SPIR-V instructions and values once calls are inlined", Limit: maxWork})
+	}
+}
+
+// descend is paired with t.depth--, around any recursion that the module drives.
+func (t *Translator) descend() {
+	if t.depth++; t.depth > maxDepth {
+		panic(&ir.LimitError{What: "levels of nested or recursive types, calls and control flow", Limit: maxDepth})
+	}
+}

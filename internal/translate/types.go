@@ -1,0 +1,253 @@
+package translate
+
+import (
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+)
+
+type kind uint8
+
+const (
+	voidKind   kind = iota
+	vectorKind      // scalars too, and physical pointers, which are 64-bit integers
+	matrixKind
+	arrayKind
+	structKind
+	handleKind // a logical pointer, image or sampler: known while translating, and no value in the IR
+)
+
+// A typeRef indexes Translator.types.
+type typeRef uint32
+
+type typ struct {
+	id   spirv.ID
+	kind kind
+	leaf ir.Type // of a vector, or of each half of a wide one
+	wide bool    // 64-bit integers: the low words are one vector, and the high words another
+	base ir.Base
+
+	elem   typeRef // of a vector (itself, for a scalar), matrix or array
+	length uint32  // lanes, columns, elements (0 if unbounded) or members
+	stride uint32  // ArrayStride
+	first  uint32  // member, in Translator.members
+
+	parts  uint32 // how many ir.Refs a value is, up to huge
+	leaves uint32 // how many Locals a variable is
+	// The layout in shared memory, which SPIR-V leaves to us.
+	size, align uint32
+}
+
+type member struct {
+	typ        typeRef
+	part, leaf uint32 // how many come before it
+	layout     layout
+	offset     uint32
+	natural    uint32 // the offset in shared memory
+	flags      ir.Flags
+}
+
+// A layout is what a struct member says of the matrices inside it.
+type layout struct {
+	matrixStride uint32
+	rowMajor     bool
+}
+
+// huge is where sizes stop growing. Whatever is that large is past a limit if it is ever used.
+const huge = 1 << 30
+
+func product(a, b uint32) uint32 { return uint32(min(uint64(a)*uint64(b), huge)) }
+
+func alignUp(n, align uint32) uint32 { return (n + align - 1) &^ (align - 1) }
+
+// typeOf returns the type with an id.
+func (t *Translator) typeOf(id spirv.ID) typeRef {
+	if e := t.entry(id); e.state == isType {
+		return e.typ
+	}
+	t.descend()
+	made := t.readType(t.def(id))
+	t.depth--
+	made.id = id
+	made.stride, _ = t.m.Decorated(id, spirv.DecorationArrayStride)
+	ref := typeRef(len(t.types))
+	if made.kind == vectorKind && made.length == 1 {
+		made.elem = ref
+	}
+	t.types = append(t.types, made)
+	t.entries[id] = entry{state: isType, typ: ref}
+	return ref
+}
+
+// result returns the result type of the instruction being translated.
+func (t *Translator) result() *typ { return &t.types[t.typeOf(t.in[1])] }
+
+func (t *Translator) readType(in spirv.Inst) typ {
+	switch in.Op() {
+	case spirv.OpTypeVoid:
+		return typ{align: 1}
+	case spirv.OpTypeBool:
+		return vectorType(1, 1, ir.Uint)
+	case spirv.OpTypeInt:
+		if in[2] != 8 && in[2] != 16 && in[2] != 32 && in[2] != 64 {
+			t.invalid("uses a %d-bit integer", in[2])
+		}
+		return vectorType(in[2], 1, ir.Uint-ir.Base(in[3]&1))
+	case spirv.OpTypeFloat:
+		if in[2] != 16 && in[2] != 32 || len(in) > 3 {
+			pass.Unsupported("%d-bit floats", in[2])
+		}
+		return vectorType(in[2], 1, ir.Float)
+	case spirv.OpTypeVector:
+		elem := t.typeOf(in[2])
+		scalar := t.types[elem]
+		if scalar.kind != vectorKind || scalar.length != 1 || in[3] < 2 || in[3] > 4 {
+			t.invalid("uses a vector that is not 2 to 4 scalars")
+		}
+		made := vectorType(uint32(scalar.leaf.Size())*scalar.parts, in[3], scalar.base)
+		made.elem = elem
+		return made
+	case spirv.OpTypeMatrix:
+		column := t.types[t.typeOf(in[2])]
+		if column.kind != vectorKind || column.base != ir.Float || column.length < 2 || in[3] < 2 || in[3] > 4 {
+			t.invalid("uses a matrix that is not 2 to 4 float vectors")
+		}
+		return t.arrayType(matrixKind, in[2], in[3])
+	case spirv.OpTypeArray:
+		length := t.constant(in[3])
+		if length == 0 {
+			t.invalid("uses an array of no elements")
+		}
+		return t.arrayType(arrayKind, in[2], length)
+	case spirv.OpTypeRuntimeArray:
+		return t.arrayType(arrayKind, in[2], 0)
+	case spirv.OpTypeStruct:
+		return t.structType(in)
+	case spirv.OpTypePointer:
+		if spirv.StorageClass(in[2]) == spirv.StorageClassPhysicalStorageBuffer {
+			return vectorType(64, 1, ir.Uint)
+		}
+		fallthrough
+	case spirv.OpTypeImage, spirv.OpTypeSampler, spirv.OpTypeSampledImage:
+		return typ{kind: handleKind, leaves: 1, align: 1}
+	case spirv.OpTypeRayQueryKHR, spirv.OpTypeAccelerationStructureNV:
+		pass.Unsupported("ray queries")
+	case spirv.OpTypeCooperativeMatrixNV:
+		pass.Unsupported("cooperative matrices")
+	}
+	t.invalid("uses %v as a type", in.Op())
+	return typ{}
+}
+
+func vectorType(bits, lanes uint32, base ir.Base) typ {
+	made := typ{kind: vectorKind, leaf: ir.Vector(ir.Size(min(bits, 32)), int(lanes)), base: base, length: lanes, parts: 1}
+	if made.wide = bits == 64; made.wide {
+		made.parts = 2
+	}
+	made.leaves = made.parts
+	made.size = lanes * made.laneBytes()
+	made.align = made.laneBytes() * [...]uint32{1, 2, 4, 4}[lanes-1]
+	return made
+}
+
+// laneBytes returns the size in memory of one lane of a vector. A bool takes a word.
+func (v *typ) laneBytes() uint32 {
+	if v.leaf.Size() == ir.Bool {
+		return 4
+	}
+	return v.leaf.Size().Bytes() * v.parts
+}
+
+func (v *typ) naturalStride() uint32 { return alignUp(v.size, v.align) }
+
+func (t *Translator) arrayType(k kind, elemID spirv.ID, length uint32) typ {
+	ref := t.typeOf(elemID)
+	elem := &t.types[ref]
+	if elem.kind == voidKind {
+		t.invalid("uses an array of void")
+	}
+	return typ{
+		kind: k, elem: ref, length: length, leaf: elem.leaf,
+		parts: product(elem.parts, length), leaves: elem.leaves,
+		size: product(elem.naturalStride(), length), align: elem.align,
+	}
+}
+
+func (t *Translator) structType(in spirv.Inst) typ {
+	for _, id := range in[2:] {
+		t.typeOf(id) // now, so that the members below lie together
+	}
+	made := typ{kind: structKind, length: uint32(len(in) - 2), first: uint32(len(t.members)), align: 1}
+	for _, id := range in[2:] {
+		ref := t.typeOf(id)
+		of := &t.types[ref]
+		natural := alignUp(made.size, of.align)
+		t.members = append(t.members, member{typ: ref, part: made.parts, leaf: made.leaves, natural: natural})
+		made.parts, made.leaves = min(made.parts+of.parts, huge), min(made.leaves+of.leaves, huge)
+		made.size, made.align = min(natural+of.size, huge), max(made.align, of.align)
+	}
+	members := t.members[made.first:]
+	for a := range t.m.Annotations(in[1]) {
+		if a.Member == spirv.Whole || a.Member >= len(members) {
+			continue
+		}
+		switch m := &members[a.Member]; a.Kind {
+		case spirv.DecorationOffset:
+			m.offset = a.Value
+		case spirv.DecorationMatrixStride:
+			m.layout.matrixStride = a.Value
+		case spirv.DecorationRowMajor:
+			m.layout.rowMajor = true
+		default:
+			m.flags |= accessFlags(a.Kind)
+		}
+	}
+	return made
+}
+
+func accessFlags(d spirv.Decoration) ir.Flags {
+	switch d {
+	case spirv.DecorationNonWritable:
+		return ir.ReadOnly
+	case spirv.DecorationVolatile, spirv.DecorationCoherent:
+		return ir.Volatile
+	}
+	return 0
+}
+
+// child returns the type of element or member i of an aggregate, and how many parts come before it.
+func (t *Translator) child(of *typ, i uint32) (typeRef, uint32) {
+	if of.kind < matrixKind || of.kind > structKind || i >= of.length {
+		t.invalid("indexes past the end of a type")
+	}
+	if of.kind == structKind {
+		m := &t.members[of.first+i]
+		return m.typ, m.part
+	}
+	return of.elem, i * t.types[of.elem].parts
+}
+
+// pointee returns what a pointer type points to.
+func (t *Translator) pointee(pointerType spirv.ID) typeRef {
+	def := t.def(pointerType)
+	if def.Op() != spirv.OpTypePointer {
+		t.invalid("needs a pointer, not an %v", def.Op())
+	}
+	return t.typeOf(def[3])
+}
+
+// eachPart calls f with the vector type of each part of a value, in order.
+func (t *Translator) eachPart(ref typeRef, f func(of *typ)) {
+	t.spend(1)
+	switch of := t.types[ref]; of.kind {
+	case vectorKind:
+		for range of.parts {
+			f(&of)
+		}
+	case matrixKind, arrayKind, structKind:
+		for i := range of.length {
+			child, _ := t.child(&of, i)
+			t.eachPart(child, f)
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package translate
+
+import (
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+)
+
+type state uint8
+
+const (
+	unset     state = iota
+	isType          // typ
+	isValue         // typ.parts Refs in Translator.parts, from at
+	isPointer       // Translator.pointers[at]; an image or sampler is the pointer that it was loaded from
+	isExit          // a label that leaves Translator.regions[at]
+	isFile          // an OpString that is ir.Shader.Files[at]
+	isImport        // at is an instructionSet
+	isRunning       // a function being inlined
+)
+
+// An entry is what an id stands for. Inlining a function again overwrites its entries.
+type entry struct {
+	state state
+	typ   typeRef
+	at    uint32
+	// extra is one more than an index in Translator.pointers: of the sampler
+	// that goes with an image, or of the variable behind a phi.
+	extra uint32
+}
+
+func (t *Translator) entry(id spirv.ID) *entry {
+	if int64(id) >= int64(len(t.entries)) {
+		t.invalid("uses id %d, which is outside the bound", id)
+	}
+	return &t.entries[id]
+}
+
+// operand returns what an id stands for, translating it first if it is a global.
+func (t *Translator) operand(id spirv.ID) entry {
+	if t.entry(id).state == unset {
+		t.global(id)
+	}
+	e := t.entries[id]
+	if e.state != isValue && e.state != isPointer {
+		t.invalid("uses id %d, which is not a value", id)
+	}
+	return e
+}
+
+// value returns the type and parts of an operand. The parts must not be changed.
+func (t *Translator) value(id spirv.ID) (*typ, []ir.Ref) {
+	e := t.operand(id)
+	if e.state == isPointer {
+		if t.pointers[e.at].space != globalSpace {
+			pass.Unsupported("%v of a pointer, image or sampler (variable pointers)", t.in.Op())
+		}
+		address := t.address(t.pointers[e.at])
+		return &t.types[e.typ], t.parts[t.push(address.lo, address.hi):]
+	}
+	of := &t.types[e.typ]
+	parts := t.parts[e.at:][:of.parts]
+	t.spend(len(parts))
+	for _, r := range parts {
+		if !t.b.InScope(r) {
+			start := len(t.parts)
+			for _, r := range parts {
+				t.push(t.inScope(r))
+			}
+			return of, t.parts[start:]
+		}
+	}
+	return of, parts
+}
+
+// ref returns an operand that is a scalar or vector of at most 32 bits a lane.
+func (t *Translator) ref(id spirv.ID) ir.Ref {
+	if e := t.entry(id); e.state == isValue && t.types[e.typ].kind == vectorKind && !t.types[e.typ].wide {
+		return t.inScope(t.parts[e.at])
+	}
+	of, parts := t.value(id)
+	if of.wide {
+		pass.Unsupported("%v on 64-bit integers", t.in.Op())
+	}
+	if of.kind != vectorKind {
+		t.invalid("needs a scalar or vector for id %d", id)
+	}
+	return parts[0]
+}
+
+// arg returns the ref in word i of the instruction being translated.
+func (t *Translator) arg(i int) ir.Ref { return t.ref(t.word(i)) }
+
+// index returns an integer operand of any width as 32 bits.
+func (t *Translator) index(id spirv.ID) ir.Ref {
+	of, parts := t.value(id)
+	if of.kind != vectorKind || of.leaf.Size() == ir.Bool {
+		t.invalid("needs an integer for id %d", id)
+	}
+	if of.leaf.Size() == ir.Bits32 {
+		return parts[0]
+	}
+	return t.b.Convert(extension(of.base == ir.Int), ir.Bits32, parts[0])
+}
+
+func extension(signed bool) ir.Op {
+	if signed {
+		return ir.OpI2I
+	}
+	return ir.OpU2U
+}
+
+// constant returns an integer operand that must be known now.
+func (t *Translator) constant(id spirv.ID) uint32 {
+	bits, ok := t.b.Constant(t.index(id))
+	if !ok {
+		t.invalid("needs a constant for id %d", id)
+	}
+	return bits
+}
+
+// inScope returns r for use here. SPIR-V lets a value be used wherever its
+// definition dominates, such as after the loop that computed it. The IR does
+// not, so such a value goes through a Local, with a store spliced in at the end.
+func (t *Translator) inScope(r ir.Ref) ir.Ref {
+	if t.b.InScope(r) {
+		return r
+	}
+	v, of := r.Value(), t.b.Def(r).Type
+	for int(v) >= len(t.escaped) {
+		t.escaped = append(t.escaped, 0)
+	}
+	if t.escaped[v] == 0 {
+		local := t.newLocal(of, 1)
+		t.escaped[v] = ir.Value(local + 1)
+		t.escapes = append(t.escapes, ir.Store{After: v, Inst: ir.Inst{
+			Op: ir.OpStoreLocal, Aux: uint8(ir.FirstLanes(of.Lanes())), Imm: local, Args: [4]ir.Ref{t.b.Word(0), v.Ref(of.Lanes())},
+		}})
+	}
+	return t.b.Emit(ir.Inst{Op: ir.OpLoadLocal, Type: of, Imm: uint32(t.escaped[v] - 1), Args: [4]ir.Ref{t.b.Word(0)}}).Through(r)
+}
+
+// push appends parts, and returns where they start.
+func (t *Translator) push(parts ...ir.Ref) int {
+	t.parts = append(t.parts, parts...)
+	return len(t.parts) - len(parts)
+}
+
+// define gives the instruction being translated its result.
+func (t *Translator) define(parts ...ir.Ref) { t.defineFrom(t.push(parts...)) }
+
+// defineFrom gives it the parts that were pushed from start on.
+func (t *Translator) defineFrom(start int) { t.defineAt(start, len(t.parts)-start) }
+
+func (t *Translator) defineAt(start, count int) {
+	ref := t.typeOf(t.in[1])
+	of := &t.types[ref]
+	fits := int(of.parts) == count && of.kind != handleKind
+	if fits && (of.kind == vectorKind || of.kind == matrixKind) {
+		for _, r := range t.parts[start:][:count] {
+			fits = fits && t.b.TypeOf(r) == of.leaf
+		}
+	}
+	if !fits {
+		t.invalid("does not give its result type")
+	}
+	t.setResult(entry{state: isValue, typ: ref, at: uint32(start), extra: t.entries[t.in[2]].extra})
+}
+
+func (t *Translator) setResult(e entry) { t.entries[t.in[2]] = e }
+
+// definePointer gives the instruction being translated a pointer, image or sampler as its result.
+func (t *Translator) definePointer(p pointer) {
+	t.pointers = append(t.pointers, p)
+	t.setResult(entry{state: isPointer, typ: t.typeOf(t.in[1]), at: uint32(len(t.pointers) - 1)})
+}
+
+// pushUndefined pushes an undefined value of a type, and returns where it starts.
+func (t *Translator) pushUndefined(of typeRef) int {
+	start := len(t.parts)
+	t.eachPart(of, func(part *typ) { t.push(t.b.Undef(part.leaf)) })
+	return start
+}

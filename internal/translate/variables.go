@@ -1,0 +1,187 @@
+package translate
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+)
+
+const (
+	maxLocalElements = 1 << 16
+	maxSharedBytes   = 1 << 20
+	// Every buffer is bound at a multiple of 16 bytes.
+	bufferAlignment = 4
+)
+
+func (t *Translator) newLocal(of ir.Type, length uint32) uint32 {
+	if length > maxLocalElements {
+		panic(&ir.LimitError{What: "elements in a private array", Limit: maxLocalElements})
+	}
+	t.spend(int(length))
+	t.b.Locals = append(t.b.Locals, ir.Local{Type: of, Len: length})
+	t.held, t.written = append(t.held, entry{}), append(t.written, false)
+	return uint32(len(t.b.Locals) - 1)
+}
+
+// newVariable makes a Local for each vector in a type. An array of structs becomes an array per member.
+func (t *Translator) newVariable(of typeRef) pointer {
+	p := pointer{space: localSpace, to: of, root: uint32(len(t.b.Locals))}
+	t.newLocals(of, 1)
+	return p
+}
+
+func (t *Translator) newLocals(ref typeRef, length uint32) {
+	t.spend(1)
+	switch of := &t.types[ref]; of.kind {
+	case vectorKind:
+		for range of.parts {
+			t.newLocal(of.leaf, length)
+		}
+	case handleKind:
+		t.newLocal(ir.Word, length)
+	case structKind:
+		for _, m := range t.members[of.first:][:of.length] {
+			t.newLocals(m.typ, length)
+		}
+	case matrixKind, arrayKind:
+		if of.length == 0 {
+			t.invalid("makes a variable of an unbounded array")
+		}
+		t.newLocals(of.elem, product(length, of.length))
+	}
+}
+
+func (t *Translator) functionVariable() {
+	p := t.newVariable(t.pointee(t.in[1]))
+	// Inside a loop, this tells the optimiser that nothing is kept from the last call.
+	for local := p.root; t.nesting > 0 && int(local) < len(t.b.Locals); local++ {
+		t.b.Emit(ir.Inst{Op: ir.OpClearLocal, Imm: local})
+	}
+	if t.definePointer(p); len(t.in) > 4 {
+		_, parts := t.value(t.in[4])
+		t.store(p, parts)
+	}
+}
+
+// initialize gives a global variable its initial value.
+func (t *Translator) initialize(variable spirv.Inst) {
+	if class := spirv.StorageClass(variable[3]); class != spirv.StorageClassPrivate && class != spirv.StorageClassOutput {
+		pass.Unsupported("an initialiser in %v storage", class)
+	}
+	_, parts := t.value(variable[4])
+	t.store(t.pointer(variable[2]), parts)
+}
+
+func (t *Translator) globalVariable(in spirv.Inst) pointer {
+	to := t.pointee(in[1])
+	switch class := spirv.StorageClass(in[3]); class {
+	case spirv.StorageClassPrivate:
+		return t.newVariable(to)
+	case spirv.StorageClassInput:
+		return pointer{space: inputSpace, to: to, root: t.declareSlots(in[2], to)}
+	case spirv.StorageClassOutput:
+		p := t.newVariable(to)
+		t.outputs = append(t.outputs, output{p, t.declareSlots(in[2], to)})
+		return p
+	case spirv.StorageClassWorkgroup:
+		of := &t.types[to]
+		offset := alignUp(t.b.SharedSize, of.align)
+		if t.b.Stage != ir.Compute {
+			t.invalid("has Workgroup storage outside a compute shader")
+		}
+		if t.b.SharedSize = offset + of.size; t.b.SharedSize > maxSharedBytes {
+			panic(&ir.LimitError{What: "bytes of shared memory", Limit: maxSharedBytes})
+		}
+		return pointer{space: sharedSpace, to: to, offset: offset, align: bufferAlignment}
+	case spirv.StorageClassPushConstant:
+		t.b.PushConstantSize = max(t.b.PushConstantSize, t.explicitSize(to, layout{}))
+		root := t.resource(ir.Resource{Kind: ir.PushConstants, Count: 1})
+		return pointer{space: uniformSpace, to: to, root: root, align: bufferAlignment}
+	case spirv.StorageClassUniform, spirv.StorageClassStorageBuffer, spirv.StorageClassUniformConstant:
+		return t.binding(in[2], class, to)
+	default:
+		pass.Unsupported("%v storage", class)
+		return pointer{}
+	}
+}
+
+func (t *Translator) binding(id spirv.ID, class spirv.StorageClass, to typeRef) pointer {
+	p, r := pointer{space: descriptorSpace, to: to, align: bufferAlignment}, ir.Resource{Count: 1}
+	for a := range t.m.Annotations(id) {
+		switch a.Kind {
+		case spirv.DecorationDescriptorSet:
+			r.Set = a.Value
+		case spirv.DecorationBinding:
+			r.Binding = a.Value
+		default:
+			p.flags |= accessFlags(a.Kind)
+		}
+	}
+	of := &t.types[to]
+	for ; of.kind == arrayKind; of = &t.types[of.elem] {
+		r.Count = product(r.Count, of.length)
+	}
+	switch {
+	case class == spirv.StorageClassUniformConstant && of.kind == handleKind:
+		t.describeImage(&r, t.def(of.id))
+	case class == spirv.StorageClassUniformConstant || of.kind != structKind:
+		pass.Unsupported("a uniform outside a block, which Vulkan does not allow")
+	default:
+		r.Kind, p.buffer = ir.UniformBuffer, uniformSpace
+		if _, old := t.m.Decorated(of.id, spirv.DecorationBufferBlock); old || class == spirv.StorageClassStorageBuffer {
+			r.Kind, p.buffer = ir.StorageBuffer, bufferSpace
+		}
+		if t.types[to].kind == structKind {
+			p.space = p.buffer
+		}
+	}
+	p.root = t.resource(r)
+	return p
+}
+
+func (t *Translator) resource(r ir.Resource) uint32 {
+	t.spend(len(t.b.Resources) / 8)
+	i := slices.Index(t.b.Resources, r)
+	if i < 0 {
+		i, t.b.Resources = len(t.b.Resources), append(t.b.Resources, r)
+	}
+	return uint32(i)
+}
+
+func (t *Translator) descriptor(p *pointer) ir.Ref {
+	return t.b.Emit(ir.Inst{Op: ir.OpDescriptor, Type: ir.Word, Flags: p.flags & ir.NonUniform, Imm: p.root, Args: [4]ir.Ref{p.base}})
+}
+
+// explicitSize returns where a type ends, by the offsets and strides that it declares.
+func (t *Translator) explicitSize(ref typeRef, l layout) uint32 {
+	t.spend(1)
+	switch of := &t.types[ref]; {
+	case of.kind == structKind:
+		var size uint32
+		for _, m := range t.members[of.first:][:of.length] {
+			size = max(size, m.offset+t.explicitSize(m.typ, m.layout))
+		}
+		return size
+	case of.kind == arrayKind:
+		return product(of.stride, of.length)
+	case of.kind == matrixKind && l.rowMajor:
+		return l.matrixStride * uint32(of.leaf.Lanes())
+	case of.kind == matrixKind:
+		return l.matrixStride * of.length
+	default:
+		return of.size
+	}
+}
+
+func (t *Translator) arrayLength() {
+	p, b := t.pointer(t.in[3]), &t.b
+	if p.space != bufferSpace || t.types[p.to].kind != structKind {
+		t.invalid("needs a storage buffer")
+	}
+	t.enterMember(&p, t.in[4])
+	size := b.Emit(ir.Inst{Op: ir.OpBufferSize, Type: ir.Word, Args: [4]ir.Ref{t.descriptor(&p)}})
+	rest := b.OpInt(ir.OpIMax, b.OpInt(ir.OpISub, size, p.offset), 0)
+	t.define(b.OpInt(ir.OpUDiv, rest, t.types[p.to].stride))
+}
