@@ -1,0 +1,119 @@
+package lower
+
+import "github.com/shaderd/shaderd/internal/ir"
+
+// chooseExpansions tells the Builder which operations Expand must see.
+func (l *Lowerer) chooseExpansions() {
+	r, caps := &l.r, l.caps
+	l.lacks, l.hooked = [ir.NumOps]bool{ir.OpFDiv: true}, [ir.NumOps]bool{}
+	for _, op := range caps.Lacks {
+		l.lacks[op] = true
+	}
+	for _, op := range caps.Expands {
+		l.hooked[op] = true
+	}
+	for op := range ir.NumOps {
+		r.Expands[op] = l.lacks[op] || l.hooked[op] || isInteger(op) || op.AccessesMemory() && caps.FoldOffsets
+	}
+	r.Expands[ir.OpFAdd] = r.Expands[ir.OpFAdd] || caps.FuseFMA
+	if r.Scalar, r.Expander = caps.Scalar, l; !caps.Relaxed {
+		r.DropFlags = ir.Relaxed
+	}
+}
+
+// Expand implements ir.Expander.
+func (l *Lowerer) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
+	if l.hooked[in.Op] {
+		if r, done := l.caps.Expander.Expand(b, in); done {
+			return r, true
+		}
+	}
+	var r ir.Ref
+	switch {
+	case in.Op == ir.OpFAdd && l.caps.FuseFMA:
+		r = fuse(b, &in)
+	case in.Op.AccessesMemory():
+		return foldOffset(b, in)
+	case isInteger(in.Op):
+		if r = widen(b, &in); r == ir.None {
+			r = divideByConstant(b, &in)
+		}
+	}
+	if r == ir.None && l.lacks[in.Op] {
+		r = expand(b, &in)
+	}
+	return r, r != ir.None
+}
+
+func expand(b *ir.Builder, in *ir.Inst) ir.Ref {
+	x, y := in.Args[0], in.Args[1]
+	switch in.Op {
+	case ir.OpFDiv:
+		return b.Op2(ir.OpFMul, x, b.Op1(ir.OpFRcp, y))
+	case ir.OpFSqrt: // not x * rsq(x), which is a NaN at zero
+		return b.Op1(ir.OpFRcp, b.Op1(ir.OpFRsq, x))
+	case ir.OpFPow:
+		return b.Op1(ir.OpFExp2, b.Op2(ir.OpFMul, b.Op1(ir.OpFLog2, x), y))
+	case ir.OpFFract:
+		return b.FSub(x, b.Op1(ir.OpFFloor, x))
+	case ir.OpFCeil:
+		return b.Op1(ir.OpFNeg, b.Op1(ir.OpFFloor, b.Op1(ir.OpFNeg, x)))
+	case ir.OpFFma:
+		return b.MulAdd(x, y, in.Args[2])
+	case ir.OpFDot:
+		return dot(b, x, y, ir.None)
+	case ir.OpFLdexp:
+		return ldexp(b, x, y)
+	case ir.OpIAbs:
+		return b.Op2(ir.OpIMax, x, negate(b, x))
+	case ir.OpUMulHigh:
+		return mulHigh(b, x, y)
+	case ir.OpIMulHigh: // a negative factor was read as 2³² too large
+		excess := b.Op2(ir.OpIAdd, b.Op2(ir.OpAnd, sign(b, x), y), b.Op2(ir.OpAnd, sign(b, y), x))
+		return b.Op2(ir.OpISub, b.Op2(ir.OpUMulHigh, x, y), excess)
+	case ir.OpUDiv, ir.OpURem:
+		return divide(b, in.Op, x, y)
+	case ir.OpIDiv:
+		return withSign(b, b.Op2(ir.OpUDiv, b.Op1(ir.OpIAbs, x), b.Op1(ir.OpIAbs, y)), b.Op2(ir.OpXor, x, y))
+	case ir.OpIRem:
+		return withSign(b, b.Op2(ir.OpURem, b.Op1(ir.OpIAbs, x), b.Op1(ir.OpIAbs, y)), x)
+	}
+	panic("lower: no expansion of " + in.Op.String())
+}
+
+// dot returns the dot product plus a sum, which may be None. It starts from the
+// last lane, which is the one that is often a constant.
+func dot(b *ir.Builder, x, y, sum ir.Ref) ir.Ref {
+	for i := x.Lanes() - 1; i >= 0; i-- {
+		product := b.Op2(ir.OpFMul, b.Component(x, i), b.Component(y, i))
+		if sum == ir.None {
+			sum = product
+		} else {
+			sum = b.Op2(ir.OpFAdd, product, sum)
+		}
+	}
+	return sum
+}
+
+// ldexp scales by two halves of the exponent, each of which is within a float's range.
+func ldexp(b *ir.Builder, x, exponent ir.Ref) ir.Ref {
+	const bias, most = 127, 252
+	size := b.SizeOf(x)
+	b.Flags |= ir.Exact
+	exponent = b.OpInt(ir.OpIMin, b.OpInt(ir.OpIMax, exponent, ^uint32(most-1)), most+2)
+	half := b.OpInt(ir.OpIShr, exponent, 1)
+	x = b.Convert(ir.OpF2F, ir.Bits32, x)
+	for _, part := range [...]ir.Ref{half, b.Op2(ir.OpISub, exponent, half)} {
+		x = b.Op2(ir.OpFMul, x, b.OpInt(ir.OpShl, b.OpInt(ir.OpIAdd, part, bias), 23))
+	}
+	return b.Convert(ir.OpF2F, size, x)
+}
+
+func mulHigh(b *ir.Builder, x, y ir.Ref) ir.Ref {
+	low := func(r ir.Ref) ir.Ref { return b.OpInt(ir.OpAnd, r, 0xffff) }
+	high := func(r ir.Ref) ir.Ref { return b.OpInt(ir.OpUShr, r, 16) }
+	mulAdd := func(p, q, addend ir.Ref) ir.Ref { return b.Op2(ir.OpIAdd, b.Op2(ir.OpIMul, p, q), addend) }
+	first := mulAdd(high(x), low(y), high(b.Op2(ir.OpIMul, low(x), low(y))))
+	second := mulAdd(low(x), high(y), low(first))
+	return b.Op2(ir.OpIAdd, mulAdd(high(x), high(y), high(first)), high(second))
+}

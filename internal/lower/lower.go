@@ -1,0 +1,130 @@
+// Package lower takes optimised IR to the IR that one kind of GPU selects from.
+// It holds the lowerings that are not particular to a GPU; a target chooses
+// among them with its Caps.
+//
+// What comes out has no Locals and no FDiv, and does no arithmetic on 8- or
+// 16-bit integers: those are only loaded, stored, moved and converted. The
+// stores of outputs come last. It still holds dead instructions, so a back end
+// runs ir.Liveness on it.
+package lower
+
+import (
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/opt"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// Caps say what a target wants.
+type Caps struct {
+	// Scalar gives every lanewise operation and phi one lane. An OpVec then only
+	// gathers the operands of stores, textures and images.
+	Scalar bool
+	// Lacks lists operations to expand into others. Those that can be are in expand.go.
+	Lacks []ir.Op
+	// FuseFMA makes an FFma of each sum of a product, unless it is Exact.
+	FuseFMA bool
+	// Relaxed keeps the Relaxed flag.
+	Relaxed bool
+	// SubgroupSize, if it is fixed, becomes a constant.
+	SubgroupSize uint32
+	// PixelCoord makes FragCoord's x and y from the integer built-in, adding the half pixel here.
+	PixelCoord bool
+
+	// SelectBytes is the size up to which an indexed array stays in registers, and is indexed by selects.
+	SelectBytes uint32
+	// Vec4Scratch gives every element of an array in scratch memory 16 bytes.
+	Vec4Scratch bool
+	// FoldOffsets moves the constant part of an index into an access's Imm. The
+	// offset that is left may then be negative, and so may Imm: they add modulo 2³².
+	FoldOffsets bool
+	// MergeAccesses joins neighbouring 32-bit loads, or stores, into one of up to 16 bytes. Scratch is left alone.
+	MergeAccesses bool
+
+	// Expander, if set, is offered the operations in Expands before anything here is.
+	Expander ir.Expander
+	Expands  []ir.Op
+}
+
+// A Lowerer reuses its memory from one shader to the next.
+type Lowerer struct {
+	// UnmergedArrayBytes and ArrayBytes are the scratch memory that the last
+	// shader's arrays would have taken each by itself, and what they take merged.
+	UnmergedArrayBytes, ArrayBytes int
+
+	caps     *Caps
+	lacks    [ir.NumOps]bool
+	hooked   [ir.NumOps]bool
+	r        ir.Rewriter
+	promoter opt.Promoter
+	arrays   arrayPlanner
+	merger   merger
+	buffers  [2]ir.Shader
+}
+
+// Lower leaves s as it is. The result is the caller's to change, until the next call.
+func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
+	r, first, second := &l.r, &l.buffers[0], &l.buffers[1]
+	l.caps, l.UnmergedArrayBytes, l.ArrayBytes = caps, 0, 0
+	r.Scalar, r.DropFlags, r.Expands = false, 0, [ir.NumOps]bool{}
+	if len(s.Locals) > 0 {
+		run.Begin("select arrays")
+		l.promoter.Run(r, second, s, caps.SelectBytes)
+		s = second
+		run.Finish(s)
+	}
+
+	run.Begin("lower")
+	l.chooseExpansions()
+	r.Begin(first, s, l)
+	if len(s.Locals) > 0 {
+		l.UnmergedArrayBytes, l.ArrayBytes = l.arrays.plan(s, r.Live.Lanes, caps.Vec4Scratch)
+		first.ScratchSize, first.Locals = uint32(l.ArrayBytes), first.Locals[:0]
+	}
+	r.Run()
+	run.Finish(first)
+
+	if !caps.MergeAccesses || !l.merger.plan(first) {
+		return first
+	}
+	run.Begin("merge accesses")
+	r.Expands = [ir.NumOps]bool{}
+	l.merger.run(r, second, first)
+	run.Finish(second)
+	return second
+}
+
+// Visit implements ir.Visitor.
+func (l *Lowerer) Visit(v ir.Value) ir.Value {
+	switch in := &l.r.Src.Insts[v]; in.Op {
+	case ir.OpLoadLocal, ir.OpStoreLocal:
+		l.arrays.access(&l.r, v, in)
+	case ir.OpClearLocal:
+	case ir.OpLoadBuiltin:
+		return l.builtin(v, ir.Builtin(in.Imm))
+	default:
+		return 0
+	}
+	return v + 1
+}
+
+func (l *Lowerer) builtin(v ir.Value, which ir.Builtin) ir.Value {
+	switch r := &l.r; {
+	case which == ir.SubgroupSize && l.caps.SubgroupSize != 0:
+		r.Define(v, r.Word(l.caps.SubgroupSize))
+	case which == ir.NumSubgroups && l.caps.SubgroupSize != 0:
+		size := r.WorkgroupSize
+		r.Define(v, r.Word((size[0]*size[1]*size[2]+l.caps.SubgroupSize-1)/l.caps.SubgroupSize))
+	case which == ir.FragCoord && l.caps.PixelCoord:
+		r.Define(v, r.Builtin(ir.FragCoord))
+		for lane := range 2 {
+			within := r.Word(ir.Bits32.FromFloat(0.5))
+			if r.SampleShading {
+				within = r.Builtin(ir.SamplePosition).Lane(lane)
+			}
+			r.DefineLanes(v, 1<<lane, r.Op2(ir.OpFAdd, r.Op1(ir.OpU2F, r.Builtin(ir.PixelCoord).Lane(lane)), within))
+		}
+	default:
+		return 0
+	}
+	return v + 1
+}
