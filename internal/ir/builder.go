@@ -101,7 +101,7 @@ func (b *Builder) keep(in *Inst) Ref {
 	traits := ops[in.Op].traits
 	if traits&(pure|loads) == 0 || in.Flags&Volatile != 0 {
 		v := b.append(in)
-		if traits&effect != 0 {
+		if traits&effect != 0 || in.Flags&Volatile != 0 { // a loop may be waiting on a volatile load
 			b.noteEffect(v)
 		}
 		if in.Type == Void {

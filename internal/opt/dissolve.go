@@ -22,7 +22,7 @@ const (
 
 func (p *restructurer) dissolve(block ir.Value) outcome {
 	src := p.r.Src
-	if src.Breaks(block) > maxDissolvedBreaks || src.Insts[block].Flags&ir.Escapes != 0 {
+	if src.Breaks(block) > maxDissolvedBreaks {
 		return unchanged
 	}
 	allowance := maxRepeatedWeight
@@ -83,7 +83,7 @@ func (p *restructurer) measurePaths(block, v ir.Value, allowance int) int {
 func (p *restructurer) copyPaths(block, v ir.Value, vars []ir.Var) {
 	for r, src := p.r, p.r.Src; r.Reachable(); {
 		switch in := &src.Insts[v]; {
-		case in.Op == ir.OpBreak:
+		case in.Op == ir.OpBreak && src.Opener(v) == block:
 			r.TakeEdge(block, src.Edge(v))
 			return
 		case in.Op == ir.OpElse:

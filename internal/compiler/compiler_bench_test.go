@@ -1,0 +1,35 @@
+package compiler
+
+import (
+	"os"
+	"testing"
+
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
+	"github.com/shaderd/shaderd/internal/testenv"
+)
+
+// BenchmarkOptimize takes the corpus's modules of usual size from bytes to optimised IR.
+func BenchmarkOptimize(b *testing.B) {
+	var modules [][]byte
+	for _, file := range testenv.Files(b, testenv.Corpus(b, "spv"), ".spv") {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			b.Fatal(err)
+		}
+		if len(data) < 8<<10 {
+			modules = append(modules, data)
+		}
+	}
+	var m spirv.Module
+	c := New(pass.Options{})
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		if err := m.Parse(modules[i%len(modules)]); err != nil {
+			b.Fatal(err)
+		}
+		if _, err := c.Optimize(&m, 0, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
