@@ -37,8 +37,10 @@ func (g *subgroup) sequence(v, end ir.Value, active mask) mask {
 			}
 		case ir.OpNop, ir.OpConst, ir.OpUndef:
 		default:
-			for id := range active.all() {
-				*g.at(v, id) = g.evaluate(v, id, active)
+			for id := range g.inOrder(g.SubgroupSize) {
+				if active.has(id) {
+					*g.at(v, id) = g.evaluate(v, id, active)
+				}
 			}
 		}
 		if g.Insts[v].Op.Opens() {

@@ -20,7 +20,8 @@ type Options struct {
 	// SubgroupSize is a power of two from 4 to 64. Zero means 16.
 	SubgroupSize int
 	// Jitter, unless zero, seeds small errors in all arithmetic that is not exact.
-	// A result that they change much is one on which correct GPUs disagree.
+	// If it is odd, invocations also run in reverse order, which shows races.
+	// A result that this changes much is one on which correct GPUs disagree.
 	Jitter uint64
 	// HalfRelaxed makes those errors as large as at 16 bits for Relaxed operations.
 	HalfRelaxed bool
@@ -70,8 +71,24 @@ func (s *shader) Run(job *sim.Job) (*sim.Result, error) {
 
 // runInTurn runs count invocations, a subgroup after another.
 func (r *run) runInTurn(g *subgroup, count int) {
-	for first := 0; first < count && r.err == nil; first += r.SubgroupSize {
-		g.execute(first, count)
+	for n := range r.inOrder((count + r.SubgroupSize - 1) / r.SubgroupSize) {
+		if r.err == nil {
+			g.execute(n*r.SubgroupSize, count)
+		}
+	}
+}
+
+// inOrder yields the numbers below count, in the order in which such things run.
+func (r *run) inOrder(count int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range count {
+			if r.Jitter%2 == 1 {
+				i = count - 1 - i
+			}
+			if !yield(i) {
+				return
+			}
+		}
 	}
 }
 
@@ -90,6 +107,11 @@ func (r *run) dispatch() {
 		subgroups = append(subgroups, r.newSubgroup())
 	}
 	for r.workgroup = range r.job.Workgroups() {
+		for axis, count := range r.job.Groups {
+			if r.Jitter%2 == 1 {
+				r.workgroup[axis] = count - 1 - r.workgroup[axis]
+			}
+		}
 		r.shared = uninitialised(int(r.SharedSize))
 		if waits {
 			r.runTogether(subgroups)
@@ -105,7 +127,8 @@ func (r *run) dispatch() {
 // runTogether runs each subgroup as a coroutine, from one barrier to the next.
 func (r *run) runTogether(subgroups []*subgroup) {
 	var running []func() (struct{}, bool)
-	for n, g := range subgroups {
+	for n := range r.inOrder(len(subgroups)) {
+		g := subgroups[n]
 		resume, stop := iter.Pull(func(yield func(struct{}) bool) {
 			g.awaitWorkgroup = func() { yield(struct{}{}) }
 			g.execute(n*r.SubgroupSize, r.invocationsPerWorkgroup())

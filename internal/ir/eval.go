@@ -18,7 +18,11 @@ func Eval(op Op, size, from Size, a, b, c uint32) uint32 {
 	case OpFAbs:
 		return a &^ size.SignBit()
 	case OpFLdexp:
-		return size.FromFloat(math.Ldexp(size.Float(a), int(max(-1000, min(int32(b), 1000)))))
+		x := math.Ldexp(size.Float(a), int(max(-1000, min(int32(b), 1000))))
+		if math.Abs(x) < 0x1p-126 { // SPIR-V allows flushing this, and piglit expects it
+			x = math.Copysign(0, x)
+		}
+		return size.FromFloat(x)
 	case OpFEq, OpFNe, OpFLt, OpFGe:
 		x, y := from.Float(a), from.Float(b)
 		return truth(op == OpFEq && x == y || op == OpFNe && x != y || op == OpFLt && x < y || op == OpFGe && x >= y)

@@ -14,6 +14,8 @@ import (
 type Target struct {
 	Name        string
 	Description string
+	// SubgroupSize is how many invocations run together, or 0 if the GPU has no subgroup operations.
+	SubgroupSize int
 	// NewCompiler returns a compiler for one worker.
 	NewCompiler func() Compiler
 	// Disassemble lists machine code in Mesa's syntax.
