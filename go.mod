@@ -11,6 +11,7 @@ require (
 	github.com/gofrs/flock v0.13.2
 	github.com/klauspost/compress v1.20.5
 	go.etcd.io/bbolt v1.5.1
+	golang.org/x/sync v0.25.0
 	golang.org/x/text v0.45.0
 	google.golang.org/genproto/googleapis/bytestream v0.0.0-20261118221215-c8830f628b3f
 	google.golang.org/grpc v1.86.0
