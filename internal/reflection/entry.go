@@ -1,0 +1,92 @@
+package reflection
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/shaderd/shaderd/internal/spirv"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+var stages = map[spirv.ExecutionModel]result.Stage{
+	spirv.ExecutionModelVertex:                 result.Vertex,
+	spirv.ExecutionModelTessellationControl:    result.TessellationControl,
+	spirv.ExecutionModelTessellationEvaluation: result.TessellationEvaluation,
+	spirv.ExecutionModelGeometry:               result.Geometry,
+	spirv.ExecutionModelFragment:               result.Fragment,
+	spirv.ExecutionModelGLCompute:              result.Compute,
+	spirv.ExecutionModelKernel:                 result.Kernel,
+	spirv.ExecutionModelTaskNV:                 result.Task,
+	spirv.ExecutionModelTaskEXT:                result.Task,
+	spirv.ExecutionModelMeshNV:                 result.Mesh,
+	spirv.ExecutionModelMeshEXT:                result.Mesh,
+	spirv.ExecutionModelRayGenerationKHR:       result.RayGeneration,
+	spirv.ExecutionModelIntersectionKHR:        result.Intersection,
+	spirv.ExecutionModelAnyHitKHR:              result.AnyHit,
+	spirv.ExecutionModelClosestHitKHR:          result.ClosestHit,
+	spirv.ExecutionModelMissKHR:                result.RayMiss,
+	spirv.ExecutionModelCallableKHR:            result.Callable,
+}
+
+func (r *reflector) entryPoint(entry spirv.EntryPoint) EntryPoint {
+	e := EntryPoint{
+		Name: entry.Name, Stage: cmp.Or(stages[entry.Model], "unknown"),
+		Inputs: r.variables(entry, spirv.StorageClassInput), Outputs: r.variables(entry, spirv.StorageClassOutput),
+	}
+	switch e.Stage {
+	case result.Compute, result.Task, result.Mesh, result.Kernel:
+		e.WorkgroupSize = r.workgroupSize(entry)
+	}
+	return e
+}
+
+// variables lists an entry point's inputs or outputs by location, built-ins last.
+func (r *reflector) variables(entry spirv.EntryPoint, class spirv.StorageClass) []Variable {
+	variables := []Variable{}
+	for _, id := range entry.Interface {
+		in := r.Def(id)
+		if in.Op() != spirv.OpVariable || spirv.StorageClass(in[3]) != class {
+			continue
+		}
+		v := Variable{Name: r.name(id), Location: r.optional(id, spirv.DecorationLocation), Type: r.block(in).Type}
+		v.Component, _ = r.Decorated(id, spirv.DecorationComponent)
+		if builtIn, ok := r.Decorated(id, spirv.DecorationBuiltIn); ok {
+			v.BuiltIn = spirv.BuiltIn(builtIn).String()
+		}
+		variables = append(variables, v)
+	}
+	order := func(v Variable) uint32 {
+		if v.Location == nil {
+			return math.MaxUint32
+		}
+		return *v.Location
+	}
+	slices.SortStableFunc(variables, func(a, b Variable) int { return cmp.Compare(order(a), order(b)) })
+	return variables
+}
+
+// workgroupSize reads the execution mode, which a constant marked WorkgroupSize overrules.
+func (r *reflector) workgroupSize(entry spirv.EntryPoint) (size []uint32) {
+	evaluate := func(ids []spirv.ID) []uint32 {
+		return []uint32{r.integer(ids[0], 0), r.integer(ids[1], 0), r.integer(ids[2], 0)}
+	}
+	for in := range r.Globals() {
+		if len(in) != 6 {
+			continue
+		}
+		switch in.Op() {
+		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
+			if mode := spirv.ExecutionMode(in[2]); in[1] == entry.Function && mode == spirv.ExecutionModeLocalSize {
+				size = slices.Clone(in[3:])
+			} else if in[1] == entry.Function && mode == spirv.ExecutionModeLocalSizeId {
+				size = evaluate(in[3:])
+			}
+		case spirv.OpConstantComposite, spirv.OpSpecConstantComposite:
+			if builtIn, _ := r.Decorated(in[2], spirv.DecorationBuiltIn); spirv.BuiltIn(builtIn) == spirv.BuiltInWorkgroupSize {
+				return evaluate(in[3:])
+			}
+		}
+	}
+	return size
+}
