@@ -1,0 +1,206 @@
+package frontend
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/shaderd/shaderd/internal/source"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// The compilers that need no command template.
+const (
+	Glslc   = "glslc"
+	Glslang = "glslangValidator"
+	Dxc     = "dxc"
+	Slangc  = "slangc"
+	SpirvAs = "spirv-as"
+)
+
+// A dialect is how one compiler is called.
+type dialect struct {
+	name      string
+	languages []source.Language
+	// install says where to get it.
+	install string
+	// libraries do the real work in some builds of it, and so are part of its identity.
+	libraries   []string
+	honoursOnce bool
+	// options spells the Request's Options; command gives all the arguments.
+	options func(r *Request) []string
+	command func(r *Request, options []string, output string) []string
+}
+
+// dialects is in order of preference.
+var dialects = []*dialect{
+	{
+		name: Dxc, languages: []source.Language{source.HLSL}, install: "the Vulkan SDK",
+		libraries:   []string{"libdxcompiler.so", "libdxcompiler.dylib", "dxcompiler.dll"},
+		honoursOnce: true, options: dxcOptions, command: dxcCommand,
+	},
+	{
+		name: Glslc, languages: []source.Language{source.GLSL, source.HLSL},
+		install:   "the package glslc, or the Vulkan SDK",
+		libraries: []string{"libshaderc.so.1", "libshaderc_shared.so.1", "libglslang.so", "libSPIRV-Tools-opt.so"},
+		options:   glslcOptions, command: glslcCommand,
+	},
+	{
+		name: Glslang, languages: []source.Language{source.GLSL, source.HLSL},
+		install:   "the package glslang-tools, or the Vulkan SDK",
+		libraries: []string{"libglslang.so", "libSPIRV.so", "libSPIRV-Tools-opt.so"},
+		options:   glslangOptions, command: glslangCommand,
+	},
+	{
+		name: Slangc, languages: []source.Language{source.Slang, source.HLSL}, install: "the Vulkan SDK, or a Slang release",
+		libraries: []string{
+			"libslang.so", "libslang.dylib", "slang.dll",
+			"libslang-compiler.so", "libslang-compiler.dylib", "slang-compiler.dll",
+		},
+		honoursOnce: true, options: slangOptions, command: slangCommand,
+	},
+	{
+		name: SpirvAs, languages: []source.Language{source.Assembly}, install: "the package spirv-tools, or the Vulkan SDK",
+		libraries: []string{"libSPIRV-Tools.so"},
+		options:   assemblerOptions, command: assemblerCommand,
+	},
+}
+
+// Known lists the compilers that need no command template.
+func Known() []string {
+	var names []string
+	for _, d := range dialects {
+		names = append(names, d.name)
+	}
+	return names
+}
+
+// when returns the arguments if a condition holds.
+func when(condition bool, arguments ...string) []string {
+	if condition {
+		return arguments
+	}
+	return nil
+}
+
+func glslcOptions(r *Request) []string {
+	o := r.Options
+	return slices.Concat(
+		when(r.Language == source.HLSL, "-x", "hlsl", "-fshader-stage="+r.stageNames().Extension),
+		when(r.Language == source.HLSL && r.Entry != "", "-fentry-point="+r.Entry),
+		when(r.Language != source.HLSL, "-x", "glsl"),
+		when(r.targetEnv() != "", "--target-env="+r.targetEnv()),
+		when(o.Std != "" && r.Language == source.GLSL, "-std="+o.Std),
+		when(o.Optimize == OptimizePerformance, "-O"),
+		when(o.Optimize == OptimizeSize, "-Os"),
+		when(o.Debug, "-g"),
+		o.Flags)
+}
+
+func glslcCommand(r *Request, options []string, output string) []string {
+	return slices.Concat(options, when(r.Stage != "", "-fshader-stage="+r.stageNames().Extension),
+		r.includeFlags(), r.defineFlags(), []string{"-c", r.input(), "-o", output})
+}
+
+func glslangOptions(r *Request) []string {
+	o := r.Options
+	return slices.Concat(
+		when(!strings.HasPrefix(r.targetEnv(), "opengl"), "-V"),
+		when(r.targetEnv() != "", "--target-env", strings.TrimSuffix(r.targetEnv(), "4.5")),
+		when(r.Language == source.HLSL, "-D", "-e", cmp.Or(r.Entry, "main")),
+		when(o.Std != "" && r.Language == source.GLSL, "--glsl-version", strings.TrimSuffix(o.Std, "core")),
+		when(o.Optimize == OptimizeNone, "-Od"),
+		when(o.Optimize == OptimizeSize, "-Os"),
+		when(o.Debug, "-g"),
+		o.Flags)
+}
+
+func glslangCommand(r *Request, options []string, output string) []string {
+	return slices.Concat(options, when(r.Stage != "", "-S", r.stageNames().Extension),
+		r.includeFlags(), r.defineFlags(), []string{"--quiet", "-o", output, r.input()})
+}
+
+func dxcOptions(r *Request) []string {
+	o, profile, model := r.Options, r.stageNames().Profile, "_6_0"
+	switch {
+	case r.Stage == result.Task || r.Stage == result.Mesh:
+		model = "_6_5"
+	case profile == "lib":
+		model = "_6_3"
+	}
+	chosen := slices.ContainsFunc(o.Flags, func(flag string) bool { return strings.HasPrefix(flag, "-T") })
+	return slices.Concat(
+		[]string{"-spirv"},
+		when(!chosen, "-T", profile+model),
+		when(profile != "lib", "-E", cmp.Or(r.Entry, "main")),
+		when(r.targetEnv() != "", "-fspv-target-env="+r.targetEnv()),
+		when(o.Optimize == OptimizeNone, "-O0"),
+		when(o.Debug, "-Zi"),
+		o.Flags)
+}
+
+func dxcCommand(r *Request, options []string, output string) []string {
+	return slices.Concat(options, r.includeFlags(), r.defineFlags(), []string{"-Fo", output, r.input()})
+}
+
+func slangOptions(r *Request) []string {
+	o := r.Options
+	version := map[string]string{
+		"vulkan1.0": "spirv_1_0", "vulkan1.1": "spirv_1_3", "vulkan1.2": "spirv_1_5", "vulkan1.3": "spirv_1_6", "vulkan1.4": "spirv_1_6",
+	}[o.TargetEnv]
+	return slices.Concat(
+		[]string{"-target", "spirv", "-fvk-use-entrypoint-name"},
+		when(version != "", "-profile", version),
+		when(o.Optimize == OptimizeNone, "-O0"),
+		when(o.Optimize == OptimizePerformance, "-O2"),
+		when(o.Debug, "-g"),
+		o.Flags)
+}
+
+// slangCommand names no entry point if the source marks its own: slangc then compiles them all.
+func slangCommand(r *Request, options []string, output string) []string {
+	named := r.Entry != "" || !r.Sources.MarksEntry()
+	return slices.Concat([]string{r.input()}, options, r.includeFlags(), r.defineFlags(),
+		when(named, "-entry", cmp.Or(r.Entry, "main")),
+		when(named && r.Stage != "", "-stage", r.stageNames().Slang),
+		[]string{"-o", output})
+}
+
+// assemblerOptions defaults to Vulkan 1.0, as the compilers do, unless the
+// text states its version as spirv-dis prints it. spirv-as itself would take the newest.
+func assemblerOptions(r *Request) []string {
+	env := cmp.Or(r.Options.TargetEnv, "vulkan1.0")
+	if stated := statedVersion.FindSubmatch(r.Sources.Members[0].Data); stated != nil && r.Options.TargetEnv == "" {
+		env = "spv" + string(stated[1])
+	}
+	return append([]string{"--target-env", env}, r.Options.Flags...)
+}
+
+var statedVersion = regexp.MustCompile(`\A; SPIR-V\n; Version: (1\.\d)\n`)
+
+func assemblerCommand(r *Request, options []string, output string) []string {
+	return slices.Concat(options, []string{"-o", output, r.input()})
+}
+
+// templateDialect calls a program with the user's arguments, placeholders filled in.
+func templateDialect(name string, arguments []string) *dialect {
+	return &dialect{
+		name: name, honoursOnce: true,
+		options: func(r *Request) []string { return r.Options.Flags },
+		command: func(r *Request, options []string, output string) []string {
+			lists := map[string][]string{"{flags}": options, "{defines}": r.defineFlags(), "{includes}": r.includeFlags()}
+			words := strings.NewReplacer("{input}", r.input(), "{output}", output,
+				"{stage}", r.stageNames().Extension, "{entry}", cmp.Or(r.Entry, "main"))
+			var command []string
+			for _, argument := range arguments {
+				if list, ok := lists[argument]; ok {
+					command = append(command, list...)
+				} else {
+					command = append(command, words.Replace(argument))
+				}
+			}
+			return command
+		},
+	}
+}

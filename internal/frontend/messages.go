@@ -1,0 +1,104 @@
+package frontend
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shaderd/shaderd/internal/source"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// maxMessages bounds what is kept of a compiler's output.
+const maxMessages = 200
+
+// A Message is a diagnostic whose file is a member of the Request's sources,
+// by number, so that it can be cached without a path.
+type Message struct {
+	result.Diagnostic
+	// Member is -1 if the compiler named no member; File then holds what it did name.
+	Member int `json:"member"`
+}
+
+// formats are the compilers' ways to write a diagnostic.
+var formats = []*regexp.Regexp{
+	// glslc and dxc
+	regexp.MustCompile(`^(?P<file>.+?):(?:(?P<line>\d+):)?(?:(?P<column>\d+):)? (?:fatal )?(?P<severity>error|warning|note): (?P<message>.*)`),
+	// slangc
+	regexp.MustCompile(`^(?P<file>.+?)\((?P<line>\d+)(?:, ?(?P<column>\d+))?\): (?:fatal )?(?P<severity>error|warning|note)(?: \w+)?: (?P<message>.*)`),
+	// spirv-as
+	regexp.MustCompile(`^(?P<severity>error|warning): (?P<line>\d+): (?P<column>\d+): (?P<message>.*)`),
+	// glslangValidator
+	regexp.MustCompile(`^(?P<severity>ERROR|WARNING): (?P<file>.+?):(?P<line>\d+): (?P<message>.*)`),
+	regexp.MustCompile(`^(?P<severity>ERROR|WARNING|error|warning): (?P<message>.*)`),
+}
+
+// tally matches the lines that only count or follow the others.
+var tally = regexp.MustCompile(`^\d+ compilation errors|^'' : compilation terminated`)
+
+// parseMessages reads a compiler's output. aliases are other names under which it saw the shader itself.
+func parseMessages(text string, sources *source.Set, aliases ...string) []Message {
+	var messages []Message
+	for line := range strings.Lines(text) {
+		d, ok := parseLine(strings.TrimSpace(line))
+		if !ok || tally.MatchString(d.Message) || len(messages) == maxMessages {
+			continue
+		}
+		name := path.Clean(strings.ReplaceAll(d.File, `\`, "/"))
+		member := slices.IndexFunc(sources.Members, func(m source.Member) bool { return m.Name == name })
+		if slices.Contains(aliases, name) || d.File == "" && (d.Line > 0 || strings.HasPrefix(d.Message, "Linking ")) {
+			member = 0
+		}
+		if member >= 0 {
+			d.File = ""
+		} else if d.Line == 0 && d.File != "" { // the compiler's own name
+			d.File, d.Message = "", d.File+": "+d.Message
+		}
+		// Given a wrong HLSL entry point, glslang warns and writes an empty shader.
+		if strings.HasSuffix(d.Message, "Entry point not found") {
+			d.Severity = result.SeverityError
+		}
+		messages = append(messages, Message{d, member})
+	}
+	return messages
+}
+
+func parseLine(line string) (result.Diagnostic, bool) {
+	for _, format := range formats {
+		match := format.FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
+		field := func(name string) string {
+			if i := format.SubexpIndex(name); i >= 0 {
+				return match[i]
+			}
+			return ""
+		}
+		d := result.Diagnostic{
+			Severity: result.Severity(strings.ToLower(field("severity"))),
+			File:     field("file"), Message: field("message"),
+		}
+		d.Line, _ = strconv.Atoi(field("line"))
+		d.Column, _ = strconv.Atoi(field("column"))
+		return d, true
+	}
+	return result.Diagnostic{}, false
+}
+
+// blamesSource reports whether an error points into the source. Only then is a
+// failure sure to repeat: any other may be the machine's, such as a full disk.
+func blamesSource(messages []Message) bool {
+	return slices.ContainsFunc(messages, func(m Message) bool {
+		return m.Severity == result.SeverityError && (m.Member >= 0 || m.Line > 0)
+	})
+}
+
+// A CycleError is a chain of includes that no compiler should be started on.
+type CycleError struct{ source.Cycle }
+
+func (e *CycleError) Error() string {
+	return "include cycle without an #ifndef guard: " + e.Chain
+}

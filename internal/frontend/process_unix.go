@@ -1,0 +1,22 @@
+//go:build unix
+
+package frontend
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// endWithChildren makes cancelling a command also end what it started.
+func endWithChildren(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+}
+
+func makePipe(path string) error { return syscall.Mkfifo(path, 0o600) }
+
+// holdPipe opens a named pipe's reading end without waiting, which releases whoever waits to write.
+func holdPipe(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}

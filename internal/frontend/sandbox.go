@@ -1,0 +1,74 @@
+package frontend
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+
+	"github.com/shaderd/shaderd/internal/source"
+)
+
+// A sandbox is a private folder in which a compiler finds one shader's files and no others.
+type sandbox struct {
+	top string
+	// root is the compiler's working directory, which stands for the user's root.
+	root  string
+	files map[string][]byte
+}
+
+func newSandbox() (*sandbox, error) {
+	top, err := os.MkdirTemp("", "shaderd-")
+	if err != nil {
+		return nil, err
+	}
+	s := &sandbox{top: top, root: filepath.Join(top, source.CopyRoot), files: map[string][]byte{}}
+	if err := os.MkdirAll(s.root, 0o700); err != nil {
+		s.remove()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *sandbox) path(name string) string { return filepath.Join(s.root, name) }
+
+func (s *sandbox) remove() { _ = os.RemoveAll(s.top) }
+
+// copies returns the members' texts by name.
+func copies(members []source.Member) map[string][]byte {
+	files := make(map[string][]byte, len(members)+1)
+	for _, member := range members {
+		files[member.Name] = member.Copy()
+	}
+	return files
+}
+
+// fill makes the sandbox hold exactly these files. Those that it has already,
+// as it will the headers that shaders share, are left alone.
+func (s *sandbox) fill(files map[string][]byte, searchDirs []string) error {
+	for name, old := range s.files {
+		if text, ok := files[name]; !ok || !bytes.Equal(text, old) {
+			if err := os.Remove(s.path(name)); err != nil {
+				return err
+			}
+			delete(s.files, name)
+		}
+	}
+	for _, dir := range searchDirs { // "dir/../a.h" needs dir, even if it is empty
+		if err := os.MkdirAll(s.path(dir), 0o700); err != nil {
+			return err
+		}
+	}
+	for name, text := range files {
+		if _, ok := s.files[name]; ok {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(s.path(name)), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(s.path(name), text, 0o600); err != nil {
+			return err
+		}
+		s.files[name] = text
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+package source
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/shaderd/shaderd/internal/stamp"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+const (
+	// MaxBytes is the size of the largest file that is read.
+	MaxBytes = 64 << 20
+	// keptBytes bounds the contents that a Reader remembers.
+	keptBytes = 32 << 20
+)
+
+// A File is what a file held at one moment. It never changes.
+type File struct {
+	// Data is a binary file's bytes, or a text file's as Decode gives them.
+	Data   []byte
+	Digest result.Digest
+	outline
+}
+
+// A Reader reads files, and spares the work for those that have not changed.
+// The zero Reader is ready, and safe for concurrent use.
+type Reader struct {
+	mu    sync.RWMutex
+	kept  map[request]keptFile
+	bytes int
+}
+
+type request struct {
+	path   string
+	binary bool
+}
+
+type keptFile struct {
+	*File
+	stamp stamp.Stamp // zero unless it vouches for the File
+}
+
+// Read returns what a file holds now.
+func (r *Reader) Read(path string, binary bool) (*File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, &fs.PathError{Op: "read", Path: path, Err: syscall.EISDIR}
+	case !info.Mode().IsRegular():
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+	case info.Size() > MaxBytes:
+		err = fmt.Errorf("%d bytes is over the limit of %d MiB", info.Size(), MaxBytes>>20)
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+
+	key, now := request{path, binary}, stamp.Of(info)
+	r.mu.RLock()
+	old := r.kept[key]
+	r.mu.RUnlock()
+	if old.File != nil && old.stamp == now {
+		return old.File, nil
+	}
+	if !now.Settled() {
+		now = stamp.Stamp{}
+	}
+	file, err := load(key, old.File)
+	if err != nil {
+		return nil, err
+	}
+	r.keep(key, keptFile{file, now})
+	return file, nil
+}
+
+func load(from request, old *File) (*File, error) {
+	data, err := os.ReadFile(from.path)
+	if err != nil {
+		return nil, err
+	}
+	if !from.binary {
+		data = Decode(data)
+	}
+	if old != nil && bytes.Equal(old.Data, data) {
+		return old, nil
+	}
+	file := &File{Data: data, Digest: sha256.Sum256(data)}
+	if !from.binary {
+		file.outline = scan(data)
+	}
+	return file, nil
+}
+
+func (r *Reader) keep(key request, file keptFile) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.kept == nil {
+		r.kept = map[request]keptFile{}
+	}
+	r.drop(key)
+	r.kept[key] = file
+	r.bytes += file.cost()
+	for victim := range r.kept { // in random order, which is as good as any for a scan of a tree
+		if r.bytes <= keptBytes {
+			break
+		}
+		r.drop(victim)
+	}
+}
+
+func (r *Reader) drop(key request) {
+	if file, ok := r.kept[key]; ok {
+		r.bytes -= file.cost()
+		delete(r.kept, key)
+	}
+}
+
+func (f *File) cost() int {
+	const bookkeeping = 400
+	return cap(f.Data) + bookkeeping
+}
+
+// Decode gives text as UTF-8 with line feeds, and without a byte order mark.
+// Without a mark the bytes pass as they are, so Latin-1 in a comment does no harm.
+func Decode(data []byte) []byte {
+	// The decoders replace what is malformed; they do not fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	}
+	return text
+}
+
+// Absent reports whether an error from Read means that there is no file of that name.
+func Absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR)
+}

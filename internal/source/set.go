@@ -1,0 +1,143 @@
+package source
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shaderd/shaderd/internal/keys"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A Set is a shader with all that it includes, as they were when read. A
+// compiler is given a copy of the Set and never the user's files, so what it
+// compiles is exactly what was hashed.
+type Set struct {
+	// Members holds the shader first, then its includes in the order found.
+	Members []Member
+	// SearchDirs names the include folders as the compiler is to see them.
+	SearchDirs []string
+	// Missing holds the paths where an include was sought in vain. A file that
+	// appears at one of them changes the Set.
+	Missing []string
+	// Content covers the members' bytes and which include leads to which member.
+	// Layout covers their names. Neither depends on where the root lies.
+	Content, Layout result.Digest
+}
+
+// A Member is one file of a Set.
+type Member struct {
+	*File
+	// Path is where it was read.
+	Path string
+	// Name is its place in the compiler's copy: relative to the root, with forward slashes.
+	Name string
+	// links holds an entry for each of File.includes.
+	links []link
+}
+
+type link struct {
+	member int // -1 if not found
+	// respelled replaces a name that would not lead to the member in the copy.
+	respelled string
+}
+
+func (s *Set) seal() {
+	content, layout := keys.New("content"), keys.New("layout").Texts(s.SearchDirs)
+	for _, member := range s.Members {
+		content, layout = content.Digest(member.Digest), layout.Text(member.Name)
+		for _, link := range member.links {
+			content, layout = content.Int(link.member), layout.Text(link.respelled)
+		}
+	}
+	s.Content, s.Layout = content.Sum(), layout.Sum()
+}
+
+// Copy returns the member's text for the compiler. Its lines are where they were.
+func (m Member) Copy() []byte {
+	text := m.Data
+	for i, link := range slices.Backward(m.links) {
+		if in := m.includes[i]; link.respelled != "" && !in.module {
+			text = slices.Concat(text[:in.start], []byte(`"`+link.respelled+`"`), text[in.end:])
+		}
+	}
+	return text
+}
+
+// SplitVersion divides Copy after its #version line. The body starts with blank
+// lines in place of the head, so that its lines keep their numbers.
+func (m Member) SplitVersion() (head, body []byte) {
+	text := m.Copy()
+	head = text[:m.versionEnd:m.versionEnd]
+	return head, append(bytes.Repeat([]byte("\n"), bytes.Count(head, []byte("\n"))), text[m.versionEnd:]...)
+}
+
+// Version returns the operand of the shader's #version, such as "310 es", or "".
+func (s *Set) Version() string { return s.Members[0].version }
+
+// NamesFiles reports whether the text can put a file's name into the result.
+func (s *Set) NamesFiles() bool {
+	return slices.ContainsFunc(s.Members, func(m Member) bool { return m.namesFile })
+}
+
+// MarksEntry reports whether the shader marks an entry point, as Slang does with [shader("vertex")].
+func (s *Set) MarksEntry() bool { return s.Members[0].marksEntry }
+
+// Stages lists, once each, the stages named by #pragma shader_stage.
+func (s *Set) Stages() []result.Stage {
+	var stages []result.Stage
+	for _, member := range s.Members {
+		stages = append(stages, member.stages...)
+	}
+	slices.Sort(stages)
+	return slices.Compact(stages)
+}
+
+// A Cycle is a chain of includes that a preprocessor would follow for ever.
+type Cycle struct {
+	// Member and Line say where it closes.
+	Member, Line int
+	Chain        string
+}
+
+// Cycle finds a chain of includes, under no #if, that leads back into itself.
+// honoursOnce says whether #pragma once would end it.
+func (s *Set) Cycle(honoursOnce bool) *Cycle {
+	var chain []string
+	done := make([]bool, len(s.Members))
+	var visit func(index int) *Cycle
+	visit = func(index int) *Cycle {
+		member := s.Members[index]
+		chain = append(chain, member.Name)
+		for i, link := range member.links {
+			in := member.includes[i]
+			if link.member < 0 || in.conditional || done[link.member] || honoursOnce && s.Members[link.member].once {
+				continue
+			}
+			next := s.Members[link.member].Name
+			if start := slices.Index(chain, next); start >= 0 {
+				line := 1 + bytes.Count(member.Data[:in.start], []byte("\n"))
+				return &Cycle{index, line, fmt.Sprintf("%s -> %s", strings.Join(chain[start:], " -> "), next)}
+			}
+			if cycle := visit(link.member); cycle != nil {
+				return cycle
+			}
+		}
+		chain, done[index] = chain[:len(chain)-1], true
+		return nil
+	}
+	for index := range s.Members {
+		if cycle := visit(index); cycle != nil {
+			return cycle
+		}
+	}
+	return nil
+}
+
+// IncludesShader reports whether some include leads back to the shader itself.
+func (s *Set) IncludesShader() bool {
+	return slices.ContainsFunc(s.Members, func(m Member) bool {
+		return slices.ContainsFunc(m.links, func(l link) bool { return l.member == 0 })
+	})
+}
