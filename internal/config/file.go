@@ -1,0 +1,91 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/shaderd/shaderd/internal/source"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A layer is Settings and where they came from.
+type layer struct {
+	Settings
+	// Origin names the layer in messages. Relative paths in it start from Dir.
+	Origin, Dir string
+	// Trusted is false for a project's file that may be a stranger's.
+	Trusted bool
+	// Text is the digest of the file, for a layer that is one.
+	Text result.Digest
+}
+
+// findFile walks up from a folder to the nearest shaderd.toml. It also returns
+// each place that it tried.
+func findFile(dir string) (file string, tried []string) {
+	for {
+		file = filepath.Join(dir, FileName)
+		tried = append(tried, file)
+		if _, err := os.Lstat(file); err == nil {
+			return file, tried
+		}
+		if dir == filepath.Dir(dir) {
+			return "", tried
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+func readFile(path string) (layer, error) {
+	l := layer{Origin: path, Dir: filepath.Dir(path)}
+	file, err := new(source.Reader).Read(path, true)
+	if err != nil {
+		return l, err
+	}
+	l.Text = file.Digest
+	err = toml.NewDecoder(bytes.NewReader(source.Decode(file.Data))).DisallowUnknownFields().Decode(&l.Settings)
+
+	var unknown *toml.StrictMissingError
+	var malformed *toml.DecodeError
+	switch {
+	case errors.As(err, &unknown):
+		var faults []error
+		for _, fault := range unknown.Errors {
+			line, _ := fault.Position()
+			faults = append(faults, fmt.Errorf("%s:%d: unknown key %q", path, line, strings.Join(fault.Key(), ".")))
+		}
+		return l, errors.Join(faults...)
+	case errors.As(err, &malformed):
+		line, _ := malformed.Position()
+		return l, fmt.Errorf("%s:%d: %s", path, line, plainly(malformed))
+	case err != nil:
+		return l, fmt.Errorf("%s: %w", path, err)
+	}
+	return l, nil
+}
+
+// plainly rewords the decoder's complaint about a value's type, which speaks of Go.
+func plainly(err *toml.DecodeError) string {
+	text := strings.TrimPrefix(err.Error(), "toml: ")
+	_, goType, ok := strings.Cut(text, " of type ")
+	if !ok {
+		return text
+	}
+	wanted := "text in quotes"
+	switch {
+	case strings.HasPrefix(goType, "[]"):
+		wanted = "a list in [brackets]"
+	case strings.HasPrefix(goType, "map[") || strings.HasPrefix(goType, "config.Values"):
+		wanted = "a table"
+	case strings.HasSuffix(goType, "int"):
+		wanted = "a whole number"
+	case strings.HasSuffix(goType, "bool"):
+		wanted = "true or false"
+	}
+	return "this key takes " + wanted
+}
