@@ -1,0 +1,141 @@
+// Package engine takes one shader from source to results, asking the cache before each step:
+//
+//	source ──▶ SPIR-V ──▶ optimised IR ──▶ machine code
+//	     key 1       key 2            key 3
+//
+// It knows nothing of folders, outputs or queues. No key or value holds a path,
+// a time or a host, so any machine may serve them to any other.
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"sync/atomic"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/shaderd/shaderd/cache"
+	"github.com/shaderd/shaderd/internal/frontend"
+	"github.com/shaderd/shaderd/internal/keys"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A Store is a cache. It may forget anything at any time.
+type Store interface {
+	Get(cache.Key) ([]byte, bool)
+	Put(cache.Key, []byte)
+}
+
+// An Engine does equal work in flight only once. The zero Engine is ready, and
+// safe for concurrent use.
+type Engine struct {
+	FrontEnds frontend.Pool
+
+	flights                          singleflight.Group
+	workers                          workers
+	translated, optimized, generated atomic.Int64
+}
+
+// Counts says how often each step has really run.
+type Counts struct{ Translated, Optimized, Generated int64 }
+
+// Counts returns the counts so far.
+func (e *Engine) Counts() Counts {
+	return Counts{e.translated.Load(), e.optimized.Load(), e.generated.Load()}
+}
+
+// Close ends the front ends that are kept running.
+func (e *Engine) Close() { e.FrontEnds.Close() }
+
+// An Outcome is a record, less what only the caller knows, and the bytes that it names.
+type Outcome struct {
+	result.Record
+	Code, Metadata []byte
+	// Transient marks a failure that may not repeat, and was not cached.
+	Transient bool
+}
+
+// A step is what the cache holds under one key.
+type step interface {
+	// load fetches the blobs that the step names, and reports whether all are there.
+	load(Store) bool
+}
+
+// cached returns the step under a key, running compute if the store lacks it.
+// A step that comes with an error is not stored. ran is false for a caller who
+// shared another's work.
+func cached[S any, P interface {
+	*S
+	step
+}](e *Engine, store Store, key result.Digest, compute func() (*S, error)) (value *S, ran bool, err error) {
+	shared, err, _ := e.flights.Do(string(key[:]), func() (any, error) {
+		if found := lookup[S, P](store, key); found != nil {
+			return found, nil
+		}
+		ran = true
+		made, err := compute()
+		if err != nil {
+			return made, err
+		}
+		data, err := json.Marshal(made)
+		if err == nil {
+			store.Put(cache.Key(key), data)
+		}
+		return made, err
+	})
+	return shared.(*S), ran, err
+}
+
+func lookup[S any, P interface {
+	*S
+	step
+}](store Store, key result.Digest) *S {
+	value := new(S)
+	if data, ok := store.Get(cache.Key(key)); !ok || json.Unmarshal(data, value) != nil || !P(value).load(store) {
+		return nil
+	}
+	return value
+}
+
+// A blob is bytes that are stored once, under their own digest. As JSON it is the digest alone.
+type blob struct {
+	result.Digest
+	data []byte
+}
+
+func blobKey(digest result.Digest) cache.Key { return cache.Key(keys.New("blob").Digest(digest).Sum()) }
+
+// Blob returns code or metadata by its SHA-256.
+func Blob(store Store, digest result.Digest) ([]byte, bool) { return store.Get(blobKey(digest)) }
+
+// putBlob stores bytes, unless the store has them.
+func putBlob(store Store, data []byte) blob {
+	b := blob{sha256.Sum256(data), data}
+	if _, ok := Blob(store, b.Digest); !ok {
+		store.Put(blobKey(b.Digest), data)
+	}
+	return b
+}
+
+func (b *blob) load(store Store) (ok bool) {
+	if b.IsZero() {
+		return true
+	}
+	b.data, ok = Blob(store, b.Digest)
+	return ok
+}
+
+// A verdict is why a step has no result. It is cached like one.
+type verdict struct {
+	Status  result.Status `json:"status,omitempty"`
+	Message string        `json:"message,omitempty"`
+}
+
+func (v verdict) failed() bool { return v.Status != "" }
+
+func (v verdict) diagnostic() result.Diagnostic {
+	if v.Status == result.Unsupported {
+		return result.Diagnostic{Severity: result.SeverityWarning, Message: v.Message}
+	}
+	return result.Diagnostic{Severity: result.SeverityError, Message: v.Message}
+}

@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/shaderd/shaderd"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/keys"
+	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// An optimization is what key 2 holds for one entry point.
+type optimization struct {
+	verdict
+	IR result.Digest `json:"ir,omitzero"`
+}
+
+func (*optimization) load(Store) bool { return true }
+
+// A program is what key 3 holds.
+type program struct {
+	verdict
+	Code  blob            `json:"code,omitzero"`
+	ABI   json.RawMessage `json:"abi,omitempty"`
+	Stats result.Stats    `json:"stats,omitzero"`
+}
+
+func (p *program) load(store Store) bool { return p.Code.load(store) }
+
+// A gpuShader is one entry point on its way to any number of GPUs. It is
+// optimised at most once, and only if some key misses.
+type gpuShader struct {
+	engine *Engine
+	store  Store
+	module *Module
+	entry  int
+
+	optimized *optimization
+	// fresh says that key 2 missed, and err why nothing could be cached under it.
+	fresh bool
+	err   error
+
+	worker *worker
+	ir     *ir.Shader // in the worker's memory
+}
+
+func (s *gpuShader) release() {
+	if s.worker != nil {
+		s.engine.workers.giveBack(s.worker)
+	}
+}
+
+func (s *gpuShader) optimize() (*ir.Shader, error) {
+	if s.ir != nil {
+		return s.ir, nil
+	}
+	if s.worker == nil {
+		s.worker = s.engine.workers.take()
+	}
+	s.engine.optimized.Add(1)
+	err := s.worker.module.Parse(s.module.code.data)
+	if err == nil {
+		s.ir, err = s.worker.compiler.Optimize(&s.worker.module, s.entry, nil)
+	}
+	return s.ir, err
+}
+
+func (s *gpuShader) findDigest() {
+	key := keys.New("entry").Text(shaderd.CompilerID()).Digest(s.module.code.Digest).Int(s.entry).Sum()
+	s.optimized, s.fresh, s.err = cached(s.engine, s.store, key, func() (o *optimization, err error) {
+		defer recoverIn("the IR's digest", &err)
+		shader, err := s.optimize()
+		if err != nil {
+			v, err := judge(err)
+			return &optimization{verdict: v}, err
+		}
+		return &optimization{IR: shader.Digest()}, nil
+	})
+}
+
+func (s *gpuShader) generate(gpu *target.Target) (p *program, err error) {
+	defer recoverIn(gpu.Name, &err)
+	shader, err := s.optimize()
+	if err != nil {
+		return nil, err
+	}
+	s.engine.generated.Add(1)
+	compiled, err := s.worker.compiler.Generate(shader, gpu)
+	if err != nil {
+		v, err := judge(err)
+		return &program{verdict: v}, err
+	}
+	abi, err := compiled.MetadataJSON()
+	return &program{Code: putBlob(s.store, compiled.Code), ABI: abi, Stats: compiled.Stats}, err
+}
+
+// compile fills in an Outcome for one GPU.
+func (s *gpuShader) compile(gpu *target.Target, o *Outcome) {
+	if s.optimized == nil && s.err == nil {
+		s.findDigest()
+	}
+	if o.Cache = cacheWord(s.fresh); o.Reused != result.ReusedSource {
+		if o.Reused = result.ReusedModule; s.fresh {
+			o.Reused = result.ReusedNone
+		}
+	}
+	if s.err != nil {
+		o.Fail(s.err)
+		return
+	}
+	if s.optimized.failed() {
+		o.fail(s.optimized.verdict)
+		return
+	}
+
+	key := keys.New("program").Text(shaderd.CompilerID()).Digest(s.optimized.IR).Text(gpu.Name).Sum()
+	p, ran, err := cached(s.engine, s.store, key, func() (*program, error) { return s.generate(gpu) })
+	if o.Cache = cacheWord(ran); !ran && o.Reused == result.ReusedNone {
+		o.Reused = result.ReusedIR
+	}
+	switch {
+	case err != nil:
+		o.Fail(err)
+	case p.failed():
+		o.fail(p.verdict)
+	default:
+		o.succeed(p.Code, putBlob(s.store, metadata(s.module.Reflection.data, gpu.Name, p.ABI)), p.Stats)
+	}
+}
+
+// metadata adds a program's ABI to the module's reflection. They are joined
+// this late so that a renamed uniform gets its new name with the old code.
+func metadata(reflection []byte, target string, abi []byte) []byte {
+	fields := bytes.TrimSuffix(reflection, []byte("\n}\n"))
+	return fmt.Appendf(nil, "%s,\n \"target\": %q,\n \"abi\": %s\n}\n", fields, target, abi)
+}

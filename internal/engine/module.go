@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"slices"
+
+	"github.com/shaderd/shaderd"
+	"github.com/shaderd/shaderd/internal/keys"
+	"github.com/shaderd/shaderd/internal/reflection"
+	"github.com/shaderd/shaderd/internal/spirv"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A Module is SPIR-V that is ready for any target, or the reason that there is none.
+type Module struct {
+	code blob
+	*inspection
+	diagnostics       []result.Diagnostic
+	broken, transient bool
+	// ran says whether the module was reflected, or found broken, just now.
+	ran    bool
+	reused result.Reused
+}
+
+// An inspection is what key 2 holds for a module as a whole.
+type inspection struct {
+	verdict
+	Entries      []entry `json:"entries,omitempty"`
+	Reflection   blob    `json:"reflection,omitzero"`
+	Instructions int     `json:"instructions,omitempty"`
+}
+
+type entry struct {
+	Name  string       `json:"name"`
+	Stage result.Stage `json:"stage"`
+}
+
+func (i *inspection) load(store Store) bool { return i.Reflection.load(store) }
+
+// Broken returns the Module for a shader that could not even be read or translated.
+func Broken(err error) *Module {
+	return &Module{
+		diagnostics: []result.Diagnostic{{Severity: result.SeverityError, Message: err.Error()}},
+		broken:      true, transient: true, ran: true, reused: result.ReusedNone,
+	}
+}
+
+// Load gives the module for the bytes of a SPIR-V file.
+func (e *Engine) Load(store Store, code []byte, values spirv.Specialization) *Module {
+	return e.load(store, blob{data: code}, values)
+}
+
+func (e *Engine) load(store Store, code blob, values spirv.Specialization) *Module {
+	if len(values) > 0 || bytes.HasPrefix(code.data, bigEndianMagic) {
+		rewritten, err := e.rewrite(code.data, values)
+		if err != nil {
+			return Broken(err)
+		}
+		code = blob{data: rewritten}
+	}
+	if code.IsZero() {
+		code = putBlob(store, code.data)
+	}
+	key := keys.New("module").Text(shaderd.CompilerID()).Digest(code.Digest).Sum()
+	found, ran, err := cached(e, store, key, func() (*inspection, error) { return e.inspect(store, code.data) })
+	if err != nil {
+		return Broken(err)
+	}
+	m := &Module{code: code, inspection: found, broken: found.failed(), ran: ran, reused: result.ReusedModule}
+	if ran {
+		m.reused = result.ReusedNone
+	}
+	if m.broken {
+		m.diagnostics = []result.Diagnostic{found.diagnostic()}
+	}
+	return m
+}
+
+var bigEndianMagic = []byte{0x07, 0x23, 0x02, 0x03}
+
+// rewrite gives a module as Vulkan loads it: little-endian, and with its constants set.
+func (e *Engine) rewrite(code []byte, values spirv.Specialization) (rewritten []byte, err error) {
+	w := e.workers.take()
+	defer e.workers.giveBack(w)
+	defer recoverIn("specialisation", &err)
+	if err := w.module.Parse(code); err != nil {
+		return nil, err
+	}
+	if err := reflection.Specialize(&w.module, values); err != nil {
+		return nil, err
+	}
+	return binary.Append(nil, binary.LittleEndian, w.module.Words)
+}
+
+func (e *Engine) inspect(store Store, code []byte) (found *inspection, err error) {
+	w := e.workers.take()
+	defer e.workers.giveBack(w)
+	defer recoverIn("reflection", &err)
+
+	found = &inspection{}
+	var reflected *reflection.Module
+	if err = w.module.Parse(code); err == nil {
+		reflected, err = reflection.Of(&w.module)
+	}
+	if err != nil {
+		found.verdict, err = judge(err)
+		return found, err
+	}
+	for _, point := range reflected.EntryPoints {
+		found.Entries = append(found.Entries, entry{point.Name, point.Stage})
+	}
+	for range w.module.Functions() {
+		found.Instructions++
+	}
+	text, err := json.MarshalIndent(reflected, "", " ")
+	found.Reflection = putBlob(store, append(text, '\n'))
+	return found, err
+}
+
+// outcome starts an entry point's Outcome for a target.
+func (m *Module) outcome(e entry, target string) Outcome {
+	return Outcome{Transient: m.transient, Record: result.Record{
+		Entry: e.Name, Stage: e.Stage, Target: target, Status: result.OK,
+		Cache: cacheWord(m.ran), Reused: m.reused, Diagnostics: slices.Clone(m.diagnostics),
+	}}
+}
+
+func cacheWord(ran bool) result.Cache {
+	if ran {
+		return result.Miss
+	}
+	return result.Hit
+}
+
+func (o *Outcome) succeed(code, metadata blob, stats result.Stats) {
+	o.Code, o.SHA256, o.Metadata, o.MetadataSHA256, o.Stats = code.data, code.Digest, metadata.data, metadata.Digest, &stats
+}
+
+func (o *Outcome) fail(v verdict) {
+	o.Status, o.Diagnostics = v.Status, append(o.Diagnostics, v.diagnostic())
+}
+
+// Fail turns an Outcome into an error that may not repeat.
+func (o *Outcome) Fail(err error) {
+	o.Code, o.SHA256, o.Metadata, o.MetadataSHA256, o.Stats = nil, result.Digest{}, nil, result.Digest{}, nil
+	o.fail(verdict{result.Error, err.Error()})
+	o.Transient = true
+}
+
+// Compile returns, for each target, an Outcome for each entry point. A broken
+// module has one Outcome, of no entry point.
+func (e *Engine) Compile(store Store, m *Module, targets []Target) [][]Outcome {
+	outcomes := make([][]Outcome, len(targets))
+	if m.broken {
+		for t, target := range targets {
+			outcomes[t] = []Outcome{m.outcome(entry{}, target.Name)}
+			outcomes[t][0].Status = result.Error
+		}
+		return outcomes
+	}
+	for index, point := range m.Entries {
+		shader := gpuShader{engine: e, store: store, module: m, entry: index}
+		for t, target := range targets {
+			o := m.outcome(point, target.Name)
+			if target.GPU == nil {
+				o.succeed(m.code, m.Reflection, result.Stats{Instructions: m.Instructions, CodeBytes: len(m.code.data)})
+			} else {
+				shader.compile(target.GPU, &o)
+			}
+			outcomes[t] = append(outcomes[t], o)
+		}
+		shader.release()
+	}
+	return outcomes
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/shaderd/shaderd/internal/frontend"
+	"github.com/shaderd/shaderd/internal/source"
+	"github.com/shaderd/shaderd/internal/spirv"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A translation is what key 1 holds.
+type translation struct {
+	Module   blob               `json:"module,omitzero"`
+	Messages []frontend.Message `json:"messages,omitempty"`
+}
+
+func (t *translation) load(store Store) bool { return t.Module.load(store) }
+
+// errAbandoned is what those who share a front end's run get if its starter gives up.
+var errAbandoned = errors.New("abandoned")
+
+// Translate gives the module for a source. Diagnostics name files relative to root.
+func (e *Engine) Translate(ctx context.Context, store Store, root string, r *frontend.Request, values spirv.Specialization) *Module {
+	compile := func() (*translation, error) {
+		e.translated.Add(1)
+		output, err := e.FrontEnds.Compile(ctx, r)
+		if err != nil && ctx.Err() != nil {
+			err = errAbandoned
+		}
+		if err != nil || output.Module == nil {
+			return &translation{Messages: output.Messages}, err
+		}
+		if err := e.workers.check(output.Module); err != nil {
+			return &translation{}, fmt.Errorf("%s wrote a bad module: %w", r.Program.Name, err)
+		}
+		return &translation{putBlob(store, output.Module), output.Messages}, nil
+	}
+	t, ran, err := cached(e, store, r.Key(), compile)
+	for errors.Is(err, errAbandoned) && ctx.Err() == nil {
+		t, ran, err = cached(e, store, r.Key(), compile)
+	}
+
+	var m *Module
+	switch {
+	case err != nil:
+		m = Broken(err)
+		if cycle := (*frontend.CycleError)(nil); errors.As(err, &cycle) {
+			m.diagnostics[0].File, m.diagnostics[0].Line = fileName(root, r.Sources.Members[cycle.Member]), cycle.Line
+		}
+	case t.Module.IsZero():
+		m = &Module{broken: true, ran: ran, reused: result.ReusedNone}
+	default:
+		m = e.load(store, t.Module, values)
+	}
+	m.diagnostics = append(locate(t.Messages, root, r.Sources), m.diagnostics...)
+	if !ran && err == nil {
+		m.reused = result.ReusedSource
+	}
+	return m
+}
+
+// locate gives cached messages the user's own paths.
+func locate(messages []frontend.Message, root string, sources *source.Set) []result.Diagnostic {
+	var diagnostics []result.Diagnostic
+	for _, message := range messages {
+		if 0 <= message.Member && message.Member < len(sources.Members) {
+			message.File = fileName(root, sources.Members[message.Member])
+		}
+		diagnostics = append(diagnostics, message.Diagnostic)
+	}
+	return diagnostics
+}
+
+func fileName(root string, member source.Member) string {
+	if name, ok := source.Below(root, member.Path); ok {
+		return name
+	}
+	return filepath.ToSlash(member.Path)
+}
