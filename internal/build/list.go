@@ -1,0 +1,177 @@
+package build
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shaderd/shaderd/internal/output"
+	"github.com/shaderd/shaderd/internal/source"
+)
+
+// A listing is what a walk found.
+type listing struct {
+	shaders []string
+	// shadowed counts the modules that lie beside their own source.
+	shadowed int
+	// folders holds those that were read, and unreadable those that could not be.
+	folders    []string
+	unreadable []fault
+}
+
+type fault struct {
+	name string
+	err  error
+}
+
+// Skips reports whether a file or folder below the root is never built nor
+// watched, whatever its parents are: it is scratch, ignored, or shaderd's own.
+func (t *Tree) Skips(abs string) bool {
+	name, ok := source.Below(t.Project.Root, abs)
+	return ok && name != "." && t.skips(name)
+}
+
+func (t *Tree) skips(name string) bool {
+	base := path.Base(name)
+	if source.Scratch(base) || t.Project.Ignores(name) {
+		return true
+	}
+	if slices.Contains(t.targetNames, base) { // in our output folder, or another build's
+		parent := filepath.Dir(t.path(name))
+		_, err := os.Lstat(filepath.Join(parent, output.LedgerName))
+		return parent == t.Project.Out || err == nil
+	}
+	return base == filepath.Base(t.Project.Cache) && t.path(name) == t.Project.Cache
+}
+
+// reachable reports whether a walk from the root gets to a name.
+func (t *Tree) reachable(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if t.skips(name) {
+			return false
+		}
+	}
+	return true
+}
+
+// isShader reports whether a walk from the root would list a name now.
+func (t *Tree) isShader(name string) bool {
+	if t.options.Named {
+		return true
+	}
+	return t.reachable(name) && t.compilable(name) && t.exists(name) && !t.shadowed(name)
+}
+
+// exists counts a link to nothing, and a file that cannot be looked at: those deserve a diagnostic.
+func (t *Tree) exists(name string) bool {
+	info, err := os.Lstat(t.path(name))
+	if err != nil {
+		return !source.Absent(err)
+	}
+	return !isFolder(t.path(name), info.Mode())
+}
+
+func isFolder(path string, mode fs.FileMode) bool {
+	if mode&fs.ModeSymlink == 0 {
+		return mode.IsDir()
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// compilable tells a shader from a header, which has no stage, and from other files.
+func (t *Tree) compilable(name string) bool {
+	recipe := t.Project.Recipe(name)
+	if recipe == nil {
+		return false
+	}
+	_, stage := source.Classify(name)
+
+	if !recipe.Language.HasStages() || stage != "" || recipe.Stage != "" || recipe.Entries[0].Stage != "" {
+		return true
+	}
+	file, err := t.builder.reader.Read(t.path(name), false)
+	if err != nil {
+		return !source.Absent(err)
+	}
+	return file.DeclaresStage(recipe.Language)
+}
+
+// sourceOf returns "a.frag" for "a.frag.spv".
+func sourceOf(name string) (string, bool) {
+	extension := path.Ext(name)
+	return strings.TrimSuffix(name, extension), strings.EqualFold(extension, ".spv")
+}
+
+// shadowed reports whether a name is a module beside its own source, which wins.
+func (t *Tree) shadowed(name string) bool {
+	from, isModule := sourceOf(name)
+	if _, twice := sourceOf(from); !isModule || twice {
+		return false
+	}
+	return !t.skips(from) && t.compilable(from) && t.exists(from)
+}
+
+// list walks a folder, following links but not round a loop.
+func (t *Tree) list(folder string) listing {
+	var above []fs.FileInfo
+	for name := folder; name != "."; {
+		name = path.Dir(name)
+		if info, err := os.Stat(t.path(name)); err == nil {
+			above = append(above, info)
+		}
+	}
+	var found listing
+	t.walk(folder, above, &found)
+	return found
+}
+
+func (t *Tree) walk(folder string, above []fs.FileInfo, found *listing) {
+	info, err := os.Stat(t.path(folder))
+	if err == nil && slices.ContainsFunc(above, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
+		return
+	}
+	entries, err := os.ReadDir(t.path(folder))
+	if err != nil {
+		if !source.Absent(err) {
+			found.unreadable = append(found.unreadable, fault{folder, err})
+		}
+		return
+	}
+	found.folders = append(found.folders, folder)
+	for _, entry := range entries {
+		switch name := path.Join(folder, entry.Name()); {
+		case t.skips(name):
+		case isFolder(t.path(name), entry.Type()):
+			t.walk(name, append(above, info), found)
+		case !t.compilable(name):
+		case t.shadowed(name):
+			found.shadowed++
+		default:
+			found.shaders = append(found.shaders, name)
+		}
+	}
+}
+
+// leftovers lists the names that have state or outputs, but are not among the shaders.
+func (t *Tree) leftovers(shaders []string) []string {
+	names := map[string]bool{}
+	if t.out != nil {
+		for _, name := range t.out.Shaders(t.Project.Root) {
+			names[name] = true
+		}
+	}
+	t.mu.RLock()
+	for name := range t.files {
+		names[name] = true
+	}
+	t.mu.RUnlock()
+	for _, name := range shaders {
+		delete(names, name)
+	}
+	return slices.Sorted(maps.Keys(names))
+}

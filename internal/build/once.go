@@ -1,0 +1,197 @@
+package build
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/shaderd/shaderd/internal/config"
+	"github.com/shaderd/shaderd/internal/queue"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// Build builds a request. A shader that fails is a record; an error means a
+// wrong path or configuration, or that ctx ended.
+func (b *Builder) Build(ctx context.Context, request Request, report Report) (Summary, error) {
+	parts, err := request.parts()
+	if err != nil {
+		return Summary{}, err
+	}
+	for _, p := range parts {
+		project, err := config.Load(request.Invocation, p.root)
+		if err != nil {
+			return Summary{}, err
+		}
+		if p.tree, err = b.Open(project, TreeOptions{NoOutputs: request.NoOutputs, Named: p.names != nil}); err != nil {
+			return Summary{}, err
+		}
+		defer p.tree.Release()
+	}
+
+	o := &oneShot{Request: request, report: report, inputs: map[string]bool{}}
+	o.progress.L = &o.mu
+	for _, p := range parts {
+		o.prepare(p)
+	}
+	if report.Planned(o.summary.Plan); request.DryRun {
+		return o.summary, nil
+	}
+	for _, p := range parts {
+		o.reportUnreadable(p)
+	}
+	o.start(ctx, b.Queue, parts)
+	o.collect()
+	for _, p := range parts {
+		if p.names == nil && p.tree.out != nil {
+			o.warn(p.tree.out.Tidy())
+		}
+	}
+	o.summary.Inputs = slices.Sorted(maps.Keys(o.inputs))
+	return o.summary, ctx.Err()
+}
+
+// A oneShot is a Build in progress.
+type oneShot struct {
+	Request
+	report  Report
+	summary Summary
+
+	mu sync.Mutex
+	// finished has a place for each job, in the plan's order. next is the first not yet reported.
+	finished []finishedJob
+	next     int
+	progress sync.Cond
+	inputs   map[string]bool
+}
+
+type finishedJob struct {
+	done    bool
+	records []result.Record
+}
+
+func (o *oneShot) warn(err error) {
+	if err != nil {
+		o.summary.Warnings = append(o.summary.Warnings, err.Error())
+	}
+}
+
+// prepare lists a part, and removes the outputs of its deleted shaders.
+func (o *oneShot) prepare(p *part) {
+	if p.list(); p.names == nil && !o.DryRun {
+		for _, name := range p.tree.leftovers(p.shaders) {
+			removed, err := p.tree.drop(name)
+			o.summary.Removed += removed
+			o.warn(err)
+		}
+	}
+	o.summary.add(p.tree.plan(p.listing))
+	if !o.Inputs {
+		return
+	}
+	for _, folder := range p.folders {
+		o.inputs[p.tree.path(folder)] = true
+	}
+	for _, file := range p.tree.Project.Inputs {
+		if _, err := os.Stat(file); err == nil {
+			o.inputs[file] = true
+		}
+	}
+}
+
+func (o *oneShot) reportUnreadable(p *part) {
+	for _, fault := range p.unreadable {
+		for _, target := range p.tree.Targets {
+			o.pass(0, []result.Record{{
+				Root: p.root, Path: fault.name, Target: target.Name, Status: result.Error, Cache: result.Miss, Reused: result.ReusedNone,
+				Diagnostics: []result.Diagnostic{{Severity: result.SeverityError, File: fault.name, Message: fault.err.Error()}},
+			}})
+		}
+	}
+}
+
+// start queues a task for each file, which in turn queues the file's other jobs.
+func (o *oneShot) start(ctx context.Context, q *queue.Queue, parts []*part) {
+	o.finished = make([]finishedJob, o.summary.Variants)
+	var tasks []func()
+	place := 0
+	for _, p := range parts {
+		for _, name := range p.shaders {
+			first := place
+			place += p.tree.file(name).jobs()
+			tasks = append(tasks, func() { o.buildFile(ctx, q, p.tree.snapshot(name), first) })
+		}
+	}
+	q.Submit(queue.Bulk, tasks...)
+}
+
+func (o *oneShot) buildFile(ctx context.Context, q *queue.Queue, s *snapshot, first int) {
+	if o.Inputs {
+		o.noteInputs(s)
+	}
+	tasks := make([]func(), s.jobs())
+	for job := range tasks {
+		tasks[job] = func() {
+			var records []result.Record
+			if ctx.Err() == nil {
+				records = (&run{snapshot: s, index: job}).allResults(ctx)
+			}
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			if o.finished[first+job] = (finishedJob{true, records}); first+job == o.next {
+				o.progress.Signal()
+			}
+		}
+	}
+	q.Submit(queue.Bulk, tasks[1:]...)
+	tasks[0]()
+}
+
+// noteInputs lists a missing include by the folder in which it would appear,
+// since a build system takes a missing input for one that changed.
+func (o *oneShot) noteInputs(s *snapshot) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.inputs[s.path] = true; s.sources == nil {
+		return
+	}
+	for _, member := range s.sources.Members {
+		o.inputs[member.Path] = true
+	}
+	for _, path := range s.sources.Missing {
+		for path = filepath.Dir(path); !isFolder(path, os.ModeSymlink) && path != filepath.Dir(path); {
+			path = filepath.Dir(path)
+		}
+		o.inputs[path] = true
+	}
+}
+
+// collect reports the jobs in order as they finish.
+func (o *oneShot) collect() {
+	for o.next < len(o.finished) {
+		var records []result.Record
+		o.mu.Lock()
+		for !o.finished[o.next].done {
+			o.progress.Wait()
+		}
+		from := o.next
+		for ; o.next < len(o.finished) && o.finished[o.next].done; o.next++ {
+			records = append(records, o.finished[o.next].records...)
+			o.finished[o.next].records = nil
+		}
+		o.mu.Unlock()
+		o.pass(o.next-from, records)
+	}
+}
+
+func (o *oneShot) pass(variants int, records []result.Record) {
+	for i := range records {
+		o.summary.count(&records[i])
+	}
+	if o.Quiet {
+		records = slices.DeleteFunc(records, func(record result.Record) bool { return len(record.Diagnostics) == 0 })
+	}
+	o.report.Built(variants, records)
+}

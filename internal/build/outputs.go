@@ -1,0 +1,168 @@
+package build
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/shaderd/shaderd/internal/engine"
+	"github.com/shaderd/shaderd/internal/output"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A destination is an output folder, and which shader has which name in it.
+type destination struct {
+	*output.Folder
+
+	mu sync.Mutex
+	// claims is by stem, in lower case, since some file systems tell no difference.
+	claims map[string]*file
+	// claimed lists each file's claims, and refused the files that have lost one.
+	claimed map[*file]map[string]bool
+	refused map[*file]bool
+}
+
+// claim takes a stem for a file, or returns the file that has it.
+func (d *destination) claim(f *file, stem string) (holder *file) {
+	key := strings.ToLower(stem)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch holder = d.claims[key]; {
+	case holder == f:
+		return nil
+	case holder != nil && holder.contests(f):
+		d.refused[f] = true
+		return holder
+	}
+	if d.claimed[f] == nil {
+		d.claimed[f] = map[string]bool{}
+	}
+	d.claims[key], d.claimed[f][key] = f, true
+	return nil
+}
+
+// contests reports whether a file still needs a name that another wants.
+func (f *file) contests(other *file) bool {
+	if from, isModule := sourceOf(f.path); f.path == other.path || isModule && from == other.path || f.tree.users.Load() == 0 {
+		return false
+	}
+	_, err := os.Lstat(f.path)
+	return err == nil
+}
+
+// claimEarly takes the names that the file will most likely need. Done in order
+// of path, it decides a clash the same way however the jobs are scheduled.
+func (f *file) claimEarly() {
+	if f.tree.out == nil {
+		return
+	}
+	for job := range f.jobs() {
+		f.tree.out.claim(f, f.stem(job, ""))
+	}
+}
+
+func (f *file) giveUpClaims() {
+	d := f.tree.out
+	if d == nil {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for key := range d.claimed[f] {
+		if d.claims[key] == f {
+			delete(d.claims, key)
+		}
+	}
+	delete(d.claimed, f)
+	delete(d.refused, f)
+}
+
+func (t *Tree) giveUpClaims() {
+	for _, f := range t.knownFiles() {
+		f.giveUpClaims()
+	}
+}
+
+// refusedFiles returns, once, the tree's files that lost a claim.
+func (t *Tree) refusedFiles() (names []string) {
+	if t.out == nil {
+		return nil
+	}
+	t.out.mu.Lock()
+	defer t.out.mu.Unlock()
+	for f := range t.out.refused {
+		if f.tree == t {
+			names = append(names, f.name)
+			delete(t.out.refused, f)
+		}
+	}
+	return names
+}
+
+// stem names a job's output. The entry point shows if the file has several.
+func (f *file) stem(job int, entry string) string {
+	variant, configured := f.job(job)
+	if entry == "" && len(f.recipe.Entries) > 1 {
+		entry = configured.Name
+	}
+	return output.Stem(f.name, entry, variant.Name)
+}
+
+// stem names one of a module's outcomes. Entry points of one name differ by their stage.
+func (r *run) stem(outcomes []engine.Outcome, i int) string {
+	if len(outcomes) == 1 {
+		return r.file.stem(r.index, "")
+	}
+	entry := outcomes[i].Entry
+	for j, other := range outcomes {
+		if j != i && other.Entry == outcomes[i].Entry {
+			entry = other.Entry + "." + string(outcomes[i].Stage)
+		}
+	}
+	return r.file.stem(r.index, entry)
+}
+
+// write gives an outcome its output, or makes it an error.
+func (r *run) write(o *engine.Outcome, stem string, latest bool) (stamps output.Stamps) {
+	out, name := r.tree.out, output.Name(o.Target, stem)
+	var err error
+	if latest {
+		if holder := out.claim(r.file, stem); holder != nil {
+			err = fmt.Errorf("%s and %s would both be written to %s", holder.path, r.path, out.Path(name))
+		} else {
+			err = out.Write(r.owner(), name, o.Code, o.Metadata)
+		}
+	}
+	if err != nil {
+		o.Fail(err)
+		r.blameFile(o)
+		return stamps
+	}
+	o.Output = out.Path(name)
+	return output.Stamp(o.Output)
+}
+
+// removeUnwantedOutputs removes those of variants and entry points that are
+// gone. A target for which anything failed keeps all that it had.
+func (s *snapshot) removeUnwantedOutputs() {
+	t := s.tree
+	if t.out == nil {
+		return
+	}
+	wanted, judged := map[string]bool{}, map[string]bool{}
+	for _, target := range t.Targets {
+		judged[target.Name] = true
+	}
+	for _, slot := range s.slots {
+		for _, record := range slot.records {
+			wanted[record.Output] = true
+			judged[record.Target] = judged[record.Target] && record.Status != result.Error
+		}
+	}
+	_, err := t.out.Remove(s.owner(), func(name string) bool {
+		target, _, _ := strings.Cut(name, "/")
+		return !judged[target] || wanted[t.out.Path(name)]
+	})
+	t.warn(err)
+}

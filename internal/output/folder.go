@@ -1,0 +1,220 @@
+// Package output looks after an output folder. A file there is replaced in one
+// step, left untouched if it already holds the right bytes, and removed only if
+// shaderd wrote it and nobody has changed it since.
+package output
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+
+	"github.com/shaderd/shaderd/internal/stamp"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A Folder is safe for concurrent use, as long as each name has one writer at a time.
+type Folder struct {
+	dir    string
+	mu     sync.Mutex
+	ledger ledger
+}
+
+// An Owner is the shader that an output was built from.
+type Owner struct {
+	// Root is absolute, and Path relative to it.
+	Root, Path string
+}
+
+// Stamps are those of an output's code and metadata.
+type Stamps [2]stamp.Stamp
+
+// Open returns the Folder at an absolute path, which is made when first written to.
+func Open(dir string) *Folder { return &Folder{dir: dir, ledger: ledger{dir: dir}} }
+
+// Path returns the absolute path of a name.
+func (f *Folder) Path(name string) string { return filepath.Join(f.dir, name) }
+
+// Stamp returns the stamps of the output at an absolute path.
+func Stamp(path string) Stamps { return Stamps{stamp.At(path), stamp.At(path + MetadataSuffix)} }
+
+// Write stores code under a name, and its metadata beside it.
+func (f *Folder) Write(owner Owner, name string, code, metadata []byte) error {
+	// The ledger comes first, so that after a crash it knows of every file.
+	f.mu.Lock()
+	err := f.ledger.record(name, entry{owner, sha256.Sum256(code), sha256.Sum256(metadata)})
+	f.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	// The code comes last: whoever waits for it then finds its metadata.
+	if err := f.update(name+MetadataSuffix, metadata); err != nil {
+		return err
+	}
+	return f.update(name, code)
+}
+
+func (f *Folder) update(name string, data []byte) error {
+	if old, err := readRegular(f.Path(name)); err == nil && bytes.Equal(old, data) {
+		return nil
+	}
+	return replace(f.dir, name, data)
+}
+
+// Written returns the digests of an owner's output, if it is still as it was written.
+func (f *Folder) Written(owner Owner, name string) (code, metadata result.Digest, ok bool) {
+	f.mu.Lock()
+	e := f.ledger.load()[name]
+	f.mu.Unlock()
+	if e.owner == owner {
+		_, ok = readIfHolds(f.Path(name), e.code)
+	}
+	return e.code, e.metadata, ok
+}
+
+// Find returns the code or metadata with a digest, if the folder has it.
+func (f *Folder) Find(digest result.Digest) ([]byte, bool) {
+	var names []string
+	f.mu.Lock()
+	for name, e := range f.ledger.load() {
+		switch digest {
+		case e.code:
+			names = append(names, name)
+		case e.metadata:
+			names = append(names, name+MetadataSuffix)
+		}
+	}
+	f.mu.Unlock()
+	for _, name := range names {
+		if data, ok := readIfHolds(f.Path(name), digest); ok {
+			return data, true
+		}
+	}
+	return nil, false
+}
+
+// readIfHolds returns a file's bytes if they have a digest.
+func readIfHolds(path string, digest result.Digest) ([]byte, bool) {
+	data, err := readRegular(path)
+	return data, err == nil && sha256.Sum256(data) == digest
+}
+
+// Shaders lists the paths below a root that have outputs.
+func (f *Folder) Shaders(root string) []string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.ledger.reload()
+	var paths []string
+	for owner := range f.ledger.owned {
+		if owner.Root == root {
+			paths = append(paths, owner.Path)
+		}
+	}
+	return paths
+}
+
+// Remove deletes those of a shader's outputs that are no longer wanted, and counts them.
+func (f *Folder) Remove(owner Owner, wanted func(name string) bool) (removed int, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	entries := f.ledger.load()
+	for name := range f.ledger.owned[owner] {
+		if wanted(name) {
+			continue
+		}
+		e := entries[name]
+		if fault := errors.Join(f.remove(name, e.code), f.remove(name+MetadataSuffix, e.metadata)); fault != nil {
+			err = fault
+			continue
+		}
+		err = errors.Join(err, f.ledger.record(name, entry{}))
+		removed++
+	}
+	return removed, err
+}
+
+// remove deletes a file that still holds what was written, and the folders that this leaves empty.
+func (f *Folder) remove(name string, digest result.Digest) error {
+	if _, ok := readIfHolds(f.Path(name), digest); !ok {
+		return nil
+	}
+	root, err := os.OpenRoot(f.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	err = root.Remove(name)
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := root.Lstat(dir); err != nil || !info.IsDir() || root.Remove(dir) != nil {
+			break
+		}
+	}
+	return err
+}
+
+// Tidy rewrites the ledger in order, without the lines that later ones replaced.
+func (f *Folder) Tidy() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.ledger.compact()
+}
+
+// readRegular reads a file, but not a pipe or device that has taken its name.
+func readRegular(path string) ([]byte, error) {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return nil, fs.ErrNotExist
+	}
+	return os.ReadFile(path)
+}
+
+// WriteFile replaces any file in one step, unless it already holds data.
+func WriteFile(path string, data []byte) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o666) // such as /dev/stdout, or a link
+	}
+	return Open(filepath.Dir(path)).update(filepath.Base(path), data)
+}
+
+// replace writes a file below dir by renaming. No name or link can lead it outside dir.
+func replace(dir, name string, data []byte) error {
+	root, err := openRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	temporary := path.Join(path.Dir(name), ".shaderd-"+rand.Text()[:10]+".tmp")
+	err = root.WriteFile(temporary, data, 0o666)
+	// The folder may be new, and may even vanish again when another shader's last output is removed.
+	for tries := 3; errors.Is(err, fs.ErrNotExist) && tries > 0; tries-- {
+		if err = root.MkdirAll(path.Dir(name), 0o777); err == nil {
+			err = root.WriteFile(temporary, data, 0o666)
+		}
+	}
+	if err == nil {
+		err = root.Rename(temporary, name)
+	}
+	if err != nil {
+		_ = root.Remove(temporary)
+		if cause := errors.Unwrap(err); cause != nil {
+			err = cause
+		}
+		return &fs.PathError{Op: "write", Path: filepath.Join(dir, name), Err: err}
+	}
+	return nil
+}
+
+func openRoot(dir string) (*os.Root, error) {
+	root, err := os.OpenRoot(dir)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return root, err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	return os.OpenRoot(dir)
+}

@@ -1,0 +1,175 @@
+package output
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shaderd/shaderd/internal/stamp"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// LedgerName is the file in which an output folder lists what shaderd wrote there.
+const LedgerName = ".shaderd-outputs"
+
+// A ledger is a log with a line for each output, of which the last for a name counts:
+//
+//	"NAME" TAB "ROOT" TAB "PATH" TAB CODE-SHA256 TAB METADATA-SHA256
+//
+// ROOT is relative to the folder, so the two can move together. A NAME alone
+// was removed. Processes append whole lines and take no lock: at worst a line
+// is lost to another's compaction, and an output outlives its shader.
+type ledger struct {
+	dir     string
+	entries map[string]entry
+	owned   map[Owner]map[string]bool
+	// seen is the file's stamp when entries last agreed with it, and appended
+	// counts the lines since it was last in order.
+	seen     stamp.Stamp
+	appended int
+}
+
+type entry struct {
+	owner          Owner
+	code, metadata result.Digest
+}
+
+func (l *ledger) path() string { return filepath.Join(l.dir, LedgerName) }
+
+func (l *ledger) load() map[string]entry {
+	if l.entries == nil {
+		l.reload()
+	}
+	return l.entries
+}
+
+// reload takes in what other processes have done.
+func (l *ledger) reload() {
+	now := stamp.At(l.path())
+	if l.entries != nil && now == l.seen {
+		return
+	}
+	l.entries, l.owned, l.seen = map[string]entry{}, map[Owner]map[string]bool{}, now
+	data, _ := readRegular(l.path()) // without a ledger, nothing is ever removed
+	roots := map[string]string{}
+	for line := range strings.Lines(string(data)) {
+		name, e, ok := parseLine(line)
+		if !ok {
+			continue
+		}
+		if relative := e.owner.Root; relative != "" {
+			if roots[relative] == "" {
+				roots[relative] = l.absolute(relative)
+			}
+			e.owner.Root = roots[relative]
+		}
+		l.set(name, e)
+	}
+	l.appended = max(l.appended, bytes.Count(data, []byte("\n"))-len(l.entries))
+}
+
+func (l *ledger) absolute(root string) string {
+	if filepath.IsAbs(root) {
+		return filepath.Clean(root)
+	}
+	return filepath.Join(l.dir, root)
+}
+
+func parseLine(line string) (name string, e entry, ok bool) {
+	fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+	name, err := strconv.Unquote(fields[0])
+	if err != nil || !filepath.IsLocal(name) || !strings.HasSuffix(line, "\n") {
+		return "", e, false
+	}
+	if len(fields) != 5 {
+		return name, e, len(fields) == 1
+	}
+	var rootErr, pathErr error
+	e.owner.Root, rootErr = strconv.Unquote(fields[1])
+	e.owner.Path, pathErr = strconv.Unquote(fields[2])
+	err = errors.Join(rootErr, pathErr, e.code.UnmarshalText([]byte(fields[3])), e.metadata.UnmarshalText([]byte(fields[4])))
+	return name, e, err == nil && filepath.IsLocal(e.owner.Path)
+}
+
+func (l *ledger) appendLine(text []byte, name string, e entry) []byte {
+	text = strconv.AppendQuote(text, name)
+	if e == (entry{}) {
+		return append(text, '\n')
+	}
+	root, err := filepath.Rel(l.dir, e.owner.Root)
+	if err != nil {
+		root = e.owner.Root
+	}
+	fields := []string{"", strconv.Quote(filepath.ToSlash(root)), strconv.Quote(e.owner.Path), e.code.String(), e.metadata.String()}
+	return append(append(text, strings.Join(fields, "\t")...), '\n')
+}
+
+func (l *ledger) set(name string, e entry) {
+	if old, ok := l.entries[name]; ok {
+		delete(l.entries, name)
+		if delete(l.owned[old.owner], name); len(l.owned[old.owner]) == 0 {
+			delete(l.owned, old.owner)
+		}
+	}
+	if e == (entry{}) {
+		return
+	}
+	if l.owned[e.owner] == nil {
+		l.owned[e.owner] = map[string]bool{}
+	}
+	l.entries[name], l.owned[e.owner][name] = e, true
+}
+
+// record notes an output, or with the zero entry its removal.
+func (l *ledger) record(name string, e entry) error {
+	now := stamp.At(l.path())
+	if now == (stamp.Stamp{}) { // perhaps the whole folder was deleted
+		l.reload()
+	}
+	if l.load()[name] == e {
+		return nil
+	}
+	root, err := openRoot(l.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(LedgerName, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(l.appendLine(nil, name, e))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	if now == l.seen {
+		l.seen = stamp.At(l.path())
+	}
+	l.set(name, e)
+	const slack = 1000
+	if l.appended++; l.appended > 2*len(l.entries)+slack {
+		return l.compact()
+	}
+	return nil
+}
+
+func (l *ledger) compact() error {
+	if l.appended == 0 {
+		return nil
+	}
+	l.reload()
+	var text []byte
+	for _, name := range slices.Sorted(maps.Keys(l.entries)) {
+		text = l.appendLine(text, name, l.entries[name])
+	}
+	if err := replace(l.dir, LedgerName, text); err != nil {
+		return err
+	}
+	l.seen, l.appended = stamp.At(l.path()), 0
+	return nil
+}

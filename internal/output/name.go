@@ -1,0 +1,53 @@
+package output
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"strings"
+)
+
+const (
+	// maxPart is the longest that an entry point or variant is spelled out.
+	maxPart = 80
+	// MetadataSuffix is added to the name of the code for that of its metadata.
+	MetadataSuffix = ".json"
+)
+
+// Stem returns PATH[.ENTRY][.VARIANT], less the path's own ".spv".
+func Stem(shader, entry, variant string) string {
+	if extension := path.Ext(shader); strings.EqualFold(extension, ".spv") {
+		shader = strings.TrimSuffix(shader, extension)
+	}
+	for _, part := range []string{entry, variant} {
+		if part != "" {
+			shader += "." + escape(part)
+		}
+	}
+	return shader
+}
+
+// Name returns where code goes within the output folder.
+func Name(target, stem string) string {
+	if target == "spirv" {
+		return target + "/" + stem + ".spv"
+	}
+	return target + "/" + stem + ".bin"
+}
+
+// escape makes text a part of a file name on any system. Different texts give different parts.
+func escape(text string) string {
+	var part []byte
+	for _, c := range []byte(text) {
+		if 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || strings.IndexByte("_=,.+-", c) >= 0 {
+			part = append(part, c)
+		} else {
+			part = fmt.Appendf(part, "%%%02X", c)
+		}
+	}
+	if len(part) > maxPart {
+		digest := sha256.Sum256([]byte(text))
+		part = fmt.Appendf(part[:maxPart-17], "~%x", digest[:8])
+	}
+	return string(part)
+}
