@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shaderd/shaderd"
+	"github.com/shaderd/shaderd/internal/engine"
+)
+
+func targetsCommand(a *app) *cobra.Command {
+	type line struct {
+		Name        string `json:"name"`
+		Description string `json:"description"`
+	}
+	return &cobra.Command{
+		Use:   "targets",
+		Short: "List the targets",
+		Args:  cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			for _, target := range engine.AllTargets() {
+				if a.json {
+					_ = jsonLines(os.Stdout).Encode(line{target.Name, target.Description})
+				} else {
+					fmt.Printf("%-11s %s\n", target.Name, target.Description)
+				}
+			}
+		},
+	}
+}
+
+func versionCommand(a *app) *cobra.Command {
+	type line struct {
+		Version  string `json:"version"`
+		Compiler string `json:"compiler"`
+	}
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version, and the compiler's identity in cache keys",
+		Args:  cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			if a.json {
+				_ = jsonLines(os.Stdout).Encode(line{shaderd.Version(), shaderd.CompilerID()})
+			} else {
+				fmt.Printf("shaderd %s (compiler %.12s)\n", shaderd.Version(), shaderd.CompilerID())
+			}
+		},
+	}
+}

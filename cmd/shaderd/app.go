@@ -1,0 +1,133 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/shaderd/shaderd/cache"
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/config"
+	"github.com/shaderd/shaderd/internal/engine"
+	"github.com/shaderd/shaderd/internal/frontend"
+	"github.com/shaderd/shaderd/internal/socket"
+)
+
+// An app is what the commands share: the flags that mean the same everywhere, and the log.
+type app struct {
+	settings   config.Settings
+	configFile string
+	defines    []string
+	debug      bool
+	optimize   bool
+	json       bool
+
+	log zerolog.Logger
+}
+
+func newApp() *app {
+	console := zerolog.ConsoleWriter{Out: os.Stderr, NoColor: !colours(os.Stderr), TimeFormat: time.TimeOnly}
+	console.FormatPrepare = func(event map[string]any) error {
+		if message, ok := event[zerolog.MessageFieldName].(string); ok {
+			event[zerolog.MessageFieldName] = plain(message)
+		}
+		return nil
+	}
+	return &app{log: zerolog.New(console).With().Timestamp().Logger()}
+}
+
+// addCommonFlags adds those that any command takes, so that a script can pass the same ones to all.
+func (a *app) addCommonFlags(flags *pflag.FlagSet) {
+	s := &a.settings
+	flags.StringVar(&a.configFile, "config", "", "the project's `FILE` (default: the nearest shaderd.toml above PATH)")
+	flags.StringVar(&s.Cache, "cache", "", "the cache's `DIR` (default: the user's cache folder)")
+	flags.BoolVar(&s.NoCache, "no-cache", false, "neither read nor write the cache")
+	flags.StringVar(&s.CacheSize, "cache-size", "", "cap the cache at `SIZE`, such as 2GiB")
+	flags.StringVar(&s.Socket, "socket", "", "the daemon's socket `PATH` (default: noted in the cache)")
+	flags.BoolVar(&a.json, "json", false, "print JSON, a line for each result")
+}
+
+// addCompileFlags adds those of the commands that compile.
+func (a *app) addCompileFlags(cmd *cobra.Command) {
+	a.addTargetFlag(cmd, "all")
+	s, flags := &a.settings, cmd.Flags()
+	flags.IntVarP(&s.Jobs, "jobs", "j", 0, "compile `N` shaders at once (default: one for each CPU)")
+	flags.StringArrayVarP(&s.IncludeDirs, "include", "I", nil, "search `DIR` for includes")
+	flags.StringArrayVarP(&a.defines, "define", "D", nil, "define a macro: `NAME[=VALUE]`")
+	flags.BoolVarP(&a.debug, "debug", "g", false, "put debug information into the SPIR-V")
+	flags.BoolVarP(&a.optimize, "optimize", "O", false, "have the front end optimise the SPIR-V")
+	flags.StringVar(&s.TargetEnv, "target-env", "", "compile source for `ENV`, such as vulkan1.2")
+	flags.StringVar(&s.Std, "std", "", "the GLSL `VERSION` of source without #version, such as 450core")
+	flags.StringVar(&s.Compiler, "compiler", "", "prefer the front end `NAME`: "+strings.Join(frontend.Known(), ", "))
+	flags.StringVar(&s.Timeout, "timeout", "", "stop a front end after `TIME` on one shader (default 30s)")
+}
+
+func (a *app) addTargetFlag(cmd *cobra.Command, defaults string) {
+	cmd.Flags().StringSliceVarP(&a.settings.Targets, "target", "t", nil, "the targets `A,B`, or all (default: "+defaults+")")
+	names := append(engine.TargetNames(engine.AllTargets()), "all")
+	_ = cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (a *app) addOutFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.settings.Out, "out", "", "write outputs below `DIR` (default: shaderd-out)")
+}
+
+// invocation returns the flags, variables and working directory.
+func (a *app) invocation() (config.Invocation, error) {
+	settings := a.settings
+	for _, define := range a.defines {
+		if settings.Defines == nil {
+			settings.Defines = config.Values{}
+		}
+		name, value, _ := strings.Cut(define, "=")
+		settings.Defines[name] = value
+	}
+	if a.debug {
+		settings.Debug = &a.debug
+	}
+	if a.optimize {
+		settings.Optimize = frontend.OptimizePerformance
+	}
+	return config.NewInvocation(settings, a.configFile)
+}
+
+// project returns the configuration for a file or folder, which need not exist.
+func (a *app) project(path string) (*config.Project, error) {
+	invocation, err := a.invocation()
+	if err != nil {
+		return nil, err
+	}
+	root, _, err := build.Locate(invocation, path)
+	if errors.Is(err, os.ErrNotExist) {
+		root, err = filepath.Dir(invocation.Abs(path)), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return config.Load(invocation, root)
+}
+
+// openCache opens a project's cache, which the caller must close.
+func (a *app) openCache(project *config.Project) *cache.Cache {
+	return cache.Open(project.Cache, cache.Options{MaxBytes: project.CacheSize, Warn: a.warn})
+}
+
+// withBuilder runs some work in this process, without a daemon.
+func (a *app) withBuilder(project *config.Project, work func(*build.Builder) error) error {
+	store := a.openCache(project)
+	defer store.Close()
+	builder := build.New(store, project.Jobs)
+	defer builder.Close()
+	return work(builder)
+}
+
+func (a *app) warn(err error) { a.log.Warn().Msg(err.Error()) }
+
+// socketOf returns where a project's daemon would listen.
+func socketOf(project *config.Project) string { return socket.Find(project.Socket, project.Cache) }

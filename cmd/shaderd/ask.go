@@ -1,0 +1,207 @@
+package main
+
+// The commands that ask a running daemon.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/shaderd/shaderd/daemon/client"
+	"github.com/shaderd/shaderd/internal/control"
+	"github.com/shaderd/shaderd/internal/engine"
+	"github.com/shaderd/shaderd/internal/output"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// statusTimeout is how long a daemon may take over a question that needs no work.
+const statusTimeout = 4 * time.Second
+
+// connect returns a client of the daemon for a path, once it has answered.
+func (a *app) connect(ctx context.Context, path string) (*client.Client, client.Status, error) {
+	project, err := a.project(path)
+	if err != nil {
+		return nil, client.Status{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	daemon := client.New(socketOf(project))
+	status, err := daemon.Status(ctx)
+	switch {
+	case errors.Is(err, client.ErrNoDaemon):
+		err = fmt.Errorf("%w: start one with `shaderd watch`", err)
+	case errors.Is(err, context.DeadlineExceeded):
+		err = fmt.Errorf("the daemon at %s does not answer: is it paused?", socketOf(project))
+	}
+	return daemon, status, err
+}
+
+func getCommand(a *app) *cobra.Command {
+	var query client.Query
+	var file string
+	var strict bool
+	cmd := &cobra.Command{
+		Use:   "get PATH",
+		Short: "Ask the daemon for a shader as it is on disk now",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			query.Path = args[0]
+			return a.get(cmd.Context(), query, file, strict)
+		},
+	}
+	a.addTargetFlag(cmd, engine.SPIRV)
+	addPickFlags(cmd, &query.Variant, &query.Entry)
+	cmd.Flags().StringVarP(&file, "output", "o", "", "write the code to `FILE`, or with - to standard output")
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail if a target cannot run the shader")
+	return cmd
+}
+
+func addPickFlags(cmd *cobra.Command, variant, entry *string) {
+	cmd.Flags().StringVar(variant, "variant", "", "the variant `NAME`, such as FOG=1, if there are several")
+	cmd.Flags().StringVar(entry, "entry", "", "the entry point's `NAME` or stage, if there are several")
+}
+
+func (a *app) get(ctx context.Context, query client.Query, file string, strict bool) error {
+	names := a.settings.Targets
+	if len(names) == 0 {
+		names = strings.Split(cmp.Or(os.Getenv("SHADERD_TARGET"), engine.SPIRV), ",")
+	}
+	targets, err := engine.FindTargets(names...)
+	if err != nil {
+		return err
+	}
+	if file != "" && len(targets) > 1 {
+		return errors.New("-o needs one --target")
+	}
+	daemon, _, err := a.connect(ctx, query.Path)
+	if err != nil {
+		return err
+	}
+	printer := a.resultPrinter()
+	if file == "-" {
+		printer.out = os.Stderr
+	}
+	var failure error
+	for _, target := range targets {
+		query.Target = target.Name
+		record, err := daemon.Shader(ctx, query)
+		if err != nil {
+			return err
+		}
+		printer.Built(0, []result.Record{record})
+		switch {
+		case record.Status == result.Error, record.Status == result.Unsupported && (strict || file != ""):
+			failure = errFailed
+		case file != "":
+			return saveBlob(ctx, daemon, record.SHA256, file)
+		}
+	}
+	return failure
+}
+
+func saveBlob(ctx context.Context, daemon *client.Client, digest result.Digest, file string) error {
+	code, err := daemon.Blob(ctx, digest)
+	if err != nil {
+		return err
+	}
+	if file == "-" {
+		_, err = os.Stdout.Write(code)
+		return err
+	}
+	return output.WriteFile(file, code)
+}
+
+func statusCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Show the daemon's roots, queue and cache",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, status, err := a.connect(cmd.Context(), ".")
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return jsonLines(os.Stdout).Encode(status)
+			}
+			printStatus(status)
+			return nil
+		},
+	}
+}
+
+func printStatus(s client.Status) {
+	fmt.Printf("daemon  shaderd %s, process %d, at %s\n", s.Version, s.PID, plain(s.Socket))
+	for _, root := range s.Roots {
+		fmt.Printf("root    %s: %s for %s\n", plain(root.Path), count(root.Shaders, "shader"), strings.Join(root.Targets, ", "))
+	}
+	fmt.Printf("queue   %d waiting, %d running, %s\n", s.Queue.Waiting, s.Queue.Running, count(s.Queue.Workers, "worker"))
+	fmt.Printf("cache   %s: %d entries, %s of %s\n", plain(cmp.Or(s.Cache.Dir, "in memory")), s.Cache.Entries,
+		humanize.IBytes(uint64(s.Cache.Bytes)), humanize.IBytes(uint64(s.Cache.MaxBytes)))
+	fmt.Printf("runs    %d front end, %d optimiser, %d back end\n", s.Work.FrontEnd, s.Work.Optimizer, s.Work.BackEnd)
+}
+
+func eventsCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "events [DIR]",
+		Short: "Print the daemon's results as they come, for every root or one",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			err := a.events(cmd.Context(), append(args, "")[0])
+			if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
+				return nil
+			}
+			return err
+		},
+	}
+}
+
+func (a *app) events(ctx context.Context, root string) error {
+	daemon, _, err := a.connect(ctx, root)
+	if err == nil && root != "" {
+		root, err = filepath.Abs(root)
+	}
+	if err != nil {
+		return err
+	}
+	stream, err := daemon.Events(ctx, root, "")
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	for printer := a.resultPrinter(); ; {
+		event, err := stream.Next()
+		switch {
+		case err != nil:
+			return cmp.Or(ctx.Err(), err)
+		case event.Resync:
+			a.log.Warn().Msg("some events were missed, or the configuration changed")
+		default:
+			printer.Built(0, []result.Record{event.Record})
+		}
+	}
+}
+
+func stopCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "stop",
+		Short: "Stop the daemon, and wait until it has flushed its cache",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			project, err := a.project(".")
+			if err != nil {
+				return err
+			}
+			return control.Daemon(socketOf(project)).Stop(cmd.Context())
+		},
+	}
+}

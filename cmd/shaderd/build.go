@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/config"
+	"github.com/shaderd/shaderd/internal/control"
+)
+
+type buildFlags struct {
+	strict, quiet, dryRun bool
+	depfile               depfile
+}
+
+func buildCommand(a *app) *cobra.Command {
+	var f buildFlags
+	cmd := &cobra.Command{
+		Use:   "build [PATH...]",
+		Short: "Compile files or folders once, and write the outputs",
+		Example: "  shaderd build shaders\n" +
+			"  shaderd build --target spirv -I common -D FOG=1 shaders/glow.frag",
+		RunE: func(cmd *cobra.Command, paths []string) error { return a.build(cmd.Context(), paths, &f) },
+	}
+	a.addCompileFlags(cmd)
+	a.addOutFlag(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.strict, "strict", false, "fail if a target cannot run a shader")
+	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only diagnostics")
+	flags.BoolVarP(&f.dryRun, "dry-run", "n", false, "count the shaders and variants, and build nothing")
+	flags.StringVar(&f.depfile.path, "depfile", "", "list the inputs in `FILE`, for ninja, CMake or make")
+	flags.StringVar(&f.depfile.target, "depfile-target", "", "the depfile's target `NAME` (default: the outputs)")
+	return cmd
+}
+
+func (a *app) build(ctx context.Context, paths []string, f *buildFlags) error {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	project, err := a.project(paths[0])
+	if err != nil {
+		return err
+	}
+	wantsDepfile := f.depfile.path != "" && !f.dryRun
+	request := build.Request{
+		Invocation: project.Invocation, Paths: paths, DryRun: f.dryRun,
+		Quiet: !a.json && !wantsDepfile, Inputs: wantsDepfile,
+	}
+	report := newBuildReport(a.json, f.quiet, f.dryRun)
+	summary, err := a.submit(ctx, project, request, report)
+	report.close()
+	if err != nil {
+		return err
+	}
+	for _, warning := range summary.Warnings {
+		a.log.Warn().Msg(warning)
+	}
+	report.summarize(summary)
+	if wantsDepfile {
+		if err := f.depfile.write(project.Invocation, paths, report.outputs, summary.Inputs); err != nil {
+			return err
+		}
+	}
+	if summary.Failed > 0 || f.strict && summary.Unsupported > 0 {
+		return errFailed
+	}
+	return nil
+}
+
+// submit has a request built by the project's daemon, or else in this process.
+func (a *app) submit(ctx context.Context, project *config.Project, request build.Request, report build.Report) (summary build.Summary, err error) {
+	if project.Cache != "" {
+		summary, err = control.Daemon(socketOf(project)).Build(ctx, request, report)
+		if errors.Is(err, control.ErrUnusable) {
+			a.log.Warn().Msgf("building without it, as %v", err)
+		} else if !errors.Is(err, control.ErrAbsent) {
+			return summary, err
+		}
+	}
+	err = a.withBuilder(project, func(builder *build.Builder) error {
+		summary, err = builder.Build(ctx, request, report)
+		return err
+	})
+	return summary, err
+}

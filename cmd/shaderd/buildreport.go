@@ -1,0 +1,161 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// barDelay keeps a quick build from flashing a progress bar.
+const barDelay = 200 * time.Millisecond
+
+// A buildReport shows a build as it goes: diagnostics and progress on standard
+// error, and records or the summary on standard output.
+type buildReport struct {
+	json, quiet, dryRun bool
+	started             time.Time
+	records             *bufio.Writer
+	// outputs lists the code files of the records that it was given.
+	outputs []string
+	// printed keeps a build that starts again, after its daemon died, from repeating itself.
+	printed map[recordID]bool
+	shown   map[result.Diagnostic]bool
+
+	total, done int
+	// progress is nil until the bar appears.
+	progress *mpb.Progress
+	bar      *mpb.Bar
+	showsBar bool
+}
+
+type recordID struct {
+	root, path, variant, entry, target string
+	stage                              result.Stage
+}
+
+func newBuildReport(json, quiet, dryRun bool) *buildReport {
+	return &buildReport{
+		json: json, quiet: quiet, dryRun: dryRun, started: time.Now(), records: bufio.NewWriter(os.Stdout),
+		printed: map[recordID]bool{}, shown: map[result.Diagnostic]bool{},
+		showsBar: !quiet && isTerminal(os.Stderr) && (!json || !isTerminal(os.Stdout)),
+	}
+}
+
+func describePlan(plan build.Plan) string {
+	text := count(plan.Shaders, "shader")
+	if plan.Variants != plan.Shaders {
+		text += " in " + count(plan.Variants, "variant")
+	}
+	if len(plan.Targets) > 2 {
+		return text + " for " + count(len(plan.Targets), "target")
+	}
+	return text + " for " + strings.Join(plan.Targets, " and ")
+}
+
+func (r *buildReport) Planned(plan build.Plan) {
+	if r.total == 0 && plan.Variants > plan.Shaders && !r.quiet && !r.dryRun {
+		fmt.Fprintln(os.Stderr, "building", describePlan(plan))
+	}
+	r.total, r.done = plan.Variants, 0
+}
+
+func (r *buildReport) Built(variants int, records []result.Record) {
+	for i := range records {
+		record := &records[i]
+		id := recordID{record.Root, record.Path, record.Variant, record.Entry, record.Target, record.Stage}
+		if r.printed[id] {
+			continue
+		}
+		if r.printed[id] = true; record.Output != "" {
+			r.outputs = append(r.outputs, record.Output)
+		}
+		if r.json {
+			// These are about a daemon's past, and a build is the same with one or without.
+			record.LastGood, record.LastGoodMetadata = result.Digest{}, result.Digest{}
+			_ = jsonLines(r.records).Encode(record)
+		} else {
+			r.diagnose(record)
+		}
+	}
+	r.records.Flush()
+	r.advance(variants)
+}
+
+// diagnose prints each diagnostic once, however many variants and targets have it.
+func (r *buildReport) diagnose(record *result.Record) {
+	var to io.Writer = os.Stderr
+	if r.progress != nil {
+		to = r.progress
+	}
+	for i, d := range record.Diagnostics {
+		d.File = recordPath(record, d.File)
+		if record.Status == result.Unsupported && i == len(record.Diagnostics)-1 && !strings.Contains(d.Message, record.Target) {
+			d.Message = record.Target + ": " + d.Message
+		}
+		if r.shown[d] {
+			continue
+		}
+		if r.shown[d] = true; record.Variant != "" {
+			d.Message += " [" + record.Variant + "]"
+		}
+		fmt.Fprintln(to, plain(d.String()))
+	}
+}
+
+func (r *buildReport) advance(variants int) {
+	r.done += variants
+	if r.progress == nil && r.showsBar && r.done < r.total && time.Since(r.started) > barDelay {
+		r.progress = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))
+		r.bar = r.progress.AddBar(0, mpb.BarRemoveOnComplete(),
+			mpb.PrependDecorators(decor.CountersNoUnit("%d/%d")),
+			mpb.AppendDecorators(decor.NewAverageETA(decor.ET_STYLE_GO, r.started, nil), decor.Name(" left")))
+		r.bar.SetTotal(int64(r.total), false)
+	}
+	if r.bar != nil {
+		r.bar.SetCurrent(int64(r.done))
+	}
+}
+
+func (r *buildReport) close() {
+	if r.progress != nil {
+		r.bar.Abort(true)
+		r.progress.Wait()
+	}
+}
+
+func (r *buildReport) summarize(s build.Summary) {
+	if r.quiet {
+		return
+	}
+	to := os.Stdout
+	if r.json {
+		to = os.Stderr
+	}
+	text := describePlan(s.Plan)
+	add := func(n int, phrase string) {
+		if n > 0 {
+			text += ", " + phrase
+		}
+	}
+	if !r.dryRun {
+		text += fmt.Sprintf(": %d ok", s.OK)
+		add(s.Unsupported, fmt.Sprintf("%d unsupported", s.Unsupported))
+		add(s.Failed, fmt.Sprintf("%d failed", s.Failed))
+		add(s.Hits, fmt.Sprintf("%d from the cache", s.Hits))
+		add(s.Removed, count(s.Removed, "old output")+" removed")
+	}
+	add(s.Shadowed, count(s.Shadowed, ".spv file")+" skipped in favour of the source")
+	if !r.dryRun {
+		text += fmt.Sprintf(" (%v)", time.Since(r.started).Round(time.Millisecond))
+	}
+	fmt.Fprintln(to, text)
+}

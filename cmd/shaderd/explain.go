@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/engine"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+func explainCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain PATH",
+		Short: "Say why a shader was last built, and at which cache key the work stopped",
+		Args:  cobra.ExactArgs(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return a.explain(args[0]) },
+	}
+	// So that the flags of a build can be repeated.
+	a.addCompileFlags(cmd)
+	a.addOutFlag(cmd)
+	return cmd
+}
+
+func (a *app) explain(path string) error {
+	project, err := a.project(path)
+	if err != nil {
+		return err
+	}
+	store := a.openCache(project)
+	defer store.Close()
+	e, ok := build.Explain(store, project.Invocation.Abs(path))
+	if !ok {
+		return fmt.Errorf("the cache knows of no build of a shader at %s", path)
+	}
+	if a.json {
+		return jsonLines(os.Stdout).Encode(e)
+	}
+	fmt.Printf("%s was last built because\n", plain(shortPath(e.Path)))
+	printChanges(e.Changes)
+	fmt.Println("and then")
+	for _, stop := range e.Stops {
+		if len(project.Invocation.Flags.Targets) == 0 || wantsTarget(project.Targets, stop.Target) {
+			fmt.Printf("  %-10s %s: %s\n", stop.Target, count(stop.Records, "result"), describeStop(stop))
+		}
+	}
+	if len(e.Pending) == 0 {
+		fmt.Println("No file has changed since.")
+		return nil
+	}
+	fmt.Println("The next build will find that")
+	printChanges(e.Pending)
+	return nil
+}
+
+func wantsTarget(names []string, name string) bool {
+	targets, _ := engine.FindTargets(names...)
+	return slices.Contains(engine.TargetNames(targets), name)
+}
+
+var changePhrases = map[build.ChangeKind]string{
+	build.FirstBuild:      "it had not been built from this path before",
+	build.FileChanged:     "changed",
+	build.FileAdded:       "is newly included",
+	build.FileDropped:     "is no longer read",
+	build.SettingsChanged: "its defines, flags or variants changed",
+	build.FrontEndChanged: "the front end's program changed",
+	build.ShaderdChanged:  "shaderd itself changed",
+	build.NotCached:       "the cache lacked a result, though no input changed: a new target, or an eviction",
+}
+
+func printChanges(changes []build.Change) {
+	for _, change := range changes {
+		if change.Path == "" {
+			fmt.Printf("  %s\n", changePhrases[change.Kind])
+		} else {
+			fmt.Printf("  %s %s\n", plain(shortPath(change.Path)), changePhrases[change.Kind])
+		}
+	}
+}
+
+var keyPhrases = map[result.Reused]string{
+	result.ReusedSource: "key 1 (source): the front end did not run",
+	result.ReusedModule: "key 2 (module): the SPIR-V was the same",
+	result.ReusedIR:     "key 3 (ir): the optimised IR was the same",
+}
+
+func describeStop(stop build.Stop) string {
+	text := "stopped at " + keyPhrases[stop.Reused]
+	switch {
+	case stop.Reused == result.ReusedNone:
+		text = "compiled in full, as no key hit"
+	case stop.Cache == result.Miss:
+		text = "compiled for the target, after a hit at " + keyPhrases[stop.Reused]
+	}
+	if stop.Status != result.OK {
+		text += " (" + string(stop.Status) + ")"
+	}
+	return text
+}

@@ -1,0 +1,69 @@
+// Shaderd compiles shaders, once or on every save, to SPIR-V and to the machine code of real GPUs.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shaderd/shaderd"
+)
+
+// The exit statuses.
+const (
+	exitFailed      = 1 // a shader, test or budget failed
+	exitWrongCall   = 2 // or a wrong configuration
+	exitInterrupted = 130
+)
+
+// errFailed ends a command that has already said what failed.
+var errFailed = errors.New("failed")
+
+// commands makes each command.
+var commands = []func(*app) *cobra.Command{
+	buildCommand, watchCommand, getCommand, statusCommand, eventsCommand, stopCommand,
+	explainCommand, disasmCommand, targetsCommand, initCommand, versionCommand,
+}
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	switch err := rootCommand(newApp()).ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFailed):
+		return exitFailed
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	default:
+		fmt.Fprintln(os.Stderr, "shaderd:", plainLines(err.Error()))
+		return exitWrongCall
+	}
+}
+
+func rootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:     "shaderd",
+		Short:   "Compile shaders to SPIR-V and GPU machine code, once or on every save",
+		Version: shaderd.Version(),
+
+		SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see `%s --help`)", err, cmd.CommandPath())
+	})
+	a.addCommonFlags(root.PersistentFlags())
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/engine"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A resultPrinter prints a line for each record, for watch, events and get. It is a build.Report.
+type resultPrinter struct {
+	json, colour bool
+	out          io.Writer
+	// shown holds the diagnostics of the last shader printed, which its other targets repeat.
+	shown  map[result.Diagnostic]bool
+	shader string
+	first  string // the target with which its records started
+}
+
+func (a *app) resultPrinter() *resultPrinter {
+	return &resultPrinter{json: a.json, colour: colours(os.Stdout), out: os.Stdout}
+}
+
+func (p *resultPrinter) Planned(build.Plan) {}
+
+func (p *resultPrinter) Built(_ int, records []result.Record) {
+	var text strings.Builder
+	for i := range records {
+		if p.json {
+			_ = jsonLines(&text).Encode(&records[i]) // a record always encodes
+		} else {
+			p.describe(&text, &records[i])
+		}
+	}
+	_, _ = io.WriteString(p.out, text.String())
+}
+
+var statusColours = map[result.Status]int{result.OK: 32, result.Unsupported: 33, result.Error: 31, result.Removed: 90}
+
+func (p *resultPrinter) describe(text *strings.Builder, record *result.Record) {
+	status := fmt.Sprintf("%-11s", record.Status)
+	if p.colour {
+		status = fmt.Sprintf("\x1b[%dm%s\x1b[0m", statusColours[record.Status], status)
+	}
+	shader := shaderLabel(record)
+	fmt.Fprintf(text, "%s %-10s %s%s\n", status, record.Target, plain(shader), figures(record))
+
+	if shader != p.shader || record.Target == p.first {
+		p.shown, p.shader, p.first = map[result.Diagnostic]bool{}, shader, record.Target
+	}
+	for _, d := range record.Diagnostics {
+		if !p.shown[d] {
+			p.shown[d] = true
+			d.File = recordPath(record, d.File)
+			fmt.Fprintln(text, plain(d.String()))
+		}
+	}
+}
+
+// shaderLabel names a record's shader, with its variant and any unusual entry point.
+func shaderLabel(record *result.Record) string {
+	label := recordPath(record, record.Path)
+	if record.Entry != "" && record.Entry != "main" {
+		label += " " + record.Entry
+	}
+	if record.Variant != "" {
+		label += " [" + record.Variant + "]"
+	}
+	return label
+}
+
+func figures(record *result.Record) string {
+	stats := record.Stats
+	if stats == nil {
+		return ""
+	}
+	text := ": " + count(stats.CodeBytes, "byte")
+	if record.Target != engine.SPIRV {
+		text = ": " + count(stats.Instructions, "instruction") + ", " + count(stats.Registers, "register")
+	}
+	if stats.Spills > 0 {
+		text += ", " + count(stats.Spills, "spill")
+	}
+	if record.Cache == result.Hit {
+		text += " (cached)"
+	}
+	return text
+}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/shaderd/shaderd/internal/source"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+func colours(file *os.File) bool { return isTerminal(file) && os.Getenv("NO_COLOR") == "" }
+
+// plain escapes what a terminal would act on, so that a name from a shader stays text.
+func plain(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+// plainLines is plain for a text that may have several lines.
+func plainLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = plain(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func jsonLines(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+var workingDir = sync.OnceValue(func() string {
+	dir, _ := os.Getwd() // without one, paths stay absolute
+	return dir
+})
+
+// shortPath spells an absolute path from the working directory, if it lies below it.
+func shortPath(path string) string {
+	if name, ok := source.Below(workingDir(), path); ok && workingDir() != "" {
+		return filepath.FromSlash(name)
+	}
+	return path
+}
+
+// recordPath returns a path that an editor can follow, for a name in a record.
+func recordPath(record *result.Record, name string) string {
+	if filepath.IsAbs(name) {
+		return shortPath(filepath.Clean(name))
+	}
+	return shortPath(filepath.Join(record.Root, name))
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,100 @@
+package daemon
+
+// The routes for shaderd's own commands. See package control.
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/shaderd/shaderd"
+	"github.com/shaderd/shaderd/daemon/client"
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/control"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// maxCommandBytes bounds a command's paths and environment.
+const maxCommandBytes = 32 << 20
+
+// frames is a build.Report that goes to a command.
+type frames struct{ w http.ResponseWriter }
+
+// acceptCommand reads a command's request, and tells the command at once that it has been heard.
+func acceptCommand[R build.Request | control.WatchRequest](w http.ResponseWriter, r *http.Request) (request R, f frames, err error) {
+	if r.Header.Get(control.CompilerHeader) != shaderd.CompilerID() {
+		return request, f, &client.Error{
+			StatusCode: http.StatusConflict,
+			Message:    fmt.Sprintf("it is another version of shaderd (%s); `shaderd stop` ends it", shaderd.Version()),
+		}
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxCommandBytes))
+	if err == nil {
+		err = json.Unmarshal(body, &request)
+	}
+	if err == nil {
+		w.Header().Set("Content-Type", "application/x-ndjson")
+		_ = http.NewResponseController(w).Flush()
+	}
+	return request, frames{w}, err
+}
+
+// send ignores errors: a command that has gone ends the request's context.
+func (f frames) send(frame control.Frame) {
+	_ = encoder(f.w).Encode(frame)
+	_ = http.NewResponseController(f.w).Flush()
+}
+
+func (f frames) Planned(plan build.Plan) { f.send(control.Frame{Plan: &plan}) }
+
+func (f frames) Built(variants int, records []result.Record) {
+	f.send(control.Frame{Variants: variants, Records: records})
+}
+
+func (s *server) postBuild(w http.ResponseWriter, r *http.Request) error {
+	request, frames, err := acceptCommand[build.Request](w, r)
+	if err != nil {
+		return err
+	}
+	switch summary, err := s.builder.Build(r.Context(), request, frames); {
+	case r.Context().Err() != nil: // with no last frame, the command finishes the build itself
+	case err != nil:
+		frames.send(control.Frame{Error: err.Error()})
+	default:
+		frames.send(control.Frame{Summary: &summary})
+	}
+	return nil
+}
+
+func (s *server) postWatch(w http.ResponseWriter, r *http.Request) error {
+	request, frames, err := acceptCommand[control.WatchRequest](w, r)
+	if err != nil {
+		return err
+	}
+	last := control.Frame{Summary: &build.Summary{}}
+	if f, err := s.follow(request); err != nil {
+		last = control.Frame{Error: err.Error()}
+	} else {
+		frames.Planned(build.Plan{Shaders: f.tree.Load().Shaders()})
+		f.report(r.Context(), frames)
+		f.leave()
+	}
+	frames.send(last)
+	return nil
+}
+
+// postStop takes the connection from the HTTP server, to keep it open until the very end.
+func (s *server) postStop(w http.ResponseWriter, _ *http.Request) error {
+	connection, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return err
+	}
+	_, _ = io.WriteString(connection, "HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n")
+	s.mu.Lock()
+	s.stoppers = append(s.stoppers, connection)
+	s.mu.Unlock()
+	s.log.Info().Msg("stopping, as a client asked")
+	s.stop()
+	return nil
+}

@@ -1,0 +1,160 @@
+// Package daemon watches folders of shaders, keeps their results up to date,
+// and serves them over a Unix socket. Package client asks it.
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/shaderd/shaderd/cache"
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/config"
+	"github.com/shaderd/shaderd/internal/control"
+	"github.com/shaderd/shaderd/internal/socket"
+)
+
+// shutdownTimeout is how long clients have to take the end of their answers.
+const shutdownTimeout = 2 * time.Second
+
+// ErrRunning is wrapped by the error of a Run whose cache or socket has a daemon already.
+var ErrRunning = errors.New("a daemon is already running")
+
+// Options configure Run.
+type Options struct {
+	// Roots are the folders to watch, each under its own shaderd.toml.
+	Roots []string
+	// Cache is the cache's folder. If it is empty, results are kept only in memory.
+	Cache string
+	// CacheSize, Socket and Jobs have the defaults of the shaderd command.
+	CacheSize int64
+	Socket    string
+	Jobs      int
+	// Poll, if not zero, is how often to look for changes, rather than be told of them.
+	Poll time.Duration
+	// Log is silent if left zero.
+	Log zerolog.Logger
+	// Command is set by the shaderd command. Other programs leave it nil.
+	Command *control.Command
+}
+
+// A server is a running daemon.
+type server struct {
+	options Options
+	log     zerolog.Logger
+	cache   *cache.Cache
+	builder *build.Builder
+	events  *eventLog
+	roots   roots
+	stop    context.CancelFunc
+
+	mu sync.Mutex
+	// stoppers are the connections of those who asked it to stop, and wait for the end.
+	stoppers []io.Closer
+}
+
+// Run runs a daemon until ctx ends or a client stops it. It returns once the
+// running jobs have finished and the cache is flushed.
+func Run(ctx context.Context, options Options) error {
+	if err := options.settle(); err != nil {
+		return err
+	}
+	s := &server{options: options, log: options.Log, events: newEventLog()}
+	defer s.releaseStoppers()
+	ctx, s.stop = context.WithCancel(ctx)
+	defer s.stop()
+
+	listener, err := listen(options.Socket, options.Cache, s.warn)
+	if err != nil {
+		return err
+	}
+	defer listener.release()
+	s.cache = cache.Open(options.Cache, cache.Options{MaxBytes: options.CacheSize, Warn: s.warn})
+	defer s.cache.Close()
+	s.builder = build.New(s.cache, options.Jobs)
+	defer s.builder.Close()
+	defer s.roots.closeAll()
+
+	// Clients that connect meanwhile wait, so none finds a daemon without its roots.
+	reported, err := s.addOwnRoots(ctx)
+	defer func() { s.stop(); reported.Wait() }()
+	if err != nil {
+		return err
+	}
+	s.log.Info().Str("socket", options.Socket).Str("cache", options.Cache).Msg("listening")
+	return s.serve(ctx, listener)
+}
+
+func (o *Options) settle() error {
+	if o.Command == nil {
+		invocation, err := config.NewInvocation(config.Settings{}, "")
+		if err != nil {
+			return err
+		}
+		o.Command = &control.Command{Invocation: invocation}
+	}
+	if o.Cache != "" {
+		o.Cache = o.Command.Invocation.Abs(o.Cache)
+	}
+	o.Socket = o.Command.Invocation.Abs(cmp.Or(o.Socket, socket.Default(o.Cache)))
+	if o.Jobs <= 0 {
+		o.Jobs = runtime.GOMAXPROCS(0)
+	}
+	return nil
+}
+
+// addOwnRoots watches the roots of the Options. It returns what is reporting their results.
+func (s *server) addOwnRoots(ctx context.Context) (*sync.WaitGroup, error) {
+	var reporting sync.WaitGroup
+	command := s.options.Command
+	for _, dir := range s.options.Roots {
+		f, err := s.follow(control.WatchRequest{Invocation: command.Invocation, Root: dir, Poll: s.options.Poll})
+		if err != nil {
+			return &reporting, err
+		}
+		if command.Report != nil {
+			reporting.Go(func() { f.report(ctx, command.Report) })
+		}
+	}
+	return &reporting, nil
+}
+
+func (s *server) serve(ctx context.Context, listener net.Listener) error {
+	web := &http.Server{
+		Handler:           s.routes(),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	var err error
+	select {
+	case err = <-failed:
+		s.stop()
+	case <-ctx.Done():
+	}
+	patience, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
+	defer cancel()
+	if web.Shutdown(patience) != nil {
+		web.Close()
+	}
+	return err
+}
+
+func (s *server) releaseStoppers() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, connection := range s.stoppers {
+		connection.Close()
+	}
+}
+
+func (s *server) warn(err error) { s.log.Warn().Msg(err.Error()) }

@@ -1,0 +1,154 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/control"
+	"github.com/shaderd/shaderd/internal/source"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// roots is the set of a daemon's roots.
+type roots struct {
+	// changing is held while a root starts or ends, which may take long; mu only to read or replace the list.
+	changing sync.Mutex
+	closed   bool
+	mu       sync.Mutex
+	list     []*root
+}
+
+func (rs *roots) all() []*root {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return rs.list
+}
+
+func (rs *roots) set(list []*root) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.list = list
+}
+
+func (rs *roots) closeAll() {
+	rs.changing.Lock()
+	defer rs.changing.Unlock()
+	for _, r := range rs.all() {
+		r.close()
+	}
+	rs.set(nil)
+	rs.closed = true
+}
+
+// holding finds the innermost root above a clean absolute path, and the path's name in it.
+func (rs *roots) holding(path string) (found *root, name string) {
+	try := func(path string, dirOf func(*root) string) {
+		for _, r := range rs.all() {
+			if below, ok := source.Below(dirOf(r), path); ok && (found == nil || len(below) < len(name)) {
+				found, name = r, below
+			}
+		}
+	}
+	if try(path, func(r *root) string { return r.dir }); found == nil {
+		// The client may reach the same folder by other links.
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+			try(filepath.Join(dir, filepath.Base(path)), func(r *root) string { return r.resolved })
+		}
+	}
+	return found, name
+}
+
+// A rootFilter picks the roots at one folder, or all if it is empty.
+type rootFilter struct{ dir, resolved string }
+
+func newRootFilter(dir string) rootFilter {
+	if dir == "" {
+		return rootFilter{}
+	}
+	resolved, _ := filepath.EvalSymlinks(dir)
+	return rootFilter{filepath.Clean(dir), resolved}
+}
+
+func (f rootFilter) picks(r *root) bool {
+	return f.dir == "" || f.dir == r.dir || f.resolved == r.resolved
+}
+
+// A follower is one `shaderd watch`. Its root is watched until the last follower leaves.
+type follower struct {
+	*root
+	// after is its place in the events, and known what the root had built before that.
+	after uint64
+	known []result.Record
+}
+
+// follow adds a root, unless the same one is there already.
+func (s *server) follow(request control.WatchRequest) (*follower, error) {
+	dir, name, err := build.Locate(request.Invocation, request.Root)
+	if err != nil {
+		return nil, err
+	}
+	if name != "" {
+		return nil, fmt.Errorf("%s is not a folder", request.Root)
+	}
+	s.roots.changing.Lock()
+	defer s.roots.changing.Unlock()
+	if s.roots.closed {
+		return nil, context.Canceled
+	}
+	tree, err := s.openTree(request, dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &follower{after: s.events.latest(), known: slices.Collect(tree.Records)}
+	list := s.roots.all()
+	if i := slices.IndexFunc(list, func(r *root) bool { return r.tree.Load() == tree }); i >= 0 {
+		tree.Release()
+		f.root = list[i]
+	} else {
+		f.root = &root{server: s, request: request, dir: dir, resolved: dir, closing: make(chan struct{}), ended: make(chan struct{})}
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			f.resolved = resolved
+		}
+		if err := f.adopt(tree); err != nil {
+			return nil, err
+		}
+		go f.run()
+		s.roots.set(append(slices.Clip(list), f.root))
+	}
+	f.followers++
+	return f, nil
+}
+
+func (f *follower) leave() {
+	rs := &f.server.roots
+	rs.changing.Lock()
+	defer rs.changing.Unlock()
+	if f.followers--; f.followers == 0 && !rs.closed {
+		rs.set(slices.DeleteFunc(slices.Clone(rs.all()), func(r *root) bool { return r == f.root }))
+		f.close()
+	}
+}
+
+// report passes on the root's results until ctx ends.
+func (f *follower) report(ctx context.Context, to build.Report) {
+	to.Built(0, f.known)
+	f.known = nil
+	for ctx.Err() == nil {
+		var records []result.Record
+		for _, e := range f.server.events.read(ctx, f.after) {
+			switch f.after = e.id; {
+			case e.root == nil: // it fell behind
+				records = slices.AppendSeq(records, f.tree.Load().Records)
+			case e.root == f.root && e.record != nil:
+				records = append(records, *e.record)
+			}
+		}
+		if len(records) > 0 {
+			to.Built(0, records)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package control
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/shaderd/shaderd"
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/socket"
+)
+
+// answerTimeout is how long a daemon has to start answering.
+const answerTimeout = 3 * time.Second
+
+// The ways in which a daemon fails to serve. A build then goes on without it.
+var (
+	ErrAbsent   = errors.New("no daemon is running")
+	ErrUnusable = errors.New("the daemon cannot be used")
+)
+
+// A Daemon is the path of a socket.
+type Daemon string
+
+// Build has the daemon build a request, as build.Builder.Build would.
+func (d Daemon) Build(ctx context.Context, request build.Request, report build.Report) (build.Summary, error) {
+	return d.stream(ctx, BuildRoute, request, report)
+}
+
+// Watch has the daemon watch a root, and reports its results until ctx ends or the daemon stops.
+func (d Daemon) Watch(ctx context.Context, request WatchRequest, report build.Report) error {
+	_, err := d.stream(ctx, WatchRoute, request, report)
+	return err
+}
+
+// Stop stops the daemon, and waits until it has let go of its cache and socket.
+func (d Daemon) Stop(ctx context.Context) error {
+	body, err := d.post(ctx, StopRoute, nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	_, _ = io.Copy(io.Discard, body) // however the connection ends, the daemon is gone
+	return ctx.Err()
+}
+
+func (d Daemon) stream(ctx context.Context, route string, request any, report build.Report) (build.Summary, error) {
+	payload, err := json.Marshal(request)
+	if err != nil {
+		return build.Summary{}, err
+	}
+	body, err := d.post(ctx, route, payload)
+	if err != nil {
+		return build.Summary{}, err
+	}
+	defer body.Close()
+	for decoder := json.NewDecoder(body); ; {
+		var frame Frame
+		switch err := decoder.Decode(&frame); {
+		case ctx.Err() != nil:
+			return build.Summary{}, ctx.Err()
+		case err != nil:
+			return build.Summary{}, fmt.Errorf("%w: %s hung up", ErrUnusable, d)
+		case frame.Error != "":
+			return build.Summary{}, errors.New(frame.Error)
+		case frame.Summary != nil:
+			return *frame.Summary, nil
+		case frame.Plan != nil:
+			report.Planned(*frame.Plan)
+		default:
+			report.Built(frame.Variants, frame.Records)
+		}
+	}
+}
+
+func (d Daemon) post(ctx context.Context, route string, payload []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, socket.Host+route, bytes.NewReader(payload))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set(CompilerHeader, shaderd.CompilerID())
+	transport := socket.Transport(string(d))
+	transport.ResponseHeaderTimeout, transport.DisableKeepAlives = answerTimeout, true
+
+	response, err := transport.RoundTrip(request)
+	switch dial := (*net.OpError)(nil); {
+	case err != nil && ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.As(err, &dial) && dial.Op == "dial":
+		return nil, fmt.Errorf("%w at %s (%w)", ErrAbsent, d, dial.Err)
+	case err != nil:
+		return nil, fmt.Errorf("%w: %s does not answer (%w)", ErrUnusable, d, err)
+	case response.StatusCode == http.StatusOK:
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	refusal := struct{ Error string }{response.Status}
+	_ = json.NewDecoder(response.Body).Decode(&refusal) // without a body, the status line says enough
+	return nil, fmt.Errorf("%w: %s: %s", ErrUnusable, d, refusal.Error)
+}
