@@ -166,7 +166,7 @@ func (b *Builder) find(in *Inst) *Value {
 	}
 }
 
-// Reserve, called before anything is built, prepares for about that many instructions.
+// Reserve prepares for about that many instructions. It is called before anything is built.
 func (b *Builder) Reserve(count int) {
 	size := 256
 	for size < 4*count {

@@ -48,16 +48,21 @@ func (s *Shader) Reached(marker Value) bool { return s.Insts[marker].Flags&Unrea
 // Phis yields the phis that follow an End, or the loopphis that follow a loop's opener.
 func (s *Shader) Phis(marker Value) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		for v := marker + 1; s.isPhi(v) && yield(v); v++ {
+		for v := marker + 1; s.isPhi(v); v++ {
+			if !yield(v) {
+				return
+			}
 		}
 	}
 }
 
 // After returns the first instruction after a marker and its phis.
 func (s *Shader) After(marker Value) Value {
-	for marker++; s.isPhi(marker); marker++ {
+	v := marker + 1
+	for s.isPhi(v) {
+		v++
 	}
-	return marker
+	return v
 }
 
 func (s *Shader) isPhi(v Value) bool {

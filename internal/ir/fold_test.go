@@ -49,7 +49,9 @@ func checkRules(t *testing.T, leaves []uint32, choices []Op, agree func(got, wan
 			if OpAnd <= op && op <= OpNot && random.IntN(2) == 0 {
 				from = &bools
 			}
-			pick := func(terms []term) term { return terms[len(terms)-1-min(random.IntN(len(terms)), random.IntN(len(terms)))] }
+			pick := func(terms []term) term {
+				return terms[len(terms)-1-min(random.IntN(len(terms)), random.IntN(len(terms)))]
+			}
 			args := [3]term{pick(*from), pick(*from), pick(*from)}
 			var r Ref
 			switch {

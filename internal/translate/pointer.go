@@ -206,6 +206,7 @@ func (t *Translator) advance(p *pointer, index ir.Ref, stride uint32) bool {
 // eachChild calls f with a pointer to each element or member of an aggregate.
 func (t *Translator) eachChild(p *pointer, f func(child pointer)) {
 	of := t.types[p.to]
+	t.checkValueSize(&of)
 	for i := range of.length {
 		t.spend(1)
 		child := *p

@@ -238,7 +238,7 @@ func (t *Translator) pointee(pointerType spirv.ID) typeRef {
 
 // eachPart calls f with the vector type of each part of a value, in order.
 func (t *Translator) eachPart(ref typeRef, f func(of *typ)) {
-	t.spend(1)
+	t.checkValueSize(&t.types[ref])
 	switch of := t.types[ref]; of.kind {
 	case vectorKind:
 		for range of.parts {
@@ -249,5 +249,11 @@ func (t *Translator) eachPart(ref typeRef, f func(of *typ)) {
 			child, _ := t.child(&of, i)
 			t.eachPart(child, f)
 		}
+	}
+}
+
+func (t *Translator) checkValueSize(of *typ) {
+	if t.spend(1); of.parts > maxLocalElements {
+		panic(&ir.LimitError{What: "vectors in one value", Limit: maxLocalElements})
 	}
 }
