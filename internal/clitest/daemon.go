@@ -51,7 +51,6 @@ func (u *User) Start(args ...string) *Process {
 	u.Must(p.Start())
 	go func() { _ = p.Wait(); close(p.Exited) }()
 	u.Cleanup(func() {
-		_ = p.Process.Signal(syscall.SIGCONT)
 		p.End(syscall.SIGTERM)
 		if strings.Contains(p.Log(), "DATA RACE") || u.Failed() {
 			u.Errorf("shaderd %s logged:\n%s", strings.Join(args, " "), p.Log())
