@@ -1,7 +1,31 @@
-// Package backends lists the GPUs that shaderd compiles for.
+// Package backends lists the GPUs that shaderd compiles for. To compile for
+// one, give its name to package pipeline.
 package backends
 
-import "github.com/shaderd/shaderd/internal/target"
+import (
+	"slices"
 
-// All returns the GPU targets.
-func All() []*target.Target { return nil }
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+// A Target is one GPU. Its Name, Description and Disassemble are for tools; its
+// other fields serve shaderd's own packages, and may change.
+type Target = target.Target
+
+var targets = []*Target{
+	valhall.G57(),
+}
+
+// All returns the targets, which the caller must not change.
+func All() []*Target { return slices.Clone(targets) }
+
+// Find returns the target with a name, or nil.
+func Find(name string) *Target {
+	for _, t := range targets {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package mali
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// The registers that the hardware preloads on both architectures.
+const (
+	regPrimitiveID isa.Reg = 57
+	regBackFacing  isa.Reg = 58
+	regPixel       isa.Reg = 59 // x and y, 16 bits each
+	RegCoverage    isa.Reg = 60
+	RegSample      isa.Reg = 61 // the mask in the low half, and the sample's number above
+
+	regLocalID     isa.Reg = 55 // x, y and z, 16 bits each
+	regWorkgroupID isa.Reg = 57
+	regGlobalID    isa.Reg = 60
+)
+
+// selectBuiltin selects a built-in input, unless it is for the Arch to do.
+func (s *Selector) selectBuiltin(v ir.Value, which ir.Builtin) bool {
+	switch which {
+	case ir.VertexIndex, ir.InstanceIndex:
+		return false
+	case ir.PointCoord:
+		s.Unpack(v, s.specialVarying(isa.VarPointCoord, isa.V2, Int(0)))
+		return true
+	}
+	for lane := range which.Type().Lanes() {
+		if s.Live[v].Has(lane) {
+			s.Set(v, lane, s.builtin(which, lane))
+		}
+	}
+	return true
+}
+
+func (s *Selector) builtin(which ir.Builtin, lane int) Src {
+	switch which {
+	case ir.BaseVertex, ir.BaseInstance:
+		return s.Sysval(maliabi.Sysval{Name: maliabi.VertexInstanceOffsets}, 1+int(which-ir.BaseVertex))
+	case ir.DrawIndex:
+		return s.Sysval(maliabi.Sysval{Name: maliabi.DrawID}, 0)
+	case ir.NumWorkgroups:
+		return s.Sysval(maliabi.Sysval{Name: maliabi.NumWorkGroups}, lane)
+
+	case ir.FragCoord:
+		return s.FragCoord(lane)
+	case ir.PixelCoord:
+		return s.Do(isa.U16ToU32, Narrow(s.Preloaded(regPixel), ir.Bits16, lane))
+	case ir.FrontFacing:
+		return s.compare(comparison{a: s.Preloaded(regBackFacing), b: Int(0), cond: isa.EQ}, isa.AllOnes)
+	case ir.PrimitiveID:
+		return s.Preloaded(regPrimitiveID)
+	case ir.SampleID:
+		return s.sampleID()
+	case ir.SamplePosition:
+		return s.samplePosition(lane)
+	case ir.SampleMask:
+		return s.Do(isa.U16ToU32, lowHalf(s.Preloaded(RegSample)))
+
+	case ir.LocalID:
+		return s.Do(isa.U16ToU32, s.localID(lane))
+	case ir.WorkgroupID:
+		return s.Preloaded(regWorkgroupID + isa.Reg(lane))
+	case ir.GlobalID:
+		return s.Preloaded(regGlobalID + isa.Reg(lane))
+	case ir.SubgroupInvocation:
+		return FAU(isa.LaneID)
+	case ir.SubgroupSize:
+		return Int(isa.WarpSize)
+	case ir.SubgroupID:
+		return s.subgroupID()
+	case ir.NumSubgroups:
+		size := s.Shader.WorkgroupSize
+		return Int((size[0]*size[1]*size[2] + isa.WarpSize - 1) / isa.WarpSize)
+	}
+	pass.Unsupported("the built-in %v", which)
+	return Src{}
+}
+
+// FragCoord returns one lane of the fragment's position. The hardware gives
+// whole pixels, so the centre, or the sample's place, is added here.
+func (s *Selector) FragCoord(lane int) Src {
+	switch lane {
+	case 2:
+		return s.specialVarying(isa.VarFragZ, isa.V1, s.Preloaded(RegSample)).Out(0)
+	case 3:
+		return s.specialVarying(isa.VarFragW, isa.V1, s.Preloaded(RegSample)).Out(0)
+	}
+	within := Float(0.5)
+	if s.Shader.SampleShading {
+		within = s.samplePosition(lane)
+	}
+	return s.Do(isa.FAddF32, s.Do(isa.U16ToF32, Narrow(s.Preloaded(regPixel), ir.Bits16, lane)), within)
+}
+
+func (s *Selector) specialVarying(index uint8, lanes isa.Vector, sample Src) *Inst {
+	load := s.Send(isa.LdVarSpecial, lanes.Len(), nil, sample)
+	load.Index, load.Vector, load.Format, load.Update = index, lanes, isa.F32, isa.UpdateClobber
+	if s.Shader.SampleShading && index != isa.VarPointCoord {
+		load.Sample = isa.AtSample
+	}
+	return load
+}
+
+// sampleID keeps five bits: those above can hold rubbish.
+func (s *Selector) sampleID() Src {
+	return s.Do(isa.RShiftAndI32, s.Preloaded(RegSample), Byte(16), Int(31))
+}
+
+// samplePosition reads the hardware's table of 16-bit pairs, in 256ths of a pixel.
+func (s *Selector) samplePosition(lane int) Src {
+	entry := s.Emit(isa.ShAddXU64, FAU(isa.SamplePositions), s.Part(s.sampleID(), isa.W0))
+	entry.Imm = 2
+	load := s.Send(isa.LoadI32, 1, nil, entry.Out(0), Src{}, Src{}, entry.Out(1))
+	load.Flags = isa.Unsigned
+	return s.Mul(s.Do(isa.U16ToF32, Narrow(load.Out(0), ir.Bits16, lane)), Float(1.0/256))
+}
+
+func (s *Selector) localID(axis int) Src {
+	return Narrow(s.Preloaded(regLocalID+isa.Reg(axis/2)), ir.Bits16, axis)
+}
+
+// subgroupID counts warps in the order of the invocation index.
+func (s *Selector) subgroupID() Src {
+	index, stride := s.localID(0), s.Shader.WorkgroupSize[0]
+	for axis := 1; axis < 3; axis++ {
+		if size := s.Shader.WorkgroupSize[axis]; size > 1 {
+			index = s.Do(isa.IAddU32, index, s.Do(isa.IMulI32, s.localID(axis), Int(stride)))
+			stride *= size
+		}
+	}
+	return s.Do(isa.RShiftOrI32, index, Byte(4), Int(0))
+}
+
+// Viewport turns a clip position into what the tiler reads: window x, y and z, and 1/w.
+func (s *Selector) Viewport(position ir.Ref) [4]Src {
+	// A tiny w would lose the precision that clipping needs.
+	const limit = 1 << 15
+	rcp := s.Do(isa.FRcpF32, s.Lane(position, 3))
+	rcp = s.Do(isa.FMinF32, s.Do(isa.FMaxF32, rcp, Float(-limit)), Float(limit))
+	if w := s.Lane(position, 3); w == Float(1) {
+		rcp = w
+	}
+	window := [4]Src{3: rcp}
+	for i := range 3 {
+		device := s.Lane(position, i)
+		if rcp != Float(1) {
+			device = s.Mul(device, rcp)
+		}
+		window[i] = s.Do(isa.FMAF32, device,
+			s.Sysval(maliabi.Sysval{Name: maliabi.ViewportScale}, i), s.Sysval(maliabi.Sysval{Name: maliabi.ViewportOffset}, i))
+	}
+	return window
+}
+
+// fixedSlot returns the slot of a descriptor whose size the driver is to supply.
+func (s *Selector) fixedSlot(descriptor ir.Ref) int {
+	slot, dynamic := s.Layout.Slot(descriptor)
+	if dynamic != ir.None {
+		pass.Unsupported("the size of a resource that is chosen at run time")
+	}
+	return int(slot)
+}
+
+func (s *Selector) bufferSize(in *ir.Inst) Src {
+	return s.Sysval(maliabi.Sysval{Name: maliabi.SSBO, Index: s.fixedSlot(in.Args[0])}, 2)
+}

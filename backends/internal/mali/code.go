@@ -1,0 +1,144 @@
+// Package mali selects instructions for Bifrost and Valhall, whose operations
+// are nearly the same. It does what they share: arithmetic, control flow,
+// subgroups, built-ins, uniform pushing, fragment output and the layout of
+// resources. An [Arch] supplies the messages in which they differ.
+//
+// The result is a [Program] in SSA form. Its operations and modifiers are named
+// as in Valhall's instruction set, the more regular of the two. Any source may
+// still be a constant or a uniform: how many of those an instruction can read,
+// and how it is scheduled and encoded, is for each architecture to settle.
+//
+// The instruction sequences and the ABI are those that Mesa's panfrost
+// compiler established (src/panfrost/compiler/bifrost_compile.c).
+package mali
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// A Kind says where a source comes from.
+type Kind uint8
+
+// The kinds of source.
+const (
+	Absent  Kind = iota
+	Temp         // Bits is a regalloc.Value
+	Const        // Bits is the constant
+	Uniform      // Bits is a Word
+	Special      // Bits is an isa.SpecialWord
+)
+
+// A Src is a source operand, or the place where selection keeps a value. One of
+// 8 or 16 bits is the part of a word that Swizzle names. Booleans are 0 or all ones.
+type Src struct {
+	Bits    uint32
+	Kind    Kind
+	Swizzle isa.Swizzle
+	Flags   isa.SrcFlags
+}
+
+// widened, among a Src's flags, makes it the 32-bit float that its half converts to.
+// No instruction is left with it.
+const widened isa.SrcFlags = 0x80
+
+// Int returns a constant.
+func Int(bits uint32) Src { return Src{Kind: Const, Bits: bits} }
+
+// Float returns a 32-bit float constant.
+func Float(x float32) Src { return Int(math.Float32bits(x)) }
+
+// Byte returns a constant for an operand that selects a byte, such as a shift's amount.
+func Byte(bits uint32) Src { return Src{Kind: Const, Bits: bits, Swizzle: isa.B0} }
+
+// Half returns a 16-bit constant.
+func Half(bits uint32) Src { return Src{Kind: Const, Bits: bits & 0xFFFF, Swizzle: isa.H0} }
+
+// FAU returns a word that the hardware supplies.
+func FAU(word isa.SpecialWord) Src { return Src{Kind: Special, Bits: uint32(word)} }
+
+// negativeZero adds nothing to a product, not even a change in a zero's sign.
+func negativeZero() Src { return Int(1 << 31) }
+
+func temp(v regalloc.Value) Src { return Src{Kind: Temp, Bits: uint32(v)} }
+
+// Value returns the value of a Temp.
+func (s Src) Value() regalloc.Value { return regalloc.Value(s.Bits) }
+
+// Is reports whether s is a certain 32-bit constant.
+func (s Src) Is(bits uint32) bool { return s == Int(bits) }
+
+// The state that orders instructions, besides their values.
+const (
+	Memory  regalloc.State = 1 << iota // buffers and images
+	Shared                             // the workgroup's memory
+	Scratch                            // the thread's memory
+	Outputs                            // vertex outputs and the tile buffer
+	Lanes                              // which lanes are helpers
+)
+
+// HighWord is the place in Inst.Src of the upper half of a 64-bit first source.
+// It is Absent when the source is Special, and so a pair already.
+const HighWord = 3
+
+// An Inst is a selected instruction.
+type Inst struct {
+	Op            isa.Op
+	DestCount     uint8
+	StagingCount  uint8
+	Reads, Writes regalloc.State
+	Dest          regalloc.Value // the first of DestCount consecutive values
+	staging       uint32         // index in Program.lists
+	Src           [4]Src
+	isa.Modifiers
+}
+
+// Out returns one of the instruction's results.
+func (in *Inst) Out(n int) Src { return temp(in.Dest + regalloc.Value(n)) }
+
+// A Block is a run of a Program's instructions. With two successors it ends in
+// an isa.BranchZ, which goes to the second.
+type Block struct {
+	Start, End uint32
+	Succs      [2]int32
+	FirstPhi   regalloc.Value // the first of Phis consecutive values
+	Phis       uint32
+	args       [2]uint32 // range of Program.lists
+}
+
+// A Program is the code for one entry into a shader. Its blocks are laid out
+// as a regalloc.Func's must be.
+type Program struct {
+	Insts  []Inst
+	Blocks []Block
+	// Preloads holds the value, if any, that each register brings on entry.
+	Preloads [isa.NumRegs]regalloc.Value
+
+	lists []Src
+	defs  []uint32 // by Value: one more than the index of its instruction, or 0
+}
+
+// NumValues is one more than the last Value.
+func (p *Program) NumValues() int { return len(p.defs) }
+
+// Staging returns the data that a message reads from adjacent registers.
+func (p *Program) Staging(in *Inst) []Src { return p.lists[in.staging:][:in.StagingCount] }
+
+// Args returns what a block passes to its successor's phis.
+func (p *Program) Args(b *Block) []Src { return p.lists[b.args[0]:b.args[1]] }
+
+func (p *Program) reset() {
+	p.Insts, p.Blocks, p.lists, p.defs = p.Insts[:0], p.Blocks[:0], p.lists[:0], append(p.defs[:0], 0)
+	p.Preloads = [isa.NumRegs]regalloc.Value{}
+}
+
+// newValues makes n consecutive values and returns the first.
+func (p *Program) newValues(n int, def uint32) regalloc.Value {
+	first := regalloc.Value(len(p.defs))
+	for range n {
+		p.defs = append(p.defs, def)
+	}
+	return first
+}

@@ -1,0 +1,200 @@
+package mali
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// Float arithmetic. A 16-bit operation is the packed instruction with its
+// sources repeated in both halves.
+
+func (s *Selector) selectFloat(in *ir.Inst) Src {
+	a, size := s.Get(in.Args[0]), in.Type.Size()
+	switch in.Op {
+	case ir.OpFNeg:
+		return s.neg(a)
+	case ir.OpFAbs:
+		a = s.asFloat(a)
+		a.Flags = a.Flags&^isa.Neg | isa.Abs
+		return a
+	case ir.OpFAdd:
+		return s.float(isa.FAddF32, size, a, s.Get(in.Args[1]))
+	case ir.OpFMul:
+		return s.float(isa.FMAF32, size, a, s.Get(in.Args[1]), constant(size, size.SignBit()))
+	case ir.OpFFma:
+		return s.float(isa.FMAF32, size, a, s.Get(in.Args[1]), s.Get(in.Args[2]))
+	case ir.OpFMin, ir.OpFMax:
+		return s.minMax(in, a)
+	case ir.OpFSat:
+		return s.clamp(in.Args[0], isa.ClampUnit)
+	case ir.OpFFloor, ir.OpFCeil, ir.OpFTrunc, ir.OpFRound:
+		result := s.float(isa.FRoundF32, size, a)
+		s.last().Round = [...]isa.Round{isa.ToNegative, isa.ToPositive, isa.ToZero, isa.ToEven}[in.Op-ir.OpFFloor]
+		return result
+	case ir.OpFRcp:
+		return s.float(isa.FRcpF32, size, a)
+	case ir.OpFRsq:
+		return s.float(isa.FRsqF32, size, a)
+	}
+	if size == ir.Bits16 {
+		return s.ToHalf(s.transcendental(in, FromHalf(a)))
+	}
+	return s.transcendental(in, a)
+}
+
+// float emits op, or for 16 bits the one after it, which is its packed form.
+func (s *Selector) float(op isa.Op, size ir.Size, srcs ...Src) Src {
+	if size == ir.Bits16 {
+		return lowHalf(s.Do(op+1, srcs...))
+	}
+	return s.Do(op, srcs...)
+}
+
+// last returns the instruction just emitted.
+func (s *Selector) last() *Inst { return &s.program.Insts[len(s.program.Insts)-1] }
+
+// asFloat readies a source for the flags of a float.
+func (s *Selector) asFloat(a Src) Src {
+	if a.Flags&isa.Not != 0 {
+		return s.Plain(a)
+	}
+	return a
+}
+
+func (s *Selector) neg(a Src) Src {
+	a = s.asFloat(a)
+	a.Flags ^= isa.Neg
+	return a
+}
+
+// Mul multiplies 32-bit floats.
+func (s *Selector) Mul(a, b Src) Src { return s.Do(isa.FMAF32, a, b, negativeZero()) }
+
+// FromHalf returns a 16-bit float as a 32-bit one.
+func FromHalf(a Src) Src {
+	a.Flags |= widened
+	return a
+}
+
+// ToHalf rounds a 32-bit float to 16 bits.
+func (s *Selector) ToHalf(a Src) Src {
+	a = s.fit(isa.V2F32ToV2F16, 0, a)
+	return lowHalf(s.Do(isa.V2F32ToV2F16, a, a))
+}
+
+// minMax knows the clamps max(x, 0) and min(max(x, -1), 1).
+func (s *Selector) minMax(in *ir.Inst, a Src) Src {
+	size, b := in.Type.Size(), s.Get(in.Args[1])
+	if in.Op == ir.OpFMax {
+		if b == constant(size, 0) {
+			return s.clamp(in.Args[0], isa.ClampPositive)
+		}
+		return s.float(isa.FMaxF32, size, a, b)
+	}
+	if inner := s.Shader.Def(in.Args[0]); inner.Op == ir.OpFMax && s.usedOnce(in.Args[0]) &&
+		b == constant(size, size.FromFloat(1)) && s.Get(inner.Args[1]) == constant(size, size.FromFloat(-1)) {
+		return s.clamp(inner.Args[0], isa.ClampSigned)
+	}
+	return s.float(isa.FMinF32, size, a, b)
+}
+
+// clamp limits a value, in the instruction that computes it if nothing else reads that.
+func (s *Selector) clamp(r ir.Ref, clamp isa.Clamp) Src {
+	a, size := s.Get(r), s.Shader.SizeOf(r)
+	switch s.Shader.Def(r).Op {
+	case ir.OpFAdd, ir.OpFMul, ir.OpFFma, ir.OpFMin, ir.OpFMax, ir.OpFExp2, ir.OpFLog2, ir.OpFSin, ir.OpFCos:
+		if s.usedOnce(r) {
+			// The two bits of a Clamp compose, except that a NaN becomes the first one's lower limit.
+			s.program.Insts[s.program.defs[a.Value()]-1].Clamp |= clamp
+			return a
+		}
+	}
+	result := s.float(isa.FAddF32, size, a, constant(size, size.SignBit()))
+	s.last().Clamp = clamp
+	return result
+}
+
+// transcendental computes at 32 bits.
+func (s *Selector) transcendental(in *ir.Inst, a Src) Src {
+	switch in.Op {
+	case ir.OpFExp2:
+		return s.exp2(in.Args[0], a)
+	case ir.OpFLog2:
+		return s.log2(a)
+	case ir.OpFSin, ir.OpFCos:
+		return s.sinCos(in.Args[0], a, in.Op == ir.OpFCos)
+	case ir.OpFLdexp:
+		return s.Do(isa.LdexpF32, a, s.Get(in.Args[1]))
+	}
+	panic(fmt.Sprintf("mali: %v was not lowered", in.Op))
+}
+
+// exp2 hands FEXP its argument in 8.24 fixed point. The scaling absorbs a
+// multiplication, such as that of exp or pow.
+func (s *Selector) exp2(r ir.Ref, a Src) Src {
+	const scale = 1 << 24
+	var scaled Src
+	if def := s.Shader.Def(r); def.Op == ir.OpFMul && def.Type == ir.Word && s.usedOnce(r) {
+		x, y := s.Get(def.Args[0]), s.Get(def.Args[1])
+		if factor := math.Float32frombits(y.Bits); y.Kind == Const && math.Abs(float64(factor)) < 1e30 {
+			scaled = s.Mul(x, Float(factor*scale))
+		} else {
+			scaled = s.Do(isa.FMARScale, x, y, negativeZero(), Int(24))
+		}
+	} else {
+		scaled = s.Mul(a, Float(scale))
+	}
+	return s.Do(isa.FExp, s.Do(isa.F32ToS32, scaled), scaled)
+}
+
+// log2 splits x into m * 2^e with m in [0.75, 1.5). FLOGD gives log2(m) / (m-1).
+func (s *Selector) log2(x Src) Src {
+	x = s.Plain(x)
+	split := s.Emit(isa.FrexpEF32, x)
+	split.Flags = isa.ForLog
+	exponent := s.Do(isa.S32ToF32, split.Out(0))
+	return s.Do(isa.FMAF32, s.Do(isa.FLogD, x), s.Do(isa.FAddLScale, Float(-1), x), exponent)
+}
+
+// sinCos looks up the nearest multiple of pi/32, and corrects for the rest, e,
+// by Taylor's series: f + e*(f' - e/2*f). A sine and a cosine of one angle
+// share all but that last step.
+func (s *Selector) sinCos(r ir.Ref, x Src, cosine bool) Src {
+	// Adding this leaves the number of 32nds in the low bits of a float.
+	const bias = 3 << 17
+	first, ok := s.Recall(topicAngle, uint32(r))
+	if !ok {
+		turns := s.Do(isa.FMAF32, x, Float(1/math.Pi), Float(bias))
+		rounded := s.Do(isa.FAddF32, turns, Float(-bias))
+		first = s.Remember(topicAngle, uint32(r), s.Do(isa.FMAF32, rounded, Float(-math.Pi), x))
+		s.Mul(first, Float(-0.5))
+		s.Do(isa.FSinTable, turns)
+		s.Do(isa.FCosTable, turns)
+	}
+	e, minusHalfE, f, slope := first, temp(first.Value()+1), temp(first.Value()+2), temp(first.Value()+3)
+	if cosine {
+		f, slope = slope, s.neg(f)
+	}
+	result := s.Emit(isa.FMAF32, e, s.Do(isa.FMAF32, minusHalfE, f, slope), f)
+	result.Clamp = isa.ClampSigned
+	return result.Out(0)
+}
+
+// derivative subtracts two lanes of the quad.
+func (s *Selector) derivative(in *ir.Inst) Src {
+	axis := uint32(1)
+	if in.Op == ir.OpDY {
+		axis = 2
+	}
+	from, to := Byte(0), Byte(axis)
+	if in.Aux == 1 {
+		first := s.Do(isa.LShiftAndI32, FAU(isa.LaneID), Byte(0), Int(3&^axis))
+		from, to = s.Part(first, isa.B0), s.Part(s.Do(isa.IAddU32, first, Int(axis)), isa.B0)
+	}
+	x, size := s.Word(s.Get(in.Args[0])), in.Type.Size()
+	from, to = s.permute(x, from, isa.Subgroup4, isa.LaneAbsolute), s.permute(x, to, isa.Subgroup4, isa.LaneAbsolute)
+	return s.float(isa.FAddF32, size, Narrow(to, size, 0), s.neg(Narrow(from, size, 0)))
+}

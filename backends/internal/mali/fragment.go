@@ -1,0 +1,158 @@
+package mali
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// A fragment shader ends in a fixed order, with the coverage mask passing from
+// each step to the next: ATEST, even with no outputs; ZS_EMIT, for depth and
+// stencil; then a BLEND for each render target.
+
+const renderTargets = 8
+
+type fragmentOutputs struct {
+	colors                     [renderTargets][2]color // by render target and source
+	depth, stencil, sampleMask Src
+}
+
+type color struct {
+	lanes [4]Src
+	base  ir.Base
+	count int // one more than the last lane written
+}
+
+func (s *Selector) noteFragmentOutput(in *ir.Inst) {
+	out, slot, value := &s.fragment, &s.Shader.Outputs[in.Imm], in.Args[0]
+	switch {
+	case slot.Builtin == ir.OutDepth:
+		out.depth = s.Get(value)
+	case slot.Builtin == ir.OutStencil:
+		out.stencil = s.Get(value)
+	case slot.Builtin == ir.OutSampleMask:
+		out.sampleMask = s.Get(value)
+	case slot.Location >= renderTargets:
+		pass.Unsupported("more than %d render targets", renderTargets)
+	default:
+		c := &out.colors[slot.Location][min(slot.Index, 1)]
+		c.base, c.count = slot.Base, max(c.count, int(slot.Component)+value.Lanes())
+		for i := range value.Lanes() {
+			c.lanes[int(slot.Component)+i] = s.Widen(s.Lane(value, i), slot)
+		}
+	}
+}
+
+// Widen converts a lane of an output to the 32 bits in which it leaves.
+func (s *Selector) Widen(lane Src, slot *ir.Slot) Src {
+	if size := slot.Type.Size(); size == ir.Bits16 && slot.Base == ir.Float {
+		return FromHalf(lane)
+	} else if size != ir.Bits32 {
+		return s.Resize(lane, size, ir.Bits32, slot.Base == ir.Int)
+	}
+	return lane
+}
+
+// Shrink converts a lane of an input from the 32 bits in which it arrives.
+func (s *Selector) Shrink(lane Src, slot *ir.Slot) Src {
+	if slot.Type.Size() == ir.Bits16 && slot.Base == ir.Float {
+		return s.ToHalf(lane)
+	}
+	return Narrow(lane, slot.Type.Size(), 0)
+}
+
+func (s *Selector) writeFragment() {
+	out, coverage := &s.fragment, s.Preloaded(RegCoverage)
+	if out.sampleMask.Kind != Absent {
+		coverage = s.binary(ir.OpAnd, ir.Bits32, coverage, out.sampleMask)
+	}
+	alpha := Float(1)
+	if first := &out.colors[0][0]; first.base == ir.Float && first.lanes[3].Kind != Absent {
+		first.lanes[3] = s.Plain(first.lanes[3])
+		alpha = first.lanes[3]
+	}
+	test := s.Send(isa.ATest, 1, nil, coverage, alpha, FAU(isa.ATestDatum))
+	test.Writes, coverage = Outputs|Memory|Lanes, test.Out(0)
+
+	if out.depth.Kind != Absent || out.stencil.Kind != Absent {
+		depth, stencil, flags := Int(0), Int(0), isa.Flags(0)
+		if out.depth.Kind != Absent {
+			depth, flags = out.depth, isa.WriteDepth
+		}
+		if out.stencil.Kind != Absent {
+			stencil, flags = out.stencil, flags|isa.WriteStencil
+		}
+		emit := s.Send(isa.ZSEmit, 1, nil, depth, stencil, coverage)
+		emit.Flags, emit.Writes, coverage = flags, Outputs, emit.Out(0)
+	}
+	for target := range out.colors {
+		if out.colors[target][0].count > 0 {
+			s.blend(target, coverage)
+		}
+	}
+}
+
+// blend sends a colour. Its staging is four lanes, or eight with a second source.
+func (s *Selector) blend(target int, coverage Src) {
+	sources := &s.fragment.colors[target]
+	staging := make([]Src, 0, 8)
+	for i := range sources {
+		if c := &sources[i]; c.count > 0 {
+			for _, lane := range c.lanes {
+				if lane.Kind == Absent {
+					lane = Int(0)
+				}
+				staging = append(staging, lane)
+			}
+		}
+	}
+	blend := s.Send(isa.Blend, 0, staging, FAU(isa.BlendDescriptor0+2*isa.SpecialWord(target)), coverage)
+	blend.Vector, blend.Format, blend.Writes = isa.V4, Format(sources[0].base), Outputs
+}
+
+// Format returns the register format of 32-bit values of a type.
+func Format(base ir.Base) isa.Format {
+	return [...]isa.Format{ir.Float: isa.F32, ir.Int: isa.S32, ir.Uint: isa.U32}[base]
+}
+
+// discard makes the thread a helper, whose results and stores go nowhere. That
+// serves for terminating too, since the IR leaves the shader straight afterwards.
+func (s *Selector) discard(condition ir.Ref) {
+	c, ok := s.comparison(condition)
+	if !ok || !c.float || c.half || c.inverted {
+		c = isTrue(s.Get(condition)) // as a float, true is a NaN, and unequal to zero
+	}
+	out := s.Emit(isa.DiscardF32, c.a, c.b)
+	out.Cond, out.Writes = c.cond, Memory|Outputs|Lanes
+}
+
+// isHelper tells a helper by its covering no sample.
+func (s *Selector) isHelper() Src {
+	return s.compare(comparison{a: lowHalf(s.Preloaded(RegSample)), b: Int(0), cond: isa.EQ}, isa.AllOnes)
+}
+
+func (s *Selector) describeFragmentOutputs(m *maliabi.Metadata) {
+	out := &s.fragment
+	for i, src := range [...]Src{out.depth, out.stencil, out.sampleMask} {
+		if src.Kind != Absent {
+			name := [...]string{abi.FragDepth, abi.FragStencil, abi.SampleMask}[i]
+			m.Outputs = append(m.Outputs, maliabi.Variable{Variable: abi.Variable{Name: name}, Type: [...]string{"float", "int", "int"}[i]})
+		}
+	}
+	for target := range out.colors {
+		for source := range out.colors[target] {
+			c := &out.colors[target][source]
+			if c.count == 0 {
+				continue
+			}
+			m.Outputs = append(m.Outputs, maliabi.Variable{
+				Variable: abi.Color(target), RenderTarget: target, SecondSource: source == 1, Type: TypeName(c.base, c.count),
+			})
+			if source == 0 {
+				m.Blend = append(m.Blend, maliabi.Blend{RenderTarget: target, Type: [...]string{"f32", "s32", "u32"}[c.base]})
+			}
+		}
+	}
+}

@@ -1,0 +1,280 @@
+package mali
+
+import (
+	"fmt"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// Integer arithmetic, which is all of 32 bits, and conversions.
+
+func (s *Selector) selectInteger(in *ir.Inst) Src {
+	switch {
+	case in.Op.Compares():
+		return s.compare(s.comparisonOf(in), isa.AllOnes)
+	case in.Op.Converts():
+		return s.convert(in)
+	}
+	switch in.Op {
+	case ir.OpSelect:
+		return s.selectChoice(in)
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		return s.logic(in)
+	case ir.OpShl, ir.OpUShr, ir.OpIShr:
+		return s.shift(in, ir.OpOr, Int(0))
+	case ir.OpNot:
+		return s.not(s.Get(in.Args[0]))
+	case ir.OpIAbs:
+		return s.Do(isa.IAbsS32, s.Get(in.Args[0]))
+	case ir.OpBitCount:
+		return s.Do(isa.PopCount, s.Get(in.Args[0]))
+	case ir.OpBitReverse:
+		return s.Do(isa.BitRev, s.Get(in.Args[0]))
+	case ir.OpFindMSB:
+		return s.findMSB(s.Get(in.Args[0]))
+	case ir.OpIAdd, ir.OpISub, ir.OpIMul:
+		return s.binary(in.Op, ir.Bits32, s.extended(in.Args[0]), s.extended(in.Args[1]))
+	}
+	return s.binary(in.Op, ir.Bits32, s.Get(in.Args[0]), s.Get(in.Args[1]))
+}
+
+// binary emits an operation that matches no pattern.
+func (s *Selector) binary(op ir.Op, size ir.Size, a, b Src) Src {
+	switch op {
+	case ir.OpIAdd:
+		return s.Do(isa.IAddU32, a, b)
+	case ir.OpISub:
+		return s.Do(isa.ISubU32, a, b)
+	case ir.OpIMul:
+		return s.Do(isa.IMulI32, a, b)
+	case ir.OpUMulHigh:
+		return s.Emit(isa.IMulDU64, s.Part(a, isa.W0), s.Part(b, isa.W0)).Out(1)
+	case ir.OpIMin, ir.OpIMax, ir.OpUMin, ir.OpUMax:
+		a, b = s.Plain(a), s.Plain(b)
+		c := comparison{a: a, b: b, cond: isa.LT, signed: op <= ir.OpIMax}
+		if op == ir.OpIMax || op == ir.OpUMax {
+			c.cond = isa.GT
+		}
+		return s.choose(c, a, b)
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		return s.Do(shiftOp(ir.OpShl, op), a, Byte(0), b)
+	case ir.OpFAdd:
+		return s.float(isa.FAddF32, size, a, b)
+	case ir.OpFMul:
+		return s.float(isa.FMAF32, size, a, b, constant(size, size.SignBit()))
+	case ir.OpFMin:
+		return s.float(isa.FMinF32, size, a, b)
+	case ir.OpFMax:
+		return s.float(isa.FMaxF32, size, a, b)
+	}
+	panic(fmt.Sprintf("mali: %v was not lowered", op))
+}
+
+// Add returns a + k.
+func (s *Selector) Add(a Src, k uint32) Src {
+	switch {
+	case k == 0:
+		return a
+	case a.Kind == Const && a.Flags == 0:
+		return Int(a.Bits + k)
+	}
+	return s.Do(isa.IAddU32, a, Int(k))
+}
+
+func (s *Selector) not(a Src) Src {
+	if a.Flags != isa.Not {
+		a = s.Plain(a)
+	}
+	a.Flags ^= isa.Not
+	return a
+}
+
+func (s *Selector) findMSB(a Src) Src { return s.Do(isa.ISubU32, Int(31), s.Do(isa.ClzU32, a)) }
+
+// shiftOp returns the instruction that shifts and then combines.
+func shiftOp(shift, logic ir.Op) isa.Op {
+	if shift == ir.OpShl {
+		return [...]isa.Op{isa.LShiftAndI32, isa.LShiftOrI32, isa.LShiftXorI32}[logic-ir.OpAnd]
+	}
+	return [...]isa.Op{isa.RShiftAndI32, isa.RShiftOrI32, isa.RShiftXorI32}[logic-ir.OpAnd]
+}
+
+// shift emits a shift whose result is combined with another value.
+func (s *Selector) shift(in *ir.Inst, logic ir.Op, other Src) Src {
+	amount := s.Part(s.Get(in.Args[1]), isa.B0)
+	if amount.Kind == Const {
+		amount.Bits %= 32
+	}
+	out := s.Emit(shiftOp(in.Op, logic), s.extended(in.Args[0]), amount, other)
+	if in.Op == ir.OpIShr {
+		out.Flags = isa.Arithmetic
+	}
+	return out.Out(0)
+}
+
+func (s *Selector) logic(in *ir.Inst) Src {
+	if in.Type.Size() == ir.Bool && in.Op != ir.OpXor {
+		return s.boolean(in)
+	}
+	if part, ok := s.field(in); ok {
+		return s.Do(isa.IAddU32, part, Int(0))
+	}
+	for i, r := range in.Args[:2] {
+		if def := s.Shader.Def(r); def.Op >= ir.OpShl && def.Op <= ir.OpUShr && s.usedOnce(r) {
+			return s.shift(def, in.Op, s.Get(in.Args[1-i]))
+		}
+	}
+	a, b := s.Get(in.Args[0]), s.Get(in.Args[1])
+	if a.Flags == isa.Not || b.Kind == Const && a.Flags == 0 {
+		a, b = b, a // only the last operand can be inverted, and only the first can widen a small constant
+	}
+	return s.binary(in.Op, ir.Bits32, a, b)
+}
+
+// field recognises a byte or half of a word, extended with zeros. Most integer
+// operands can pick that out for themselves.
+func (s *Selector) field(in *ir.Inst) (Src, bool) {
+	word, shift, mask := in.Args[0], uint32(0), uint32(0)
+	switch in.Op {
+	case ir.OpU2U:
+		if in.Type.Size() != ir.Bits32 || s.Shader.SizeOf(word) == ir.Bool {
+			return Src{}, false
+		}
+		part := s.Get(word)
+		return part, part.Flags == 0
+	case ir.OpUShr:
+		shift, _ = s.Shader.Constant(in.Args[1])
+		mask = ^uint32(0) >> shift
+	case ir.OpAnd:
+		mask, _ = s.Shader.Constant(in.Args[1])
+		if inner := s.Shader.Def(word); inner.Op == ir.OpUShr {
+			if k, ok := s.Shader.Constant(inner.Args[1]); ok && k%8 == 0 && k < 32 {
+				word, shift = inner.Args[0], k
+			}
+		}
+	default:
+		return Src{}, false
+	}
+	part := s.Get(word)
+	switch {
+	case mask == 0xFF && shift%8 == 0:
+		return Narrow(part, ir.Bits8, int(shift/8)), part.Flags == 0
+	case mask == 0xFFFF && shift%16 == 0:
+		return Narrow(part, ir.Bits16, int(shift/16)), part.Flags == 0
+	}
+	return Src{}, false
+}
+
+// extended is Get for an operand that extends bytes and halves with zeros.
+func (s *Selector) extended(r ir.Ref) Src {
+	if def := s.Shader.Def(r); s.usedOnce(r) {
+		if part, ok := s.field(def); ok {
+			return part
+		}
+	}
+	return s.Get(r)
+}
+
+func (s *Selector) convert(in *ir.Inst) Src {
+	a, from, to := s.Get(in.Args[0]), s.Shader.SizeOf(in.Args[0]), in.Type.Size()
+	switch in.Op {
+	case ir.OpF2F:
+		if to == ir.Bits16 {
+			return s.ToHalf(a)
+		}
+		return FromHalf(a)
+	case ir.OpF2I, ir.OpF2U:
+		op := isa.F32ToS32
+		if from == ir.Bits16 {
+			op = isa.F16ToS32
+		}
+		out := s.Emit(op+isa.Op(in.Op-ir.OpF2I), a)
+		out.Round = isa.ToZero
+		return Narrow(out.Out(0), to, 0)
+	case ir.OpI2F, ir.OpU2F:
+		result := s.toFloat(in.Args[0], in.Op == ir.OpI2F)
+		if to == ir.Bits16 {
+			return s.ToHalf(result)
+		}
+		return result
+	}
+	return s.Resize(a, from, to, in.Op == ir.OpI2I)
+}
+
+func (s *Selector) toFloat(r ir.Ref, signed bool) Src {
+	a, def := s.Get(r), s.Shader.Def(r)
+	if part, ok := s.field(def); ok {
+		a, signed = part, false
+	} else if def.Op == ir.OpI2I && def.Type == ir.Word && signed {
+		a = s.Get(def.Args[0])
+	}
+	a = s.Plain(a)
+	ops := [2]isa.Op{isa.U8ToF32, isa.S8ToF32}
+	switch a.Swizzle {
+	case isa.NoSwizzle:
+		ops = [2]isa.Op{isa.U32ToF32, isa.S32ToF32}
+	case isa.H0, isa.H1:
+		ops = [2]isa.Op{isa.U16ToF32, isa.S16ToF32}
+	}
+	if signed {
+		return s.Do(ops[1], a)
+	}
+	return s.Do(ops[0], a)
+}
+
+// Resize extends or truncates an integer.
+func (s *Selector) Resize(a Src, from, to ir.Size, signed bool) Src {
+	a = s.Plain(a)
+	switch {
+	case from == ir.Bool:
+		if !signed {
+			a = s.Do(isa.ISubU32, Int(0), a)
+		}
+	case from == to:
+		return a
+	case from > to:
+		if a.Swizzle == isa.H1 {
+			return Narrow(a, to, 2)
+		}
+	case from == ir.Bits8 && signed:
+		a = s.Do(isa.S8ToS32, a)
+	case from == ir.Bits8:
+		a = s.Do(isa.U8ToU32, a)
+	case signed:
+		a = s.Do(isa.S16ToS32, a)
+	default:
+		a = s.Do(isa.U16ToU32, a)
+	}
+	return Narrow(a, to, 0)
+}
+
+// Pack appends to words the lanes of r, as they lie in memory.
+func (s *Selector) Pack(words []Src, r ir.Ref) []Src {
+	n := r.Lanes()
+	switch size := s.Shader.SizeOf(r); {
+	case size == ir.Bits32 || n == 1:
+		for i := range n {
+			words = append(words, s.Lane(r, i))
+		}
+	case size == ir.Bits16:
+		for i := 0; i < n; i += 2 {
+			words = append(words, s.Do(isa.MkVecV2I16, s.Lane(r, i), s.Lane(r, min(i+1, n-1))))
+		}
+	default:
+		upper := Int(0)
+		if n > 2 {
+			upper = s.Do(isa.MkVecV2I8, s.Lane(r, 2), s.Lane(r, n-1), upper)
+		}
+		words = append(words, s.Do(isa.MkVecV2I8, s.Lane(r, 0), s.Lane(r, 1), upper))
+	}
+	return words
+}
+
+// Unpack records the lanes of v as those that load read from memory.
+func (s *Selector) Unpack(v ir.Value, load *Inst) {
+	t := s.Shader.Insts[v].Type
+	for lane := range t.Lanes() {
+		s.Set(v, lane, Narrow(load.Out(lane*int(t.Size())/32), t.Size(), lane))
+	}
+}

@@ -1,0 +1,48 @@
+package mali
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+)
+
+// String lists the program, for dumps.
+func (p *Program) String() string {
+	var text strings.Builder
+	for r, v := range p.Preloads {
+		if v != 0 {
+			fmt.Fprintf(&text, "v%d = r%d\n", v, r)
+		}
+	}
+	for n := range p.Blocks {
+		b := &p.Blocks[n]
+		fmt.Fprintf(&text, "block %d: %d phis from v%d\n", n, b.Phis, b.FirstPhi)
+		for i := b.Start; i < b.End; i++ {
+			in := &p.Insts[i]
+			text.WriteString("  ")
+			for lane := range int(in.DestCount) {
+				fmt.Fprint(&text, in.Out(lane), " ")
+			}
+			fmt.Fprintln(&text, in.Op, p.Staging(in), in.Src)
+		}
+		fmt.Fprintln(&text, "  to", b.Succs, p.Args(b))
+	}
+	return text.String()
+}
+
+func (s Src) String() string {
+	if s.Kind == Absent {
+		return "_"
+	}
+	text := fmt.Sprintf([...]string{Temp: "v%d", Const: "#%#x", Uniform: "word%d", Special: "special%d"}[s.Kind], s.Bits)
+	if s.Swizzle != isa.NoSwizzle {
+		text += fmt.Sprintf(".swizzle%d", s.Swizzle)
+	}
+	for bit, name := range [...]string{".neg", ".abs", ".not"} {
+		if s.Flags>>bit&1 != 0 {
+			text += name
+		}
+	}
+	return text
+}

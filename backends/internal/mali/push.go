@@ -1,0 +1,162 @@
+package mali
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/intmap"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// The driver copies up to 128 words of uniform buffers to fast uniforms, which
+// an instruction reads as it would a register. Selection asks for words, first
+// come first served. Where they go is settled later, as instructions are
+// legalised, because one instruction can only read two words if they share a
+// 64-bit slot. While there is room to spare, a word is pushed again beside each
+// partner that it meets, which saves a move.
+
+// A Word names a pushed word of a uniform buffer.
+type Word uint8
+
+// pageWords is how many fast uniforms lie on the page that has the table of
+// constants. The rest cannot be read together with a constant.
+const pageWords = 64
+
+// A Push is the words that a shader's programs have pushed.
+type Push struct {
+	words  []pushedWord
+	byKey  intmap.Map[Word]
+	places []Word // the fast uniforms, in order
+	hole   int    // the place of a slot's unused upper word, or 0
+	copies int    // places taken by words that have one already
+}
+
+type pushedWord struct {
+	buffer, offset uint32
+	place          int16 // the first, or -1
+}
+
+func (p *Push) reset() {
+	p.words, p.places, p.hole, p.copies = p.words[:0], p.places[:0], 0, 0
+	p.byKey.Reset()
+}
+
+// request returns the word at an offset of a buffer. There must be room.
+func (p *Push) request(buffer, offset uint32) Src {
+	key := uint64(buffer)<<32 | uint64(offset)
+	w, ok := p.byKey.Get(key)
+	if !ok {
+		w = Word(len(p.words))
+		p.words = append(p.words, pushedWord{buffer, offset, -1})
+		p.byKey.Set(key, w)
+	}
+	return Src{Kind: Uniform, Bits: uint32(w)}
+}
+
+// hasRoom reports whether some words, from an offset on, can all be requested.
+func (p *Push) hasRoom(buffer, offset uint32, words int) bool {
+	missing := words
+	for i := 0; i < words && len(p.words)+missing > isa.MaxPushWords; i++ {
+		if _, ok := p.byKey.Get(uint64(buffer)<<32 | uint64(offset+4*uint32(i))); ok {
+			missing--
+		}
+	}
+	return len(p.words)+missing <= isa.MaxPushWords
+}
+
+// Place returns a fast uniform that holds w.
+func (p *Push) Place(w Word) uint8 {
+	if p.words[w].place < 0 {
+		if p.hole != 0 {
+			p.put(p.hole, w)
+			p.hole = 0
+		} else {
+			p.places = append(p.places, w, w)
+			p.hole = len(p.places) - 1
+			p.put(p.hole-1, w)
+		}
+	}
+	return uint8(p.words[w].place)
+}
+
+// PlacePair returns fast uniforms in one slot that hold a and b, if there is
+// room for that. Call it only after the last word has been requested.
+func (p *Push) PlacePair(a, b Word) (placeA, placeB uint8, ok bool) {
+	placed := func(w Word) int { return int(min(p.words[w].place+1, 1)) }
+	if placed(a)+placed(b) == 2 {
+		for i, w := range p.places {
+			if w == a && p.places[i^1] == b {
+				return uint8(i), uint8(i ^ 1), true
+			}
+		}
+	}
+	limit := isa.MaxPushWords
+	if len(p.words) <= pageWords {
+		limit = pageWords
+	}
+	spare := limit - len(p.words) - p.copies
+	switch at := p.hole; {
+	case at != 0 && p.places[at-1] == a && placed(b) <= spare:
+		p.put(at, b)
+		p.hole = 0
+		return uint8(at - 1), uint8(at), true
+	case at != 0 && p.places[at-1] == b && placed(a) <= spare:
+		placeB, placeA, ok = p.PlacePair(b, a)
+		return placeA, placeB, ok
+	case placed(a)+placed(b) <= spare && len(p.places) < limit:
+		at = len(p.places)
+		p.places = append(p.places, a, b)
+		p.put(at, a)
+		p.put(at+1, b)
+		return uint8(at), uint8(at + 1), true
+	}
+	return 0, 0, false
+}
+
+func (p *Push) put(place int, w Word) {
+	p.places[place] = w
+	if word := &p.words[w]; word.place < 0 {
+		word.place = int16(place)
+	} else {
+		p.copies++
+	}
+}
+
+// Describe returns the fast uniforms for the metadata.
+func (p *Push) Describe() []maliabi.PushWord {
+	places := p.places
+	if p.hole == len(places)-1 {
+		places = places[:p.hole]
+	}
+	words := make([]maliabi.PushWord, len(places))
+	for i, w := range places {
+		words[i] = maliabi.PushWord{UBO: int(p.words[w].buffer), Offset: int(p.words[w].offset)}
+	}
+	return words
+}
+
+// pushLoad replaces a load by pushed words, if its address is constant and there is room.
+func (s *Selector) pushLoad(v ir.Value, in *ir.Inst) bool {
+	buffer, dynamic := s.Layout.Slot(in.Args[0])
+	size := in.Type.Size()
+	words := int(in.Imm%4+uint32(s.Live[v].End())*size.Bytes()+3) / 4
+	if dynamic != ir.None || in.Args[1] != ir.None || in.Imm%size.Bytes() != 0 || !s.Push.hasRoom(buffer, in.Imm&^3, words) {
+		return false
+	}
+	for lane := range in.Type.Lanes() {
+		if offset := in.Imm + uint32(lane)*size.Bytes(); s.Live[v].Has(lane) {
+			s.Set(v, lane, Narrow(s.Push.request(buffer, offset&^3), size, int(offset%4/size.Bytes())))
+		}
+	}
+	return true
+}
+
+// Sysval returns one word of a value that the driver supplies.
+func (s *Selector) Sysval(which maliabi.Sysval, word int) Src {
+	buffer, offset := s.Layout.sysvalBuffer, s.Layout.sysval(which)+4*uint32(word)
+	if s.Push.hasRoom(buffer, offset, 1) {
+		return s.Push.request(buffer, offset)
+	}
+	load := s.Send(isa.LdBufferI32, 1, nil, Int(offset), Int(maliabi.TableUBO<<24|buffer))
+	load.Flags = isa.Unsigned
+	return load.Out(0)
+}

@@ -1,0 +1,102 @@
+package mali
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// Scans and reductions take a step for each doubling of the distance covered.
+//
+// When every lane is known to be active, a reduction is a butterfly. Otherwise
+// an inactive lane would pass nothing on, so the active lanes form a list, each
+// pointing to the one below it, and every step follows the pointers twice as
+// far (Wyllie's pointer jumping). All scans in a block share the pointers.
+
+func (s *Selector) scan(in *ir.Inst) Src {
+	op, size, cluster := ir.Op(in.Aux), in.Type.Size(), uint32(isa.WarpSize)
+	if in.Op == ir.OpReduce && in.Imm != 0 {
+		cluster = min(in.Imm, cluster)
+	}
+	x := s.Word(s.Get(in.Args[0]))
+	combine := func(other Src) Src { return s.Word(s.binary(op, size, Narrow(other, size, 0), Narrow(x, size, 0))) }
+	read := func(lane Src) Src { return s.permute(x, s.Part(lane, isa.B0), isa.Subgroup16, isa.LaneAbsolute) }
+
+	if in.Op == ir.OpReduce && s.wholeWarp() {
+		for distance := uint32(1); distance < cluster; distance *= 2 {
+			x = combine(s.permute(x, Byte(distance), isa.Subgroup16, isa.LaneXor))
+		}
+		return Narrow(x, size, 0)
+	}
+	for distance := uint32(1); distance < cluster; distance *= 2 {
+		below := s.laneBelow(cluster, distance)
+		x = s.choose(isLane(below), combine(read(below)), x)
+	}
+	switch in.Op {
+	case ir.OpReduce:
+		x = read(s.laneBelow(cluster, 0))
+	case ir.OpExclusiveScan:
+		below := s.laneBelow(cluster, 1)
+		x = s.choose(isLane(below), read(below), s.Word(constant(size, identity(op, size))))
+	}
+	return Narrow(x, size, 0)
+}
+
+// wholeWarp reports whether all lanes are certain to be active here.
+func (s *Selector) wholeWarp() bool {
+	size := s.Shader.WorkgroupSize
+	return s.Shader.Stage == ir.Compute && size[0]*size[1]*size[2]%isa.WarpSize == 0 && s.converged()
+}
+
+// isLane tests for a pointer to a lane. Past the end of the list it is -1.
+func isLane(pointer Src) comparison {
+	return comparison{a: pointer, b: Int(0), cond: isa.GE, signed: true}
+}
+
+// laneBelow returns the active lane of the cluster that is a power of two places
+// below this one or, for distance 0, the highest.
+func (s *Selector) laneBelow(cluster, distance uint32) Src {
+	key := cluster<<8 | distance
+	if lane, ok := s.Recall(topicLaneBelow, key); ok {
+		return lane
+	}
+	if distance > 1 {
+		half := s.laneBelow(cluster, distance/2)
+		further := s.permute(half, s.Part(half, isa.B0), isa.Subgroup16, isa.LaneAbsolute)
+		return s.Remember(topicLaneBelow, key, s.choose(isLane(half), further, half))
+	}
+	lanes := s.ballot(Int(math.MaxUint32))
+	if cluster < isa.WarpSize {
+		first := s.binary(ir.OpAnd, ir.Bits32, FAU(isa.LaneID), Int(isa.WarpSize-cluster))
+		lanes = s.Do(isa.LShiftAndI32, Int(1<<cluster-1), s.Part(first, isa.B0), lanes)
+	}
+	if distance == 1 {
+		// Shifting ones leaves this lane and those above; the rest of the active ones are below.
+		shifted := s.Emit(isa.LShiftOrI32, Int(math.MaxUint32), s.Part(FAU(isa.LaneID), isa.B0), s.not(lanes))
+		shifted.Flags = isa.NotResult
+		lanes = shifted.Out(0)
+	}
+	return s.Remember(topicLaneBelow, key, s.findMSB(lanes))
+}
+
+// identity returns the value that op leaves others unchanged by.
+func identity(op ir.Op, size ir.Size) uint32 {
+	switch op {
+	case ir.OpIMul:
+		return 1
+	case ir.OpAnd, ir.OpUMin:
+		return size.Ones()
+	case ir.OpIMin:
+		return size.SignBit() - 1
+	case ir.OpIMax:
+		return size.SignBit()
+	case ir.OpFMul:
+		return size.FromFloat(1)
+	case ir.OpFMin:
+		return size.FromFloat(math.Inf(1))
+	case ir.OpFMax:
+		return size.FromFloat(math.Inf(-1))
+	}
+	return 0
+}

@@ -1,0 +1,286 @@
+package mali
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/intmap"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// Selection is one forward walk over scalar IR, noting for each lane the Src
+// that stands for it.
+//
+// Negation, absolute value, complement and widening from half precision emit
+// nothing: they ride on the Src until an operand that cannot take them needs
+// the value. Larger patterns look back from their last instruction and emit
+// the fused form. The parts that they absorb were already emitted, and register
+// allocation drops them if nothing else reads them.
+
+// An Arch selects what Bifrost and Valhall do differently.
+type Arch interface {
+	// SelectMessage selects an access to an input, a vertex output, memory, an
+	// image or a texture, or a built-in whose place depends on the architecture.
+	SelectMessage(v ir.Value, in *ir.Inst)
+}
+
+// A Selector holds memory that is reused from one shader to the next.
+type Selector struct {
+	Shader *ir.Shader
+	Live   []ir.Mask // by ir.Value: the lanes that this program needs
+	Layout Layout
+	Push   Push
+
+	arch    Arch
+	uses    []uint32 // by ir.Value
+	program *Program
+	srcs    [][4]Src // by ir.Value and lane
+	memo    intmap.Map[Src]
+
+	reachable bool
+	depth     int     // of open constructs
+	joins     []int32 // by opener; see control.go
+	fragment  fragmentOutputs
+	needed    []bool // by regalloc.Value; see helpers.go
+}
+
+// Begin starts on a lowered shader. All of its programs share one Layout and Push.
+func (s *Selector) Begin(shader *ir.Shader, arch Arch) {
+	s.Shader, s.arch = shader, arch
+	n := len(shader.Insts)
+	s.srcs, s.joins = slices.Grow(s.srcs[:0], n)[:n], slices.Grow(s.joins[:0], n)[:n]
+	s.Layout.reset(shader)
+	s.Push.reset()
+}
+
+// Select fills p with the code for the live lanes of the shader.
+func (s *Selector) Select(p *Program, live []ir.Mask) {
+	s.program, s.Live, s.fragment = p, live, fragmentOutputs{}
+	s.depth = 0
+	s.countUses()
+	p.reset()
+	s.startBlock()
+	for v, end := ir.Value(1), s.Shader.Limit(); v < end; v++ {
+		switch in := &s.Shader.Insts[v]; {
+		case in.Op >= ir.OpIf && in.Op <= ir.OpBreak:
+			v = s.selectControl(v, in)
+		case live[v] == 0 || in.Op < ir.OpFAdd || !s.reachable:
+		case in.Op <= ir.OpFLdexp:
+			s.srcs[v][0] = s.selectFloat(in)
+		case in.Op <= ir.OpU2U:
+			s.srcs[v][0] = s.selectInteger(in)
+		default:
+			s.selectOther(v, in)
+		}
+	}
+	if !s.reachable {
+		return
+	}
+	if s.Shader.Stage == ir.Fragment {
+		s.writeFragment()
+	}
+	s.endBlock(noBlock, noBlock)
+	if s.Shader.Stage == ir.Fragment {
+		s.markSkips()
+	}
+}
+
+func (s *Selector) countUses() {
+	s.uses = append(s.uses[:0], make([]uint32, len(s.Live))...)
+	for v, live := range s.Live {
+		if live != 0 {
+			for _, r := range s.Shader.Operands(&s.Shader.Insts[v]) {
+				s.uses[r.Value()]++
+			}
+		}
+	}
+}
+
+// Unused reports whether nothing reads the result of v.
+func (s *Selector) Unused(v ir.Value) bool { return s.uses[v] == 0 }
+
+func (s *Selector) selectOther(v ir.Value, in *ir.Inst) {
+	switch {
+	case in.Op == ir.OpDescriptor: // its users look at it
+	case in.Op == ir.OpLoadUniform && s.pushLoad(v, in):
+	case in.Op == ir.OpLoadBuiltin && s.selectBuiltin(v, ir.Builtin(in.Imm)):
+	case in.Op == ir.OpStoreOutput && s.Shader.Stage == ir.Fragment:
+		s.noteFragmentOutput(in)
+	case in.Op == ir.OpBufferSize:
+		s.Set(v, 0, s.bufferSize(in))
+	case in.Op == ir.OpTexture && ir.TexOp(in.Aux) >= ir.TexSize:
+		s.selectTextureQuery(v, in)
+	case in.Op == ir.OpDX || in.Op == ir.OpDY:
+		s.Set(v, 0, s.derivative(in))
+	case in.Op == ir.OpTerminate || in.Op == ir.OpDemote:
+		s.discard(in.Args[0])
+	case in.Op == ir.OpIsHelper:
+		s.Set(v, 0, s.isHelper())
+	case in.Op == ir.OpBarrier:
+		s.barrier(in.Aux == 1)
+	case in.Op.Subgroup():
+		s.selectSubgroup(v, in)
+	default:
+		s.arch.SelectMessage(v, in)
+	}
+}
+
+// Set records what stands for one lane of v.
+func (s *Selector) Set(v ir.Value, lane int, src Src) { s.srcs[v][lane] = src }
+
+// Get returns what stands for a scalar operand.
+func (s *Selector) Get(r ir.Ref) Src {
+	def := s.Shader.Def(r)
+	switch def.Op {
+	case ir.OpConst:
+		return constant(def.Type.Size(), def.Bits(r.Source(0)))
+	case ir.OpUndef:
+		return constant(def.Type.Size(), 0)
+	case ir.OpVec:
+		return s.Get(def.Args[r.Source(0)])
+	}
+	return s.srcs[r.Value()][r.Source(0)]
+}
+
+// Lane returns what stands for one lane of an operand.
+func (s *Selector) Lane(r ir.Ref, lane int) Src { return s.Get(r.Lane(lane)) }
+
+func constant(size ir.Size, bits uint32) Src {
+	switch size {
+	case ir.Bool:
+		return Int(-bits)
+	case ir.Bits8:
+		return Byte(bits)
+	case ir.Bits16:
+		return Half(bits)
+	}
+	return Int(bits)
+}
+
+// usedOnce reports whether r's value has no other use, so that a pattern may absorb it.
+func (s *Selector) usedOnce(r ir.Ref) bool { return s.uses[r.Value()] == 1 }
+
+// Emit appends an arithmetic instruction. The result is valid until the next one.
+func (s *Selector) Emit(op isa.Op, srcs ...Src) *Inst {
+	return s.Send(op, int(op.Info().DestWords), nil, srcs...)
+}
+
+// Do emits an instruction without modifiers and returns its result.
+func (s *Selector) Do(op isa.Op, srcs ...Src) Src { return s.Send(op, 1, nil, srcs...).Out(0) }
+
+// Send appends a message, which reads staging and writes some results.
+func (s *Selector) Send(op isa.Op, results int, staging []Src, srcs ...Src) *Inst {
+	var fitted [4]Src
+	for n, src := range srcs {
+		if src.Flags != 0 {
+			src = s.fit(op, n, src)
+		}
+		fitted[n] = src
+	}
+	for i, src := range staging {
+		staging[i] = s.Word(src)
+	}
+	p := s.program
+	p.Insts = append(p.Insts, Inst{
+		Op: op, Src: fitted,
+		DestCount: uint8(results), Dest: p.newValues(results, uint32(len(p.Insts)+1)),
+		StagingCount: uint8(len(staging)), staging: uint32(len(p.lists)),
+	})
+	p.lists = append(p.lists, staging...)
+	return &p.Insts[len(p.Insts)-1]
+}
+
+// fit returns src in a form that operand n of op can take.
+func (s *Selector) fit(op isa.Op, n int, src Src) Src {
+	if operands := op.Info().Srcs; n < len(operands) {
+		operand, rest := &operands[n], src
+		if operand.Float && operand.Bits == 32 && operand.Allows(src.Swizzle) {
+			rest.Flags &^= widened
+		}
+		if rest.Flags&^operand.Flags == 0 {
+			return rest
+		}
+	}
+	return s.Plain(src)
+}
+
+// Plain carries out the flags that ride on src.
+func (s *Selector) Plain(src Src) Src {
+	switch {
+	case src.Flags == 0:
+		return src
+	case src.Flags&isa.Not != 0:
+		return s.Do(isa.LShiftOrI32, Int(0), Byte(0), src)
+	case src.Swizzle == isa.NoSwizzle || src.Flags&widened != 0:
+		return s.Do(isa.FAddF32, src, negativeZero())
+	}
+	return lowHalf(s.Do(isa.FAddV2F16, src, Half(1<<15)))
+}
+
+// Word returns src as a whole word without flags. A narrow value is in its
+// lowest bits, and the rest are undefined.
+func (s *Selector) Word(src Src) Src {
+	src = s.Plain(src)
+	switch src.Swizzle {
+	case isa.H1, isa.B1, isa.B2, isa.B3:
+		return s.Do(isa.IAddU32, src, Int(0))
+	}
+	src.Swizzle = isa.NoSwizzle
+	return src
+}
+
+// Part returns a half or a byte of a 32-bit value.
+func (s *Selector) Part(src Src, part isa.Swizzle) Src {
+	src = s.Plain(src)
+	src.Swizzle = part
+	return src
+}
+
+// lowHalf names the 16-bit result of an instruction.
+func lowHalf(word Src) Src {
+	word.Swizzle = isa.H0
+	return word
+}
+
+// Narrow names lane n of the values of a size that are packed in a word.
+func Narrow(word Src, size ir.Size, n int) Src {
+	switch size {
+	case ir.Bits8:
+		word.Swizzle = isa.Byte(n % 4)
+	case ir.Bits16:
+		word.Swizzle = isa.H0 + isa.Swizzle(n%2)
+	}
+	return word
+}
+
+// Preloaded returns what the hardware put in a register before the thread started.
+func (s *Selector) Preloaded(r isa.Reg) Src {
+	p := s.program
+	if p.Preloads[r] == 0 {
+		p.Preloads[r] = p.newValues(1, 0)
+	}
+	return temp(p.Preloads[r])
+}
+
+// A Topic is a kind of thing that selection remembers within a block.
+type Topic uint8
+
+// The topics. Each has its own keys.
+const (
+	topicAngle Topic = iota
+	topicLaneBelow
+	TopicBuffer  // the address of a buffer
+	TopicOutputs // the address of the varyings
+	TopicAddress // an indexed address; add the State of its memory
+)
+
+// Recall returns what Remember was told in this block.
+func (s *Selector) Recall(topic Topic, key uint32) (Src, bool) {
+	return s.memo.Get(uint64(topic)<<32 | uint64(key))
+}
+
+// Remember notes a value that later instructions of this block may share.
+func (s *Selector) Remember(topic Topic, key uint32, src Src) Src {
+	s.memo.Set(uint64(topic)<<32|uint64(key), src)
+	return src
+}

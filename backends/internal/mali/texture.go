@@ -1,0 +1,129 @@
+package mali
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// The operands of texture instructions that both architectures prepare alike,
+// and the queries that the driver answers.
+
+func isTexture(r ir.Resource) bool { return r.Kind == ir.Texture }
+
+func (s *Selector) selectTextureQuery(v ir.Value, in *ir.Inst) {
+	operands := s.Shader.Operands(in)
+	image := operands[ir.TexImage]
+	switch ir.TexOp(in.Aux) {
+	case ir.TexLevels:
+		s.Set(v, 0, s.Sysval(maliabi.Sysval{Name: maliabi.TextureLevels, Index: s.fixedSlot(image)}, 0))
+		return
+	case ir.TexSamples:
+		s.Set(v, 0, s.Sysval(maliabi.Sysval{Name: maliabi.TextureSamples, Index: s.fixedSlot(image)}, 0))
+		return
+	}
+	sizes := s.sizesOf(image)
+	for lane := range in.Type.Lanes() {
+		if !s.Live[v].Has(lane) {
+			continue
+		}
+		size := s.Sysval(sizes, lane)
+		if level := operands[ir.TexLod]; level != ir.None && lane < sizes.Dimensions && !s.Get(level).Is(0) {
+			size = s.Do(isa.RShiftOrI32, size, s.Part(s.Get(level), isa.B0), Int(0))
+			size = s.binary(ir.OpUMax, ir.Bits32, size, Int(1))
+		}
+		s.Set(v, lane, size)
+	}
+}
+
+// sizesOf names the system value with the sizes of an image's first level.
+func (s *Selector) sizesOf(image ir.Ref) maliabi.Sysval {
+	r := s.Shader.Resource(image)
+	sizes := maliabi.Sysval{Name: maliabi.TextureSize, Index: s.fixedSlot(image), Dimensions: r.Dim.Coords(), Array: r.Arrayed}
+	if r.Kind == ir.Image {
+		sizes.Name = maliabi.ImageSize
+	}
+	if r.Dim == ir.DimCube {
+		sizes.Dimensions = 2
+	}
+	return sizes
+}
+
+// FixedLOD converts a level or bias to 8.8 fixed point. The upper half would be
+// a clamp, and is left zero.
+func (s *Selector) FixedLOD(lod Src) Src {
+	const limit = 16 // no texture has more levels
+	if lod.Kind == Const && lod.Flags == 0 {
+		x := math.Float32frombits(lod.Bits)
+		if math.IsNaN(float64(x)) {
+			x = 0
+		}
+		return Int(uint32(int32(min(max(x, -limit), limit)*256)) & 0xFFFF)
+	}
+	fraction := s.Emit(isa.FMAF32, lod, Float(1.0/limit), negativeZero())
+	fraction.Clamp = isa.ClampSigned
+	fixed := s.Do(isa.F32ToS32, s.Mul(fraction.Out(0), Float(limit*256)))
+	return s.Do(isa.U16ToU32, lowHalf(fixed))
+}
+
+// A Cube is a direction, projected on the face of a cube map that it points at.
+type Cube struct {
+	direction [3]Src
+	face      Src // its number, in the top three bits
+	s, t      Src // along the face, not yet divided
+	inverse   Src // one over the distance to the face
+}
+
+// Project finds where a direction meets the cube.
+func (s *Selector) Project(direction ir.Ref) Cube {
+	var c Cube
+	for i := range c.direction {
+		c.direction[i] = s.fit(isa.CubeFace1, i, s.Lane(direction, i))
+	}
+	c.inverse = s.Do(isa.FRcpF32, s.Do(isa.CubeFace1, c.direction[:]...))
+	c.face = s.Do(isa.CubeFace2, c.direction[:]...)
+	c.s, c.t = s.alongFace(c.direction, c.face)
+	return c
+}
+
+func (s *Selector) alongFace(v [3]Src, face Src) (Src, Src) {
+	return s.Do(isa.CubeSSel, v[2], v[0], face), s.Do(isa.CubeTSel, v[1], v[2], face)
+}
+
+// CubeCoordinates returns the two words that sample a cube map. The first
+// coordinate lies in [0, 1], which leaves its top three bits for the face.
+func (s *Selector) CubeCoordinates(c *Cube) (Src, Src) {
+	scale := s.Mul(c.inverse, Float(0.5))
+	coordinate := func(along Src) Src {
+		out := s.Emit(isa.FMAF32, scale, along, Float(0.5))
+		out.Clamp = isa.ClampUnit
+		return out.Out(0)
+	}
+	packed := s.Emit(isa.MuxI32, coordinate(c.s), c.face, Int(1<<29-1))
+	packed.Mux = isa.MuxBitwise
+	return packed.Out(0), coordinate(c.t)
+}
+
+// CubeLOD returns the level that explicit derivatives select in a cube map,
+// which the hardware cannot work out.
+func (s *Selector) CubeLOD(c *Cube, image, dx, dy ir.Ref) Src {
+	// With m the distance to the face, d(s/m) = (ds - s*dm/m) / m. The part of
+	// the derivative along the major axis, m*dm, is what s and t leave of the dot product.
+	squared := func(derivative ir.Ref) Src {
+		d := [3]Src{s.Lane(derivative, 0), s.Lane(derivative, 1), s.Lane(derivative, 2)}
+		ds, dt := s.alongFace(d, c.face)
+		major := s.Do(isa.FMAF32, s.neg(c.t), dt, s.Mul(s.neg(c.s), ds))
+		for i := range d {
+			major = s.Do(isa.FMAF32, c.direction[i], d[i], major)
+		}
+		shrink := s.neg(s.Mul(s.Mul(major, c.inverse), c.inverse))
+		ds, dt = s.Do(isa.FMAF32, c.s, shrink, ds), s.Do(isa.FMAF32, c.t, shrink, dt)
+		return s.Do(isa.FMAF32, ds, ds, s.Mul(dt, dt))
+	}
+	longest := s.Do(isa.FMaxF32, squared(dx), squared(dy))
+	texels := s.Mul(s.Do(isa.U32ToF32, s.Sysval(s.sizesOf(image), 0)), c.inverse)
+	// A face spans two units, hence the one level less.
+	return s.Do(isa.FMAF32, s.log2(s.Mul(s.Mul(longest, texels), texels)), Float(0.5), Float(-1))
+}

@@ -1,0 +1,237 @@
+// Package valhall compiles for Mali Valhall GPUs, architecture v9.
+//
+// A shader passes through these steps, each of them linear:
+//
+//	lower      scalar IR with the operations that the GPU has (internal/lower)
+//	select     SSA instructions (package mali, with the messages selected here)
+//	legalize   constants and uniforms within the limits of the FAU port
+//	schedule   only blocks with too many values live for full occupancy (internal/sched)
+//	allocate   registers, moves and spills (internal/regalloc)
+//	emit       machine instructions and branches
+//	flow       waits, reconvergence, the end of helpers, last uses
+//	assemble   bytes (package isa)
+//
+// A vertex shader becomes two programs, each taking the steps from selection
+// on: one for the position, and one for the varyings of vertices that survive culling.
+package valhall
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/regalloc"
+	"github.com/shaderd/shaderd/internal/sched"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+var caps = lower.Caps{
+	Lacks: []ir.Op{
+		ir.OpFSqrt, ir.OpFPow, ir.OpFFract, ir.OpFDot, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh,
+	},
+	SubgroupSize:  isa.WarpSize,
+	FuseFMA:       true,
+	Scalar:        true,
+	SelectBytes:   256,
+	FoldOffsets:   true,
+	MergeAccesses: true,
+}
+
+// A compiler holds every step's memory.
+type compiler struct {
+	mali.Selector
+	name string
+	run  *pass.Runner
+
+	lowerer   lower.Lowerer
+	liveness  ir.Liveness
+	linkage   linkage
+	programs  [2]mali.Program
+	legalizer legalizer
+	scheduler sched.Scheduler
+	allocator regalloc.Allocator
+	emitter   emitter
+	flow      flowMarker
+	liveAt    []uint64
+	assembler assembler
+
+	// The result so far.
+	entries     []maliabi.Program
+	stats       target.Stats
+	scratchSize uint32
+}
+
+// Compile implements target.Compiler.
+func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
+	c.run, c.stats, c.entries, c.assembler.bytes = run, target.Stats{}, nil, c.assembler.bytes[:0]
+	lowered := c.lowerer.Lower(s, &caps, run)
+	c.scratchSize = lowered.ScratchSize
+	c.stats.UnmergedArrayBytes, c.stats.ArrayBytes = c.lowerer.UnmergedArrayBytes, c.lowerer.ArrayBytes
+
+	run.Begin("select")
+	c.Begin(lowered, c)
+	c.layOutVaryings()
+	var outputs []maliabi.Variable
+	if lowered.Stage == ir.Vertex {
+		outputs = c.compileVertex()
+	} else {
+		c.liveness.Analyze(lowered)
+		c.Select(&c.programs[0], c.liveness.Lanes)
+		c.generate(&c.programs[0], maliabi.Main)
+	}
+
+	m := c.Describe(c.name)
+	m.Programs, m.Tables, m.ScratchSize = c.entries, maliabi.DefaultTables(), int(c.scratchSize)
+	m.Outputs = append(m.Outputs, outputs...)
+	c.linkage.describe(m)
+	return target.Program{Code: slices.Clone(c.assembler.bytes), Metadata: m, Stats: c.stats}
+}
+
+// SelectMessage implements mali.Arch.
+func (c *compiler) SelectMessage(v ir.Value, in *ir.Inst) {
+	switch op := in.Op; {
+	case op == ir.OpLoadInput && c.Shader.Stage == ir.Vertex:
+		c.loadAttribute(v, &c.Shader.Inputs[in.Imm])
+	case op == ir.OpLoadInput:
+		c.loadVarying(v, in, &c.Shader.Inputs[in.Imm])
+	case op == ir.OpStoreOutput:
+		c.storeOutput(in.Args[0], &c.Shader.Outputs[in.Imm])
+	case op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) == ir.VertexIndex:
+		c.Set(v, 0, c.Preloaded(regVertexID))
+	case op == ir.OpLoadBuiltin:
+		first := c.Sysval(maliabi.Sysval{Name: maliabi.VertexInstanceOffsets}, 2)
+		c.Set(v, 0, c.Do(isa.IAddU32, c.Preloaded(regInstanceID), first))
+	case op == ir.OpTexture:
+		c.selectTexture(v, in)
+	case op.LoadsMemory():
+		c.selectLoad(v, in)
+	case op.StoresMemory():
+		c.selectStore(in)
+	case op.AccessesMemory():
+		c.selectAtomic(v, in, c.addressOf(in, 0, math.MaxInt8))
+	case op >= ir.OpLoadImage && op <= ir.OpAtomicImage:
+		c.selectImage(v, in)
+	default:
+		panic("valhall: " + op.String() + " was not lowered")
+	}
+}
+
+// compileVertex makes the position and varying programs, and returns the outputs of the first.
+func (c *compiler) compileVertex() (outputs []maliabi.Variable) {
+	sh := c.Shader
+	hasVaryings, hasPointSize := false, false
+	for v := range sh.Insts {
+		if in := &sh.Insts[v]; in.Op == ir.OpStoreOutput {
+			out := maliabi.Variable{Components: 1}
+			switch sh.Outputs[in.Imm].Builtin {
+			case ir.OutPosition:
+				out.Name, out.Components = abi.Position, 4
+			case ir.OutPointSize:
+				out.Name, hasPointSize = abi.PointSize, true
+			case ir.Layer:
+				out.Name = abi.Layer
+			default:
+				hasVaryings = true
+				continue
+			}
+			outputs = append(outputs, out)
+		}
+	}
+	// Both are selected before either is legalised, because they share the fast uniforms.
+	c.selectOutputs(&c.programs[0], true)
+	if hasVaryings {
+		c.selectOutputs(&c.programs[1], false)
+	}
+	c.generate(&c.programs[0], maliabi.Position)
+	if hasPointSize {
+		c.repeatWithoutPointSize()
+	}
+	if hasVaryings {
+		c.generate(&c.programs[1], maliabi.Varying)
+	}
+	return outputs
+}
+
+// selectOutputs selects what the position outputs need, or what the others do.
+func (c *compiler) selectOutputs(p *mali.Program, position bool) {
+	sh := c.Shader
+	hidden := make([]int, 0, 48)
+	for v := range sh.Insts {
+		if in := &sh.Insts[v]; in.Op == ir.OpStoreOutput && isPosition(&sh.Outputs[in.Imm]) != position {
+			in.Op, hidden = ir.OpNop, append(hidden, v)
+		}
+	}
+	c.liveness.Analyze(sh)
+	for _, v := range hidden {
+		sh.Insts[v].Op = ir.OpStoreOutput
+	}
+	c.Select(p, c.liveness.Lanes)
+}
+
+// repeatWithoutPointSize assembles the position program again for when no
+// points are drawn, and there is no buffer for their size. It is not counted.
+func (c *compiler) repeatWithoutPointSize() {
+	for i := range c.emitter.code {
+		if in := &c.emitter.code[i]; in.Op == isa.StoreI16 && in.Access == isa.AccessPosition {
+			in.Inst = isa.Inst{Op: isa.Nop, Flow: in.Flow}
+		}
+	}
+	entry := c.entries[0]
+	entry.Name, entry.Offset = maliabi.PositionWithoutPointSize, c.assembler.assemble(c.emitter.code, c.emitter.joins)
+	c.entries = append(c.entries, entry)
+}
+
+// generate takes a selected program the rest of the way.
+func (c *compiler) generate(p *mali.Program, name maliabi.ProgramName) {
+	run, e := c.run, &c.emitter
+	run.Show(p)
+	run.Begin("legalize")
+	c.legalizer.legalize(p, &c.Push)
+	allocation := c.allocate(&c.legalizer.f)
+
+	run.Begin("emit")
+	spillBase := (c.Shader.ScratchSize + 3) &^ 3
+	e.emit(&c.legalizer, allocation, spillBase)
+	if allocation.Slots > 0 {
+		c.scratchSize = max(c.scratchSize, spillBase+4*uint32(allocation.Slots))
+	}
+
+	run.Begin("flow")
+	c.flow.mark(e.code, e.joins)
+	c.liveAt = append(c.liveAt[:0], make([]uint64, e.joins+1)...)
+	preloaded := markLastUses(e.code, c.liveAt)
+	if c.Shader.Stage == ir.Fragment {
+		endHelpers(e.code)
+		preloaded |= 1<<mali.RegCoverage | 1<<mali.RegSample // for a blend shader
+	}
+
+	run.Begin("assemble")
+	offset := c.assembler.assemble(e.code, e.joins)
+	counted, stage := &c.assembler.stats, abi.Stage(c.Shader.Stage.String())
+	c.entries = append(c.entries, maliabi.ValhallProgram(stage, name, offset, counted.WorkRegisters(), maliabi.RegisterMask(preloaded)))
+	addProgram(&c.stats, counted)
+	c.stats.Spills, c.stats.Fills = c.stats.Spills+e.spills, c.stats.Fills+e.fills
+}
+
+func (c *compiler) allocate(f *regalloc.Func) *regalloc.Result {
+	c.run.Begin("schedule")
+	// Vectors and constants need a little room beyond the values that are live.
+	limit := machine.Capacity(0) - 4
+	if c.allocator.Analyze(f, machine) > limit && c.scheduler.Schedule(f, machine, &c.allocator, sched.Options{Limit: limit}) {
+		c.allocator.Analyze(f, machine)
+	}
+	c.run.Begin("allocate")
+	allocation := c.allocator.Allocate(regalloc.Options{ForceSpills: c.run.ForceSpill})
+	if c.run.Check {
+		if err := regalloc.Check(f, machine, allocation); err != nil {
+			panic(err)
+		}
+	}
+	return allocation
+}

@@ -1,0 +1,101 @@
+package valhall
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/intmap"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// An instruction has no room for a constant, but can read a table of 32 words.
+// With negation, and swizzles that widen a half or a byte, those cover most of
+// the constants in real shaders.
+
+// A reading is a way to read the table.
+type reading uint64
+
+const (
+	asWord reading = iota << 32
+	asHalf
+	asByte
+	asWidenedFloat // a half, as the 32-bit float that it converts to
+)
+
+// tableSources takes a reading and a value to the source that gives it. It is only read.
+var tableSources = func() (m intmap.Map[isa.Src]) {
+	for i := len(isa.Constants) - 1; i >= 0; i-- { // so that the first place wins
+		word, src := isa.Constants[i], isa.Src{Kind: isa.Constant, Index: uint8(i)}
+		m.Set(uint64(asWord)|uint64(word), src)
+		for n := 3; n >= 0; n-- {
+			m.Set(uint64(asByte)|uint64(word>>(8*n)&0xFF), src.Swizzled(isa.Byte(n)))
+		}
+		for n := 1; n >= 0; n-- {
+			half, part := word>>(16*n)&0xFFFF, src.Swizzled(isa.H0+isa.Swizzle(n))
+			m.Set(uint64(asHalf)|uint64(half), part)
+			if exponent := half >> 10 & 31; exponent != 0 && exponent != 31 {
+				m.Set(uint64(asWidenedFloat)|uint64(ir.Bits32.FromFloat(ir.Bits16.Float(half))), part)
+			}
+		}
+	}
+	return m
+}()
+
+func lookUp(how reading, value uint32) (isa.Src, bool) {
+	return tableSources.Get(uint64(how) | uint64(value))
+}
+
+// fromTable returns a source that reads a constant from the table, if an operand can.
+func fromTable(operand *isa.Operand, c mali.Src) (src isa.Src, ok bool) {
+	switch c.Swizzle {
+	case isa.NoSwizzle:
+		src, ok = wordFromTable(operand, c.Bits)
+	case isa.W0:
+		src, ok = lookUp(asWord, c.Bits)
+		src.Swizzle = isa.W0
+	case isa.H0:
+		src, ok = lookUp(asHalf, c.Bits&0xFFFF)
+	case isa.B0:
+		src, ok = lookUp(asByte, c.Bits&0xFF)
+	}
+	if c.Flags&isa.Abs != 0 {
+		src.Flags = 0
+	}
+	src.Flags ^= c.Flags
+	return src, ok
+}
+
+func wordFromTable(operand *isa.Operand, bits uint32) (isa.Src, bool) {
+	const sign = 1 << 31
+	negates := operand.Flags&isa.Neg != 0 && operand.Bits == 32
+	switch {
+	case bits == 0:
+		return isa.Zero(), true
+	case bits == sign && negates:
+		return isa.Zero().With(isa.Neg), true
+	}
+	if src, ok := lookUp(asWord, bits); ok || operand.Bits != 32 {
+		return src, ok
+	}
+	if !operand.Float {
+		// Only values that either signedness extends alike.
+		if src, ok := lookUp(asByte, bits); ok && bits < 1<<7 && operand.Allows(isa.B0) {
+			return src, true
+		}
+		if src, ok := lookUp(asHalf, bits); ok && bits < 1<<15 && operand.Allows(isa.B0) {
+			return src, true
+		}
+		src, ok := lookUp(asWord, ^bits)
+		return src.With(isa.Not), ok && operand.Flags&isa.Not != 0
+	}
+	if src, ok := lookUp(asWord, bits^sign); ok && negates {
+		return src.With(isa.Neg), true
+	}
+	if !operand.Allows(isa.H0) {
+		return isa.Src{}, false
+	}
+	if src, ok := lookUp(asWidenedFloat, bits); ok {
+		return src, true
+	}
+	src, ok := lookUp(asWidenedFloat, bits^sign)
+	return src.With(isa.Neg), ok && negates
+}

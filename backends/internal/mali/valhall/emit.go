@@ -1,0 +1,214 @@
+package valhall
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Emission flattens an allocated program into machine instructions. Blocks that
+// are still empty are jumped past, and a branch is turned round where that lets
+// it fall through, so "if c { break }" is one instruction.
+
+// An instruction is a machine instruction with what the passes after emission need.
+type instruction struct {
+	isa.Inst
+	reads, writes uint64         // registers
+	inUse         uint64         // registers that messages in flight may still read
+	loads, stores regalloc.State // memory
+	target        int32          // of a branch: a block, then the index of an instruction
+	join          int32          // for the target of a branch, its number counting from 1
+	before, after isa.Flow       // the flows of NOPs around it, if any
+}
+
+func (in *instruction) isJump() bool {
+	return in.Op == isa.BranchZ && in.Src[0] == isa.Zero() && in.Flags == isa.IfZero
+}
+
+type emitter struct {
+	*legalizer
+	code          []instruction
+	joins         int32
+	spillBase     uint32 // in bytes of thread-local memory
+	spills, fills int
+
+	leadsTo []int32 // by block: itself, or if it is empty, where to go instead
+	starts  []int32 // by block: the index of its first instruction
+}
+
+func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint32) {
+	e.legalizer, e.code, e.joins, e.spillBase, e.spills, e.fills = l, e.code[:0], 0, spillBase, 0, 0
+	f, moves := &l.f, allocation.Moves
+	e.skipEmptyBlocks(moves)
+	for b, block := range f.Blocks {
+		e.starts[b] = int32(len(e.code))
+		if e.leadsTo[b] != int32(b) {
+			continue
+		}
+		for pos := block.Start + 1; pos < block.End; pos++ {
+			for ; len(moves) > 0 && moves[0].Before() == int(pos); moves = moves[1:] {
+				e.emitMove(&moves[0])
+			}
+			if in := &f.Insts[pos]; in.Kind == regalloc.Plain {
+				e.emitSelected(in)
+			}
+		}
+		e.emitExit(int32(b))
+	}
+	e.linkBranches()
+}
+
+func (e *emitter) skipEmptyBlocks(moves []regalloc.Move) {
+	f := &e.f
+	n := len(f.Blocks)
+	e.leadsTo, e.starts = slices.Grow(e.leadsTo[:0], n)[:n], slices.Grow(e.starts[:0], n)[:n]
+	clear(e.leadsTo)
+	for b := int32(n - 1); b >= 0; b-- {
+		block := &f.Blocks[b]
+		empty := b > 0 && block.Succs[0] != regalloc.NoBlock && block.Succs[1] == regalloc.NoBlock
+		for ; len(moves) > 0 && moves[len(moves)-1].Before() >= int(block.Start); moves = moves[:len(moves)-1] {
+			empty = false
+		}
+		for pos := block.Start + 1; pos < block.End-1 && empty; pos++ {
+			empty = f.Insts[pos].Kind == regalloc.Dead
+		}
+		switch succ := block.Succs[0]; {
+		case e.leadsTo[b] == b: // a loop's header, marked below
+		case empty && succ > b:
+			e.leadsTo[b] = e.leadsTo[succ]
+		case empty && succ < b && e.isArm(b): // where lanes join, they must wait for each other before the next trip
+			e.leadsTo[b] = succ
+		default:
+			e.leadsTo[b] = b
+		}
+		if succ := block.Succs[0]; succ != regalloc.NoBlock && succ <= b {
+			e.leadsTo[succ] = succ
+		}
+	}
+}
+
+// isArm reports whether b is reached only by a branch just before it, or before the arm just before it.
+func (e *emitter) isArm(b int32) bool {
+	return e.f.Blocks[b-1].Succs[1] != regalloc.NoBlock || b >= 2 && e.f.Blocks[b-2].Succs[1] == b
+}
+
+// emitExit ends block b with the branches that it needs.
+func (e *emitter) emitExit(b int32) {
+	block, following := &e.f.Blocks[b], b+1
+	for int(following) < len(e.leadsTo) && e.leadsTo[following] != following {
+		following++
+	}
+	if block.Succs[0] == regalloc.NoBlock {
+		return
+	}
+	to := e.leadsTo[block.Succs[0]]
+	if block.Succs[1] != regalloc.NoBlock && e.leadsTo[block.Succs[1]] != to {
+		branch := e.emitSelected(&e.f.Insts[block.End-1])
+		if branch.target = e.leadsTo[block.Succs[1]]; branch.target == following {
+			branch.Flags ^= isa.IfZero
+			branch.target, to = to, following
+		}
+	}
+	if to != following {
+		jump := isa.Inst{Op: isa.BranchZ, Src: [4]isa.Src{isa.Zero()}, Modifiers: isa.Modifiers{Flags: isa.IfZero}}
+		e.add(jump).target = to
+	}
+}
+
+func (e *emitter) linkBranches() {
+	// The program needs a last instruction that is no branch, to carry its end.
+	last := int32(len(e.code) - 1)
+	needsEnd := last < 0 || e.code[last].Op == isa.BranchZ
+	for i := range e.code {
+		if in := &e.code[i]; in.Op == isa.BranchZ {
+			in.target = e.starts[in.target]
+			needsEnd = needsEnd || in.target > last
+		}
+	}
+	if needsEnd {
+		e.add(isa.Inst{Op: isa.Nop})
+	}
+	for i := range e.code {
+		if in := &e.code[i]; in.Op == isa.BranchZ && e.code[in.target].join == 0 {
+			e.joins++
+			e.code[in.target].join = e.joins
+		}
+	}
+}
+
+func (e *emitter) add(in isa.Inst) *instruction {
+	e.code = append(e.code, instruction{Inst: in, reads: in.Reads(), writes: in.Writes()})
+	return &e.code[len(e.code)-1]
+}
+
+// emitSelected fills in the registers of a selected instruction, in the order of addOperands.
+func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
+	selected := &e.program.Insts[in.ID]
+	info, uses := selected.Op.Info(), e.f.Uses(in)
+	e.code = append(e.code, instruction{Inst: isa.Inst{Op: selected.Op, Src: e.srcs[in.ID], Modifiers: selected.Modifiers}})
+	out := &e.code[len(e.code)-1]
+	for i := range uses {
+		out.reads |= 1 << (uses[i].Reg % 64)
+	}
+	if selected.DestCount > 0 {
+		out.Dest = isa.Reg(e.f.Defs(in)[0].Reg)
+		out.writes = (1<<selected.DestCount - 1) << out.Dest
+	}
+	if info.IsMessage() {
+		out.DestCount = selected.DestCount
+	}
+	out.loads, out.stores = selected.Reads&^mali.Lanes, selected.Writes&^mali.Lanes
+	if n := selected.StagingCount; n > 0 {
+		out.Staging, out.StagingCount, uses = isa.Reg(uses[0].Reg), n, uses[n:]
+		if out.Op == isa.Blend {
+			out.StagingCount = 4 // a second source lies in r4 to r7, where a blend shader knows to look
+		}
+	}
+	for n := range out.Src {
+		if src := &out.Src[n]; src.Kind == isa.Register {
+			src.Index, uses = uint8(uses[0].Reg), uses[uses[0].Len:]
+		}
+	}
+	return out
+}
+
+func (e *emitter) emitMove(m *regalloc.Move) {
+	dst, src := isa.Reg(m.Dst), isa.Reg(m.Src)
+	switch m.Kind {
+	case regalloc.Copy:
+		e.add(isa.Inst{Op: isa.Mov, Dest: dst, Src: [4]isa.Src{isa.R(src)}})
+	case regalloc.Swap:
+		for _, to := range [3]isa.Reg{dst, src, dst} {
+			e.add(isa.Inst{Op: isa.LShiftXorI32, Dest: to, Src: [4]isa.Src{isa.R(dst), isa.Zero().Swizzled(isa.B0), isa.R(src)}})
+		}
+	case regalloc.Remat:
+		load := e.load(m.Value)
+		load.Dest = dst
+		e.add(load)
+	case regalloc.Spill:
+		store := e.spillAccess(isa.StoreI32, m.Slot)
+		store.Staging, store.StagingCount = src, 1
+		e.add(store).stores = mali.Scratch
+		e.spills++
+	case regalloc.Fill:
+		load := e.spillAccess(isa.LoadI32, m.Slot)
+		load.Dest, load.DestCount, load.Flags = dst, 1, isa.Unsigned
+		e.add(load).loads = mali.Scratch
+		e.fills++
+	}
+}
+
+func (e *emitter) spillAccess(op isa.Op, slot uint32) isa.Inst {
+	offset := e.spillBase + 4*slot
+	if offset > math.MaxInt16 {
+		panic(&ir.LimitError{What: "bytes of private arrays and spilled registers", Limit: math.MaxInt16 + 1})
+	}
+	return isa.Inst{
+		Op: op, Src: [4]isa.Src{isa.S(isa.ThreadLocalPointer)},
+		Modifiers: isa.Modifiers{Imm: int32(offset), Access: isa.AccessForced},
+	}
+}

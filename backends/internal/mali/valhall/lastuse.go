@@ -1,0 +1,52 @@
+package valhall
+
+import "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+
+// A source can be marked as its register's last use, which lets the hardware
+// drop the value from its register cache without writing it back. A register
+// that a message in flight may still read must not be marked.
+
+// markLastUses marks the sources in code, using liveAt for the registers live
+// at each join, and returns the registers that are live on entry.
+func markLastUses(code []instruction, liveAt []uint64) uint64 {
+	for {
+		var live uint64
+		stale := false // a back edge saw less than its header turned out to need
+		loops := false
+		for i := len(code) - 1; i >= 0; i-- {
+			in := &code[i]
+			if in.Op == isa.BranchZ {
+				if in.isJump() {
+					live = 0
+				}
+				live |= liveAt[code[in.target].join]
+				loops = loops || int(in.target) <= i
+			}
+			live &^= in.writes
+			markSources(in, live|in.inUse|uint64(1<<in.StagingCount-1)<<in.Staging)
+			live |= in.reads
+			if in.join != 0 && live != liveAt[in.join] {
+				liveAt[in.join], stale = live, stale || loops
+			}
+		}
+		if !stale {
+			return live
+		}
+	}
+}
+
+// markSources marks the sources that lie wholly outside the registers in keep.
+func markSources(in *instruction, keep uint64) {
+	for n := range in.Src {
+		if src := &in.Src[n]; src.Kind == isa.Register {
+			words := uint64(1)
+			if n == 0 && in.Op.Info().Srcs[0].Words(src.Swizzle) == 2 {
+				words = 3
+			}
+			// A blend shader reads the coverage after BLEND has.
+			if src.Flags &^= isa.Last; keep>>(src.Index%64)&words == 0 && in.Op != isa.Blend {
+				src.Flags |= isa.Last
+			}
+		}
+	}
+}

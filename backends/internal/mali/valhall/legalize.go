@@ -1,0 +1,286 @@
+package valhall
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/intmap"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Legalising turns a selected program into the register allocator's table.
+//
+// An instruction can read two words that are not registers, under the rules of
+// isa.FAU. Any other constant or uniform becomes a value that the allocator
+// loads where it is needed, and keeps for as long as there is a register to spare.
+
+// machine is Valhall's registers. A program that keeps to the two ends of the
+// file runs with twice the threads.
+var machine = regalloc.NewMachine(
+	[]regalloc.Class{{Units: regalloc.Range(0, isa.NumRegs), Size: 1, VectorAlign: 2}},
+	regalloc.Range(0, 16).Union(regalloc.Range(48, 16)),
+	regalloc.Range(0, isa.NumRegs),
+)
+
+// regLink holds the address that a blend shader returns to.
+const regLink isa.Reg = 48
+
+type legalizer struct {
+	program *mali.Program
+	push    *mali.Push
+	f       regalloc.Func
+	// srcs holds the sources of each instruction, with the numbers of registers left out.
+	srcs [][4]isa.Src
+	// loadable lists, from the first value after the program's own, the constants and uniforms that need registers.
+	loadable []mali.Src
+	values   intmap.Map[regalloc.Value]
+}
+
+func (l *legalizer) legalize(p *mali.Program, push *mali.Push) {
+	l.program, l.push, l.srcs, l.loadable = p, push, l.srcs[:0], l.loadable[:0]
+	l.values.Reset()
+	f := &l.f
+	f.Reset()
+	f.Values = append(f.Values, make([]regalloc.ValueInfo, p.NumValues()-1)...)
+
+	for n := range p.Blocks {
+		b := &p.Blocks[n]
+		f.StartBlock()
+		if n == 0 {
+			for r, v := range p.Preloads {
+				if v != 0 {
+					f.Def(v).Fix(regalloc.Reg(r))
+				}
+			}
+		}
+		for i := range regalloc.Value(b.Phis) {
+			f.Def(b.FirstPhi + i)
+		}
+		for id := b.Start; id < b.End; id++ {
+			in := &p.Insts[id]
+			if in.Op == isa.BranchZ {
+				f.EndBlock(id, b.Succs[0], b.Succs[1])
+			} else {
+				f.Add(regalloc.Inst{ID: id, Reads: in.Reads, Writes: in.Writes})
+			}
+			l.addOperands(in, int(id) == len(p.Insts)-1)
+		}
+		if b.Succs[1] == regalloc.NoBlock {
+			f.EndBlock(0, b.Succs[0], regalloc.NoBlock)
+			for _, arg := range p.Args(b) {
+				f.Use(l.value(arg))
+			}
+		}
+	}
+}
+
+// addOperands adds an instruction's results, then its staging, then its sources that are registers.
+func (l *legalizer) addOperands(in *mali.Inst, last bool) {
+	l.srcs = append(l.srcs, l.chooseSources(in))
+	f, info := &l.f, in.Op.Info()
+	var lanes [16]regalloc.Value
+	if in.DestCount == 1 {
+		def := f.Def(in.Dest)
+		switch in.Op {
+		case isa.ATest, isa.ZSEmit:
+			def.Fix(regalloc.Reg(mali.RegCoverage))
+		case isa.AtomReturn:
+			def.Tie(0)
+		}
+	} else if in.DestCount > 1 {
+		for i := range regalloc.Value(in.DestCount) {
+			lanes[i] = in.Dest + i
+		}
+		f.DefVector(0, lanes[:in.DestCount]...)
+	} else if in.Op == isa.Blend && !last {
+		// It may call a blend shader, which is free to overwrite these.
+		f.DefVector(0, lanes[:]...).Fix(0)
+		f.Def(0).Fix(regalloc.Reg(regLink))
+	}
+	if in.StagingCount > 0 {
+		for i, src := range l.program.Staging(in) {
+			lanes[i] = l.value(src)
+		}
+		if staging := f.UseVector(0, lanes[:in.StagingCount]...); in.Op == isa.Blend {
+			staging.Fix(0)
+		}
+	}
+	for n, src := range l.srcs[len(l.srcs)-1][:len(info.Srcs)] {
+		switch {
+		case src.Kind != isa.Register:
+		case info.Srcs[n].Words(src.Swizzle) == 2:
+			f.UseVector(0, l.value(in.Src[n]), l.value(in.Src[mali.HighWord]))
+		case in.Op == isa.ATest && n == 0, in.Op == isa.Blend:
+			f.Use(l.value(in.Src[n])).Fix(regalloc.Reg(mali.RegCoverage))
+		default:
+			f.Use(l.value(in.Src[n]))
+		}
+	}
+}
+
+func loadableKey(src mali.Src) uint64 { return uint64(src.Kind)<<32 | uint64(src.Bits) }
+
+// value returns the value that holds a source's word in a register.
+func (l *legalizer) value(src mali.Src) regalloc.Value {
+	if src.Kind == mali.Temp {
+		return src.Value()
+	}
+	v, ok := l.values.Get(loadableKey(src))
+	if !ok {
+		v = l.f.NewValue(regalloc.ValueInfo{Remat: true})
+		l.values.Set(loadableKey(src), v)
+		l.loadable = append(l.loadable, src)
+	}
+	return v
+}
+
+// loaded reports whether an earlier instruction needed src in a register, where it may still be.
+func (l *legalizer) loaded(src mali.Src) bool {
+	_, ok := l.values.Get(loadableKey(src))
+	return ok
+}
+
+// chooseSources decides which sources go through the FAU port, and which need registers.
+func (l *legalizer) chooseSources(in *mali.Inst) (srcs [4]isa.Src) {
+	operands := in.Op.Info().Srcs
+	var direct [4]isa.Src // each source, if it were to use the port
+	candidates := 0
+	for n := range operands {
+		src := &in.Src[n]
+		srcs[n] = isa.Src{Kind: isa.Register, Swizzle: src.Swizzle, Flags: src.Flags}
+		switch {
+		case src.Kind == mali.Temp:
+			continue
+		case src.Kind == mali.Special:
+			direct[n] = isa.Src{Kind: isa.Special, Index: uint8(src.Bits), Swizzle: src.Swizzle, Flags: src.Flags}
+		case operands[n].Words(src.Swizzle) == 2:
+			continue
+		case src.Kind == mali.Uniform:
+			direct[n] = isa.Src{Kind: isa.Uniform, Swizzle: src.Swizzle, Flags: src.Flags}
+		default:
+			constant, ok := fromTable(&operands[n], *src)
+			if !ok {
+				if toImmediate(in, n) {
+					return l.chooseSources(in)
+				}
+				l.shareNegation(&operands[n], src, &srcs[n])
+				continue
+			}
+			direct[n] = constant
+		}
+		candidates++
+	}
+	if candidates > 0 {
+		l.admit(in, direct[:len(operands)], &srcs)
+	}
+	return srcs
+}
+
+// toImmediate turns an addition of constant source n into the form that has room for it.
+func toImmediate(in *mali.Inst, n int) bool {
+	if in.Op != isa.IAddU32 && in.Op != isa.FAddF32 || in.Modifiers != (isa.Modifiers{}) {
+		return false
+	}
+	constant, other := in.Src[n], in.Src[1-n]
+	if constant.Flags|other.Flags != 0 || constant.Swizzle|other.Swizzle != isa.NoSwizzle {
+		return false
+	}
+	if in.Op == isa.IAddU32 {
+		in.Op = isa.IAddImmI32
+	} else {
+		in.Op = isa.FAddImmF32
+	}
+	in.Src[0], in.Imm = other, int32(constant.Bits)
+	return true
+}
+
+// shareNegation lets a float constant use the register of its negative.
+func (l *legalizer) shareNegation(operand *isa.Operand, src *mali.Src, register *isa.Src) {
+	if operand.Flags&isa.Neg != 0 && *src == mali.Int(src.Bits) && !l.loaded(*src) && l.loaded(mali.Int(src.Bits^1<<31)) {
+		src.Bits ^= 1 << 31
+		register.Flags = isa.Neg
+	}
+}
+
+// admit gives the port to as many of the direct sources as it can serve.
+func (l *legalizer) admit(in *mali.Inst, direct []isa.Src, srcs *[4]isa.Src) {
+	l.placeUniforms(in, direct)
+	var port isa.FAU
+	all := true
+	for n, src := range direct {
+		all = all && port.Add(in.Op, n, src) == nil
+	}
+	if all {
+		for n, src := range direct {
+			if src.Kind != isa.NoSrc {
+				srcs[n] = src
+			}
+		}
+		return
+	}
+	// What is in a register already can wait. Of the rest, a constant is likelier to be wanted again.
+	port = isa.FAU{}
+	rank := func(n int) int {
+		switch src := in.Src[n]; {
+		case src.Kind == mali.Special && in.Op.Info().Srcs[n].Bits == 64:
+			return 0
+		case l.loaded(src):
+			return 3
+		case src.Kind == mali.Const:
+			return 2
+		}
+		return 1
+	}
+	for turn := range 4 {
+		for n, src := range direct {
+			if src.Kind != isa.NoSrc && rank(n) == turn && port.Add(in.Op, n, src) == nil {
+				srcs[n] = src
+			}
+		}
+	}
+}
+
+// placeUniforms numbers the direct sources that are uniforms, putting two in one slot if it can.
+func (l *legalizer) placeUniforms(in *mali.Inst, direct []isa.Src) {
+	var words [4]mali.Word
+	count := 0
+	for n := range direct {
+		if word := mali.Word(in.Src[n].Bits); direct[n].Kind == isa.Uniform && (count == 0 || words[0] != word) {
+			words[count] = word
+			count++
+		}
+	}
+	var places [2]uint8
+	paired := false
+	if count > 1 && !l.loadedWord(words[0]) && !l.loadedWord(words[1]) {
+		places[0], places[1], paired = l.push.PlacePair(words[0], words[1])
+	}
+	for n := range direct {
+		switch word := mali.Word(in.Src[n].Bits); {
+		case direct[n].Kind != isa.Uniform:
+		case paired && word == words[0]:
+			direct[n].Index = places[0]
+		case paired && word == words[1]:
+			direct[n].Index = places[1]
+		default:
+			direct[n].Index = l.push.Place(word)
+		}
+	}
+}
+
+func (l *legalizer) loadedWord(w mali.Word) bool {
+	return l.loaded(mali.Src{Kind: mali.Uniform, Bits: uint32(w)})
+}
+
+// load returns the instruction, less its destination, that makes a loadable value.
+func (l *legalizer) load(v regalloc.Value) isa.Inst {
+	in := isa.Inst{Op: isa.Mov}
+	switch src := l.loadable[int(v)-l.program.NumValues()]; src.Kind {
+	case mali.Uniform:
+		in.Src[0] = isa.U(l.push.Place(mali.Word(src.Bits)))
+	case mali.Special:
+		in.Src[0] = isa.S(isa.SpecialWord(src.Bits))
+	default:
+		in.Op, in.Src[0], in.Imm = isa.IAddImmI32, isa.Zero(), int32(src.Bits)
+	}
+	return in
+}

@@ -1,0 +1,209 @@
+package valhall
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Buffers are read through their descriptors. Everything else, and every store
+// and atomic, needs a 64-bit address in a pair of registers.
+
+// An address is a 64-bit source and a displacement for the instruction to add.
+type address struct {
+	low, high mali.Src
+	offset    int32
+}
+
+func addressIn(pair *mali.Inst, offset int32) address {
+	return address{pair.Out(0), pair.Out(1), offset}
+}
+
+// access emits a message that takes an address.
+func (c *compiler) access(op isa.Op, results int, staging []mali.Src, at address) *mali.Inst {
+	out := c.Send(op, results, staging, at.low, mali.Src{}, mali.Src{}, at.high)
+	out.Imm = at.offset
+	return out
+}
+
+// handle returns the table and slot of a descriptor, as one word.
+func (c *compiler) handle(descriptor ir.Ref) mali.Src {
+	table := [...]uint32{
+		ir.UniformBuffer: maliabi.TableUBO, ir.PushConstants: maliabi.TableUBO, ir.StorageBuffer: maliabi.TableSSBO,
+		ir.Texture: maliabi.TableTexture, ir.Sampler: maliabi.TableSampler, ir.Image: maliabi.TableImage,
+	}[c.Shader.Resource(descriptor).Kind]
+	slot, dynamic := c.Layout.Slot(descriptor)
+	if dynamic == ir.None {
+		return mali.Int(table<<24 | slot)
+	}
+	return c.Add(c.Get(dynamic), table<<24|slot)
+}
+
+// byteOffset returns the whole offset of an access.
+func (c *compiler) byteOffset(in *ir.Inst) mali.Src {
+	if in.Args[1] == ir.None {
+		return mali.Int(in.Imm)
+	}
+	return c.Add(c.Get(in.Args[1]), in.Imm)
+}
+
+// stateOf returns the kind of memory that an operation accesses.
+func stateOf(op ir.Op) regalloc.State {
+	switch op {
+	case ir.OpLoadUniform:
+		return 0
+	case ir.OpLoadShared, ir.OpStoreShared, ir.OpAtomicShared:
+		return mali.Shared
+	case ir.OpLoadScratch, ir.OpStoreScratch:
+		return mali.Scratch
+	}
+	return mali.Memory
+}
+
+// addressOf returns where an access goes, with a displacement from lowest to highest.
+func (c *compiler) addressOf(in *ir.Inst, lowest, highest int32) address {
+	fits := lowest <= int32(in.Imm) && int32(in.Imm) <= highest
+	var base address
+	switch in.Op {
+	case ir.OpStoreBuffer, ir.OpAtomicBuffer:
+		return c.bufferAddress(in, fits)
+	case ir.OpLoadShared, ir.OpStoreShared, ir.OpAtomicShared:
+		base.low = mali.FAU(isa.WorkgroupLocalPointer)
+	case ir.OpLoadScratch, ir.OpStoreScratch:
+		base.low = mali.FAU(isa.ThreadLocalPointer)
+	default:
+		base.low, base.high = c.Lane(in.Args[0], 0), c.Lane(in.Args[0], 1)
+	}
+	index := in.Args[1]
+	if !fits {
+		return c.indexed(base, c.byteOffset(in), 0)
+	}
+	if base.offset = int32(in.Imm); index == ir.None {
+		return base
+	}
+	topic := mali.TopicAddress + mali.Topic(stateOf(in.Op))
+	if low, ok := c.Recall(topic, uint32(index)); ok && base.high.Kind == mali.Absent {
+		return address{low, next(low), base.offset}
+	}
+	scaled, shift := index, uint32(0)
+	if def := c.Shader.Def(index); def.Op == ir.OpShl {
+		if k, ok := c.Shader.Constant(def.Args[1]); ok && k < 8 {
+			scaled, shift = def.Args[0], k
+		}
+	}
+	at := c.indexed(base, c.Get(scaled), shift)
+	c.Remember(topic, uint32(index), at.low)
+	return at
+}
+
+// next returns the upper word of a 64-bit result.
+func next(low mali.Src) mali.Src {
+	low.Bits++
+	return low
+}
+
+// indexed adds index<<shift to an address. The index is signed: with a constant
+// moved out to the displacement, what is left of a valid one can be negative.
+func (c *compiler) indexed(base address, index mali.Src, shift uint32) address {
+	sum := c.Emit(isa.ShAddXS64, base.low, c.Part(index, isa.W0), mali.Src{}, base.high)
+	sum.Imm = int32(shift)
+	return addressIn(sum, base.offset)
+}
+
+func (c *compiler) bufferAddress(in *ir.Inst, offsetFits bool) address {
+	handle := c.handle(in.Args[0])
+	if in.Args[1] != ir.None || !offsetFits || handle.Kind != mali.Const {
+		return addressIn(c.Send(isa.LeaBuffer, 2, nil, c.byteOffset(in), handle), 0)
+	}
+	low, ok := c.Recall(mali.TopicBuffer, handle.Bits)
+	if !ok {
+		low = c.Remember(mali.TopicBuffer, handle.Bits, c.Send(isa.LeaBuffer, 2, nil, mali.Int(0), handle).Out(0))
+	}
+	return address{low, next(low), int32(in.Imm)}
+}
+
+func (c *compiler) selectLoad(v ir.Value, in *ir.Inst) {
+	bytes := c.Live[v].End() * int(in.Type.Size().Bytes())
+	words := (bytes + 3) / 4
+	var load *mali.Inst
+	if in.Op == ir.OpLoadUniform || in.Op == ir.OpLoadBuffer {
+		op, _ := isa.LdBufferI8.Sized(bytes)
+		load = c.Send(op, words, nil, c.byteOffset(in), c.handle(in.Args[0]))
+	} else {
+		op, _ := isa.LoadI8.Sized(bytes)
+		load = c.access(op, words, nil, c.addressOf(in, math.MinInt16, math.MaxInt16))
+		load.Access = accessOf(in.Op)
+	}
+	load.Flags = isa.Unsigned
+	switch bytes {
+	case 1:
+		load.Lane = isa.ByteToWord
+	case 2:
+		load.Lane = isa.HalfToWord
+	}
+	if in.Flags&ir.Volatile != 0 {
+		load.Writes = stateOf(in.Op)
+	} else if in.Flags&ir.ReadOnly == 0 {
+		load.Reads = stateOf(in.Op)
+	}
+	c.Unpack(v, load)
+}
+
+func accessOf(op ir.Op) isa.Access {
+	if stateOf(op) == mali.Scratch {
+		return isa.AccessForced
+	}
+	return isa.AccessGlobal
+}
+
+func (c *compiler) selectStore(in *ir.Inst) {
+	data := in.Args[2]
+	op, _ := isa.StoreI8.Sized(data.Lanes() * int(c.Shader.SizeOf(data).Bytes()))
+	store := c.access(op, 0, c.Pack(make([]mali.Src, 0, 4), data), c.addressOf(in, math.MinInt16, math.MaxInt16))
+	store.Access, store.Writes = accessOf(in.Op), stateOf(in.Op)
+}
+
+// selectAtomic selects an atomic operation on a word, with the data in the IR's operands 2 and 3.
+func (c *compiler) selectAtomic(v ir.Value, in *ir.Inst, at address) {
+	which, data := ir.AtomicOp(in.Aux), c.Get(in.Args[2])
+	code := [...]isa.Atomic{
+		ir.AtomicAdd: isa.AtomicAdd, ir.AtomicIMin: isa.AtomicSMin, ir.AtomicIMax: isa.AtomicSMax,
+		ir.AtomicUMin: isa.AtomicUMin, ir.AtomicUMax: isa.AtomicUMax,
+		ir.AtomicAnd: isa.AtomicAnd, ir.AtomicOr: isa.AtomicOr, ir.AtomicXor: isa.AtomicXor,
+		ir.AtomicExchange: isa.AtomicExchange, ir.AtomicCompareExchange: isa.AtomicExchange,
+	}[which]
+
+	var out *mali.Inst
+	switch short, ok := withoutOperand(which, data); {
+	case ok:
+		out, code = c.access(isa.Atom1Return, 1, nil, at), short
+	case which == ir.AtomicCompareExchange:
+		out = c.access(isa.AtomReturn, 1, []mali.Src{data, c.Get(in.Args[3])}, at)
+		out.Flags = isa.Compare
+	case c.Unused(v) && which != ir.AtomicExchange:
+		out = c.access(isa.Atom, 0, []mali.Src{data}, at)
+	default:
+		out = c.access(isa.AtomReturn, 1, []mali.Src{data}, at)
+	}
+	out.Atomic, out.Writes = code, stateOf(in.Op)
+	c.Set(v, 0, out.Out(0))
+}
+
+// withoutOperand returns the form of an atomic whose operand is implied, if there is one.
+func withoutOperand(which ir.AtomicOp, data mali.Src) (isa.Atomic, bool) {
+	switch {
+	case which == ir.AtomicAdd && data.Is(math.MaxUint32):
+		return isa.AtomicDec, true
+	case which == ir.AtomicAdd:
+		return isa.AtomicInc, data.Is(1)
+	case which == ir.AtomicUMax:
+		return isa.AtomicUMax1, data.Is(1)
+	case which == ir.AtomicIMax:
+		return isa.AtomicSMax1, data.Is(1)
+	}
+	return isa.AtomicOr1, which == ir.AtomicOr && data.Is(1)
+}

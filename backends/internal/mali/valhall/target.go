@@ -1,0 +1,62 @@
+package valhall
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/simulator"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+// G57 returns the Mali-G57 as a target.
+func G57() *target.Target {
+	const name = "mali-g57"
+	return &target.Target{
+		Name:         name,
+		Description:  "Arm Mali-G57 (Valhall, v9)",
+		NewCompiler:  func() target.Compiler { return &compiler{name: name} },
+		SubgroupSize: isa.WarpSize,
+		Disassemble:  isa.Disassemble,
+		Count:        count,
+		Load:         simulator.Load,
+	}
+}
+
+// count reads a binary's figures, all but spills, which look like any other
+// access to thread-local memory.
+func count(code, metadata []byte) (target.Stats, error) {
+	var m maliabi.Metadata
+	var stats target.Stats
+	if err := json.Unmarshal(metadata, &m); err != nil {
+		return stats, fmt.Errorf("metadata: %w", err)
+	}
+	for _, p := range m.Programs {
+		if p.Name == maliabi.PositionWithoutPointSize {
+			continue
+		}
+		if p.Offset < 0 || p.Offset > len(code) {
+			return stats, fmt.Errorf("the %s program lies outside the code", p.Name)
+		}
+		counted, err := isa.Count(code[p.Offset:])
+		if err != nil {
+			return stats, fmt.Errorf("the %s program: %w", p.Name, err)
+		}
+		addProgram(&stats, &counted)
+	}
+	return stats, nil
+}
+
+// addProgram adds one program's figures to its shader's. The costlier one names the unit.
+func addProgram(total *target.Stats, p *isa.Stats) {
+	total.Instructions += p.Instructions
+	total.CodeBytes += p.Instructions * isa.InstSize
+	total.Registers = max(total.Registers, p.WorkRegisters())
+	total.Occupancy = 32 / float64(total.Registers)
+	busiest := p.Busiest()
+	if cycles := p.Cycles(busiest); cycles > total.Cycles {
+		total.Bound = busiest.String()
+	}
+	total.Cycles += p.Cycles(busiest)
+}

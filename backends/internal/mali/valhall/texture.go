@@ -1,0 +1,167 @@
+package valhall
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// A texture instruction reads the operands that its modifiers call for from
+// staging registers, in this order: coordinates, layer, depth to compare,
+// offsets, and the level or gradient. It writes only the channels in its mask,
+// with no gaps.
+
+// A texture is what an instruction needs to name one.
+type texture struct {
+	low, high mali.Src
+	flags     isa.Flags
+	dimension isa.Dimension
+}
+
+func (c *compiler) textureOf(operands []ir.Ref) texture {
+	t := texture{low: mali.Int(maliabi.TableSampler << 24), high: c.handle(operands[ir.TexImage]), flags: isa.Texels32}
+	if sampler := operands[ir.TexSampler]; sampler != ir.None {
+		t.low = c.handle(sampler)
+	}
+	t.dimension = [...]isa.Dimension{
+		ir.Dim1D: isa.Dim1D, ir.DimBuffer: isa.Dim1D, ir.Dim2D: isa.Dim2D, ir.Dim3D: isa.Dim3D, ir.DimCube: isa.DimCube,
+	}[c.Shader.Resource(operands[ir.TexImage]).Dim]
+
+	// Small constant handles fit in half a word each.
+	short := func(handle mali.Src) (uint32, bool) {
+		slot := handle.Bits & (1<<24 - 1)
+		return handle.Bits>>24<<11 | slot, handle.Kind == mali.Const && slot < 1024
+	}
+	sampler, samplerFits := short(t.low)
+	if image, fits := short(t.high); fits && samplerFits {
+		t.low, t.high = mali.Int(image<<16|sampler), mali.Int(0)
+	} else {
+		t.flags |= isa.WideIndices
+	}
+	return t
+}
+
+func (c *compiler) sample(op isa.Op, t *texture, mask ir.Mask, staging []mali.Src, flags isa.Flags) *mali.Inst {
+	out := c.Send(op, mask.Count(), staging, t.low, mali.Src{}, mali.Src{}, t.high)
+	out.Flags, out.Dimension, out.WriteMask = t.flags|flags, t.dimension, uint8(mask)
+	return out
+}
+
+func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
+	operands, which := c.Shader.Operands(in), ir.TexOp(in.Aux)
+	if operands[ir.TexMinLod] != ir.None {
+		pass.Unsupported("a minimum level of detail in a texture read")
+	}
+	t := c.textureOf(operands)
+	staging := make([]mali.Src, 0, 10)
+	var cube mali.Cube
+	if coordinates := operands[ir.TexCoord]; t.dimension == isa.DimCube {
+		cube = c.Project(coordinates)
+		first, second := c.CubeCoordinates(&cube)
+		staging = append(staging, first, second)
+	} else {
+		staging = c.Pack(staging, coordinates)
+	}
+	if which == ir.TexQueryLod {
+		c.queryLOD(v, &t, staging)
+		return
+	}
+
+	var flags isa.Flags
+	if layer := operands[ir.TexLayer]; layer != ir.None {
+		staging, flags = append(staging, c.Get(layer)), isa.Array
+	}
+	if depth := operands[ir.TexCompare]; depth != ir.None {
+		staging, flags = append(staging, c.Get(depth)), flags|isa.Shadow
+	}
+	if offsets := c.texelOffsets(operands, which); !offsets.Is(0) {
+		staging, flags = append(staging, offsets), flags|isa.TexelOffset
+	}
+
+	op, mode, channels := isa.TexSingle, isa.LODZero, [4]int{0, 1, 2, 3}
+	switch lod := operands[ir.TexLod]; {
+	case which == ir.TexFetch:
+		op = isa.TexFetch
+	case which == ir.TexGather:
+		op, channels = isa.TexGather, [4]int{2, 3, 1, 0} // the hardware's order of the four texels
+	case which == ir.TexSampleGrad && t.dimension == isa.DimCube:
+		level := c.CubeLOD(&cube, operands[ir.TexImage], operands[ir.TexDX], operands[ir.TexDY])
+		mode, staging = isa.LODExplicit, append(staging, c.FixedLOD(level))
+	case which == ir.TexSampleGrad:
+		gradient := c.gradient(&t, operands[ir.TexDX], operands[ir.TexDY])
+		mode, staging = isa.LODGradient, append(staging, gradient.Out(0), gradient.Out(1))
+	case lod == ir.None || c.Get(lod).Is(0):
+		if which == ir.TexSample {
+			mode = isa.LODComputed
+		}
+	case which == ir.TexSample:
+		mode, staging = isa.LODBias, append(staging, c.FixedLOD(c.Get(lod)))
+	default:
+		mode, staging = isa.LODExplicit, append(staging, c.FixedLOD(c.Get(lod)))
+	}
+
+	var mask ir.Mask
+	for lane, channel := range channels {
+		if c.Live[v].Has(lane) {
+			mask |= 1 << channel
+		}
+	}
+	out := c.sample(op, &t, mask, staging, flags)
+	if out.LOD = mode; which == ir.TexGather {
+		out.Component = uint8(in.Imm)
+	}
+	read, slot := *out, ir.Slot{Type: in.Type, Base: c.Shader.Resource(operands[ir.TexImage]).Base}
+	for lane, channel := range channels {
+		if c.Live[v].Has(lane) {
+			c.Set(v, lane, c.Shrink(read.Out((mask&ir.FirstLanes(channel)).Count()), &slot))
+		}
+	}
+}
+
+// texelOffsets packs four bytes: the offsets in x and y, that in z or else the
+// sample, and the level of a fetch.
+func (c *compiler) texelOffsets(operands []ir.Ref, which ir.TexOp) mali.Src {
+	var parts [4]ir.Ref
+	if offset := operands[ir.TexOffset]; offset != ir.None {
+		for i := range offset.Lanes() {
+			parts[i] = offset.Lane(i)
+		}
+	}
+	if sample := operands[ir.TexSampleIndex]; sample != ir.None {
+		parts[2] = sample
+	}
+	if which == ir.TexFetch {
+		parts[3] = operands[ir.TexLod]
+	}
+	word := mali.Int(0)
+	for i, part := range parts {
+		if part != ir.None && c.Get(part).Kind == mali.Const {
+			word.Bits |= c.Get(part).Bits & 0xFF << (8 * i)
+		}
+	}
+	for i, part := range parts {
+		if part != ir.None && c.Get(part).Kind != mali.Const {
+			word = c.Do(isa.LShiftOrI32, c.Part(c.Get(part), isa.B0), mali.Byte(8*uint32(i)), word)
+		}
+	}
+	return word
+}
+
+// gradient turns derivatives into the two words that TEX_SINGLE takes in place of a level.
+func (c *compiler) gradient(t *texture, dx, dy ir.Ref) *mali.Inst {
+	staging := make([]mali.Src, 0, 6)
+	for i := range dx.Lanes() {
+		staging = append(staging, c.Lane(dx, i), c.Lane(dy, i))
+	}
+	return c.sample(isa.TexGradient, t, 0b11, staging, isa.Derivatives|isa.NoLODBias|isa.NoLODClamp)
+}
+
+// queryLOD asks for the level with the sampler's clamp, and without. It comes in 8.8 fixed point.
+func (c *compiler) queryLOD(v ir.Value, t *texture, coordinates []mali.Src) {
+	for lane, flags := range [2]isa.Flags{isa.ForceDelta, isa.ForceDelta | isa.NoLODClamp} {
+		fixed := c.sample(isa.TexGradient, t, 0b1, coordinates, flags).Out(0)
+		c.Set(v, lane, c.Mul(c.Do(isa.S16ToF32, c.Part(fixed, isa.H0)), mali.Float(1.0/256)))
+	}
+}

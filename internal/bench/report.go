@@ -1,0 +1,129 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+// ratio compares one figure of a shader. Adding one keeps zeros in the mean.
+func (s *shader) ratio(figure string) float64 {
+	return (s.ours.figures[figure] + 1) / (s.theirs.figures[figure] + 1)
+}
+
+func geometricMean(shaders []*shader, figure string) float64 {
+	sum := 0.0
+	for _, s := range shaders {
+		sum += math.Log(s.ratio(figure))
+	}
+	return math.Exp(sum / float64(len(shaders)))
+}
+
+func count(shaders []*shader, holds func(*shader) bool) (n int) {
+	for _, s := range shaders {
+		if holds(s) {
+			n++
+		}
+	}
+	return n
+}
+
+func report(out io.Writer, t *target.Target, all []*shader, opts *options) {
+	both := slices.DeleteFunc(slices.Clone(all), func(s *shader) bool { return s.ours.failure != "" || s.theirs.failure != "" })
+	fmt.Fprintf(out, "%s: %d shaders; shaderd compiled %d, Mesa %d, both %d\n", t.Name, len(all),
+		count(all, func(s *shader) bool { return s.ours.failure == "" }),
+		count(all, func(s *shader) bool { return s.theirs.failure == "" }), len(both))
+	for _, s := range all {
+		if s.ours.failure != "" && s.theirs.failure == "" {
+			fmt.Fprintf(out, "only Mesa compiled %s: %s\n", s.path, s.ours.failure)
+		}
+	}
+	if len(both) == 0 {
+		return
+	}
+	reportFigures(out, both)
+	fmt.Fprintf(out, "speed: %.1f times Mesa's", 1/geometricMean(both, "time"))
+	if opts.keep != "" {
+		fmt.Fprint(out, " (whose times may be from an earlier run)")
+	}
+	fmt.Fprint(out, "\n\n")
+	reportWorst(out, both, opts)
+	if opts.list {
+		reportListings(out, t, both)
+	}
+}
+
+func reportFigures(out io.Writer, shaders []*shader) {
+	names := map[string]bool{}
+	for _, s := range shaders {
+		for name := range s.ours.figures {
+			names[name] = true
+		}
+	}
+	delete(names, "occupancy")
+
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "\tratio\tshaderd total\tMesa total\tshaderd median\tMesa median\tshaderd largest\t")
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		var ours, theirs []float64
+		for _, s := range shaders {
+			ours, theirs = append(ours, s.ours.figures[name]), append(theirs, s.theirs.figures[name])
+		}
+		slices.Sort(ours)
+		slices.Sort(theirs)
+		label := name
+		if name == "time" {
+			label = "CPU µs"
+		}
+		fmt.Fprintf(table, "%s\t%.3f\t%.0f\t%.0f\t%.1f\t%.1f\t%.0f\t\n", label, geometricMean(shaders, name),
+			sum(ours), sum(theirs), ours[len(ours)/2], theirs[len(theirs)/2], ours[len(ours)-1])
+	}
+	table.Flush()
+	fmt.Fprintf(out, "shaders that spill: shaderd %d, Mesa %d\n",
+		count(shaders, func(s *shader) bool { return s.ours.figures["spills"] > 0 }),
+		count(shaders, func(s *shader) bool { return s.theirs.figures["spills"] > 0 }))
+	fmt.Fprintf(out, "shaders below full occupancy: shaderd %d, Mesa %d\n",
+		count(shaders, func(s *shader) bool { return s.ours.losesOccupancy() }),
+		count(shaders, func(s *shader) bool { return s.theirs.losesOccupancy() }))
+}
+
+func (o *outcome) losesOccupancy() bool {
+	share, known := o.figures["occupancy"]
+	return known && share < 1
+}
+
+func sum(numbers []float64) (total float64) {
+	for _, n := range numbers {
+		total += n
+	}
+	return total
+}
+
+func reportWorst(out io.Writer, shaders []*shader, opts *options) {
+	worst := slices.SortedStableFunc(slices.Values(shaders), func(a, b *shader) int {
+		return cmp.Compare(b.ratio(opts.by), a.ratio(opts.by))
+	})
+	for _, s := range worst[:min(max(opts.worst, 0), len(worst))] {
+		fmt.Fprintf(out, "%5.2f  %7.6g against %-7.6g %s\n", s.ratio(opts.by), s.ours.figures[opts.by], s.theirs.figures[opts.by], s.path)
+	}
+}
+
+func reportListings(out io.Writer, t *target.Target, shaders []*shader) {
+	for _, s := range shaders {
+		for i, o := range [2]*outcome{&s.ours, &s.theirs} {
+			listing, err := t.Disassemble(o.code)
+			fmt.Fprintf(out, "== %s, by %s\n%s", s.path, [2]string{"shaderd", "Mesa"}[i], listing)
+			if err != nil {
+				fmt.Fprintln(out, err)
+			}
+		}
+	}
+}
