@@ -68,15 +68,14 @@ func (g *subgroup) reduce(in *ir.Inst, among mask) (result value) {
 	return result
 }
 
-// derivative subtracts across a quad. A coarse one uses the quad's first row or
-// column. Vulkan would allow the other too, which matters only to a comparison
-// with a GPU that does not share this common choice.
+// derivative subtracts across a quad. One that need not be fine uses the quad's
+// first row or column.
 func (g *subgroup) derivative(in *ir.Inst, id int, active mask) (result value) {
 	step, start := 1, id&^3
 	if in.Op == ir.OpDY {
 		step = 2
 	}
-	if in.Aux == 1 {
+	if in.Aux == 1 || g.prefersFine() {
 		start = id &^ step
 	}
 	before, after := g.from(in.Args[0], uint32(start), active), g.from(in.Args[0], uint32(start+step), active)

@@ -25,6 +25,8 @@ type Options struct {
 	Jitter uint64
 	// HalfRelaxed makes those errors as large as at 16 bits for Relaxed operations.
 	HalfRelaxed bool
+	// LODError is how far they move a level of detail, if more than the 1/256 of fixed point.
+	LODError float64
 }
 
 type shader struct {

@@ -13,13 +13,14 @@ import (
 // whose compiler contracts and reassociates.
 
 // noise returns a number from -1 to 1, never near 0. It depends only on its
-// arguments, so that equal work gives equal results, as on a GPU.
+// arguments, so that equal work gives equal results, as on a GPU. Seeds 2n and
+// 2n+1 err in opposite directions, so that no nearby threshold is missed.
 func (g *subgroup) noise(v ir.Value, lane int, bits uint32) float64 {
 	var source rand.PCG
-	source.Seed(g.Jitter<<32|uint64(v), uint64(lane)<<32|uint64(bits))
+	source.Seed(g.Jitter/2<<32|uint64(v), uint64(lane)<<32|uint64(bits))
 	source.Uint64()
 	n := float64(int64(source.Uint64())) / (1 << 64)
-	return n + math.Copysign(0.5, n)
+	return (n + math.Copysign(0.5, n)) * (1 - 2*float64(g.Jitter%2))
 }
 
 // epsilon returns the relative error of one rounding in an instruction.
@@ -90,10 +91,13 @@ func (g *subgroup) jitterLoaded(v ir.Value, loaded value) value {
 	return loaded
 }
 
-// jitterLOD disturbs a level of detail, which hardware keeps to eight fractional bits.
+// prefersFine reports whether this run takes fine derivatives where it may choose.
+func (g *subgroup) prefersFine() bool { return g.Jitter&2 != 0 }
+
+// jitterLOD disturbs a level of detail.
 func (g *subgroup) jitterLOD(v ir.Value, lod float32) float32 {
 	if g.Jitter == 0 || lod == float32(math.Round(float64(lod))) {
 		return lod
 	}
-	return lod + float32(g.noise(v, 0, math.Float32bits(lod))/256)
+	return lod + float32(g.noise(v, 0, 0)*max(g.LODError, 1.0/256))
 }

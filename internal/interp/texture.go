@@ -199,6 +199,9 @@ func (c *textureCall) quadLOD(texture sim.Texture, active mask) float32 {
 	var coords [4][3]float32
 	for pixel := range coords {
 		neighbour := c.id&^3 + pixel
+		if c.prefersFine() {
+			neighbour = c.id ^ pixel
+		}
 		if c.Stage != ir.Fragment || !active.has(neighbour) {
 			c.certain = false
 			return 0

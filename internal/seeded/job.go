@@ -54,7 +54,7 @@ func (l *Layout) Job(seeds Seeds) *sim.Job {
 				job.Images[at] = textures.image(d.Shape)
 			}
 			if d.Type <= CombinedImageSampler {
-				job.Samplers[at] = values.sampler(d.Shape.Format)
+				job.Samplers[at] = values.sampler(d.Shape.Format, seeds.Values%3 == 1)
 			}
 		}
 	}
@@ -136,10 +136,10 @@ func (g generator) image(shape sim.Shape) *sim.Image {
 	return image
 }
 
-func (g generator) sampler(format sim.Format) *sim.Sampler {
+func (g generator) sampler(format sim.Format, blendLevels bool) *sim.Sampler {
 	filters := !format.IsInteger()
 	return &sim.Sampler{
-		Linear: filters && g.IntN(8) > 0, MipLinear: filters && g.IntN(2) > 0, Wrap: sim.Wrap(g.IntN(3)), Compare: sim.LessOrEqual,
+		Linear: filters && g.IntN(8) > 0, MipLinear: filters && blendLevels, Wrap: sim.Wrap(g.IntN(3)), Compare: sim.LessOrEqual,
 	}
 }
 

@@ -136,7 +136,7 @@ func (w *warp) permute(t *thread) results {
 		return undefinedResults
 	case w.isActive(lane):
 		return results{w.source(&w.threads[lane], 0, false)}
-	case lane < len(w.threads) && w.threads[lane].state == endedAsHelper && size == 4:
+	case lane < len(w.threads) && w.threads[lane].state == endedAsHelper && t.helpersEnded && size == 4:
 		return undefinedResults // a derivative needs this helper
 	}
 	return results{{bits: isa.InactiveValues[w.in.Inactive]}}

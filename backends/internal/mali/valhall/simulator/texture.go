@@ -186,7 +186,7 @@ func (w *warp) quadLOD(a *arguments, texture sim.Texture) float32 {
 	}
 	var coords [4][3]float32
 	for i, neighbour := range w.quad(a.thread) {
-		if neighbour.state == endedAsHelper && !w.job.Quads[neighbour.index/4].Covers(i) && !a.thread.helper {
+		if neighbour.state == endedAsHelper && a.thread.helpersEnded {
 			w.fault("a derivative needs the helper in lane %d, which has ended", neighbour.lane)
 		}
 		if !w.isActive(neighbour.lane) {

@@ -1,0 +1,101 @@
+package proof
+
+import (
+	"bytes"
+	"fmt"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/testenv"
+)
+
+// testListings checks form: we compile what Mesa compiles, Mesa's disassembler
+// accepts our code and reads it as ours does, and our counter gives Mesa's
+// figures for Mesa's code.
+func testListings(t *testing.T, _ *evidence) {
+	disassembler := testenv.Oracle(t, "mesa-disasm")
+	paths := realShaders(t)
+	var counts tally
+	for _, mesa := range mesaSubjects(t, paths) {
+		gpu := mesa.target
+		inParallel(selected(paths), func(path string) {
+			theirs := mesa.byMesa[path]
+			if theirs != nil && len(theirs.code) > 0 {
+				if err := checkCounter(gpu, theirs); err != nil {
+					t.Errorf("%s: %s: %v", mesa.name, path, err)
+				}
+				counts.add(mesa.name+" counted", path)
+			}
+			var code []byte
+			m, err := loadModule(path)
+			if err == nil {
+				code, _, err = m.compile(gpu, &compilers)
+			}
+			if isUnsupported(err) && theirs == nil {
+				counts.add(gpu.Name+" unsupported, as by Mesa", path)
+				return
+			}
+			if err == nil && len(code) > 0 {
+				err = compareListings(disassembler, gpu, code)
+			}
+			if err != nil {
+				t.Errorf("%s: %s: %v", gpu.Name, path, err)
+				return
+			}
+			counts.add(gpu.Name+" accepted, with equal listings", path)
+		})
+	}
+	counts.log(t)
+}
+
+func compareListings(disassembler string, gpu *target.Target, code []byte) error {
+	ours, err := gpu.Disassemble(code)
+	if err != nil {
+		return err
+	}
+	var complaints bytes.Buffer
+	command := exec.Command(disassembler, gpu.Name, "-")
+	command.Stdin, command.Stderr = bytes.NewReader(code), &complaints
+	theirs, err := command.Output()
+	if err != nil {
+		return fmt.Errorf("mesa-disasm: %w: %s", err, &complaints)
+	}
+	got, want := squeezedLines(ours), squeezedLines(string(theirs))
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			return fmt.Errorf("we list %q where Mesa lists %q", got[i], want[i])
+		}
+	}
+	if len(got) != len(want) {
+		return fmt.Errorf("we list %d lines, and Mesa %d", len(got), len(want))
+	}
+	return nil
+}
+
+// squeezedLines returns the lines that are not blank, without their spaces.
+func squeezedLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.Join(strings.Fields(line), ""); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func checkCounter(gpu *target.Target, binary *mesaBinary) error {
+	stats, err := gpu.Count(binary.code, binary.metadata)
+	if err != nil {
+		return err
+	}
+	for column, got := range map[string]float64{
+		"instructions": float64(stats.Instructions), "code_bytes": float64(stats.CodeBytes), "registers": float64(stats.Registers),
+	} {
+		if want, err := strconv.ParseFloat(binary.figures[column], 64); err == nil && got != want {
+			return fmt.Errorf("we count %v %s, and Mesa %v", got, column, want)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package proof
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/shadertest"
+	"github.com/shaderd/shaderd/internal/sim"
+	"github.com/shaderd/shaderd/internal/testenv"
+)
+
+const keepsDenormals = "it expects ldexp to flush a denormal result, and Mali keeps them"
+
+// knownFailures gives the cause of each piglit test that fails on a target, in our code or Mesa's.
+var knownFailures = map[string]map[string]string{
+	"mali-g57": {
+		"arb_gpu_shader5/built-in-functions/fs-ldexp.json":               keepsDenormals,
+		"arb_gpu_shader5/built-in-functions/vs-ldexp.json":               keepsDenormals,
+		"mesa_shader_integer_functions/built-in-functions/vs-ldexp.json": keepsDenormals,
+	},
+}
+
+func testPiglit(t *testing.T, e *evidence) {
+	root := testenv.Corpus(t, "piglit")
+	subjects := append(append(ourSubjects(), reference), mesaSubjects(t, testenv.Files(t, root, ".spv"))...)
+	paths := selected(testenv.Files(t, root, ".json"))
+	var counts tally
+	inParallel(paths, func(path string) {
+		name := filepath.ToSlash(strings.TrimPrefix(path, root+string(filepath.Separator)))
+		test, err := shadertest.Read(path)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+			return
+		}
+		modules := map[string]*module{}
+		for _, s := range subjects {
+			witnesses, err := runPiglit(test, s, modules)
+			switch {
+			case err == nil:
+				counts.add(s.name+" pass", name)
+				for _, w := range witnesses {
+					e.record(s, w)
+				}
+			case isUnsupported(err) && s.target != nil:
+				counts.add(s.name+" unsupported", name)
+			case s.target != nil && knownFailures[s.target.Name][name] != "":
+				counts.add(s.name+" fail: "+knownFailures[s.target.Name][name], name)
+			default:
+				t.Errorf("%s: %s: %v", s.name, name, err)
+			}
+		}
+		if alter(test) {
+			if _, err := runPiglit(test, reference, modules); err == nil {
+				t.Errorf("%s passes with its last expected value altered", name)
+			}
+			counts.add("fail once altered", name)
+		}
+	})
+	counts.log(t)
+	for _, gpu := range targets {
+		compiled := len(paths) - counts.count(mesaSubject(gpu, nil).name+" unsupported")
+		for _, name := range []string{gpu.Name, gpu.Name + ", spilling"} {
+			if passed := counts.count(name + " pass"); wholeCorpus() && float64(passed) < 0.995*float64(compiled) {
+				t.Errorf("%s passes %d tests, under 99.5%% of the %d that Mesa compiles", name, passed, compiled)
+			}
+		}
+	}
+}
+
+func runPiglit(test *shadertest.Test, s subject, modules map[string]*module) (witnesses []*witness, err error) {
+	err = test.Run(func(path string, _ abi.Stage) (_ sim.Shader, err error) {
+		if modules[path] == nil {
+			if modules[path], err = loadModule(path); err != nil {
+				return nil, err
+			}
+		}
+		shader, err := s.load(modules[path])
+		witnesses = append(witnesses, watch(shader, modules[path]))
+		return witnesses[len(witnesses)-1], err
+	})
+	return witnesses, err
+}
+
+// alter makes the last expectation of a test wrong, if it is of a kind that piglit has.
+func alter(test *shadertest.Test) bool {
+	for i := len(test.Steps) - 1; i >= 0; i-- {
+		for _, expect := range test.Steps[i].Expect {
+			switch {
+			case expect.Uint != nil:
+				*expect.Uint++
+				return true
+			case expect.Color != nil:
+				expect.Color[0] += 2*expect.Tolerance + 0.01
+				return true
+			}
+		}
+	}
+	return false
+}

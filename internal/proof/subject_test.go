@@ -1,0 +1,127 @@
+package proof
+
+import (
+	"errors"
+	"os"
+	"sync"
+
+	"github.com/shaderd/shaderd/backends"
+	"github.com/shaderd/shaderd/internal/compiler"
+	"github.com/shaderd/shaderd/internal/interp"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/sim"
+	"github.com/shaderd/shaderd/internal/spirv"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+var targets = backends.All()
+
+// A module is a SPIR-V file and its IR.
+type module struct {
+	path                  string
+	spirv                 spirv.Module
+	translated, optimised *ir.Shader
+}
+
+// Compilers are reused as the daemon reuses them, so that state left over from one shader would show.
+var (
+	compilers = sync.Pool{New: func() any { return compiler.New(pass.Options{Check: true}) }}
+	spillers  = sync.Pool{New: func() any { return compiler.New(pass.Options{Check: true, ForceSpill: true}) }}
+)
+
+func loadModule(path string) (*module, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	m := &module{path: path}
+	if err := m.spirv.Parse(data); err != nil {
+		return nil, err
+	}
+	c := compilers.Get().(*compiler.Compiler)
+	defer compilers.Put(c)
+	s, err := c.Translate(&m.spirv, 0, nil)
+	if err != nil {
+		return nil, err
+	}
+	m.translated = s.Clone()
+	if s, err = c.Optimize(&m.spirv, 0, nil); err != nil {
+		return nil, err
+	}
+	m.optimised = s.Clone()
+	return m, nil
+}
+
+func (m *module) compile(t *target.Target, pool *sync.Pool) (code, metadata []byte, err error) {
+	c := pool.Get().(*compiler.Compiler)
+	defer pool.Put(c)
+	program, err := c.Generate(m.optimised, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	metadata, err = program.MetadataJSON()
+	return program.Code, metadata, err
+}
+
+var errNotByMesa = errors.New("mesa-compile gave no code")
+
+// isUnsupported reports whether a subject has no code for a module, and no fault in that.
+func isUnsupported(err error) bool {
+	_, unsupported := errors.AsType[*pass.UnsupportedError](err)
+	return unsupported || errors.Is(err, errNotByMesa)
+}
+
+// A subject is one way to run a module.
+type subject struct {
+	name   string
+	target *target.Target         // nil for the interpreter
+	byMesa map[string]*mesaBinary // nil unless the code is Mesa's
+	load   func(*module) (sim.Shader, error)
+}
+
+// gpu returns the options under which the interpreter is like the subject.
+func (s subject) gpu() interp.Options {
+	if s.target == nil {
+		return interp.Options{}
+	}
+	return interp.Options{SubgroupSize: s.target.SubgroupSize, HalfRelaxed: true}
+}
+
+var (
+	reference = subject{name: "reference", load: func(m *module) (sim.Shader, error) {
+		return interp.New(m.translated, interp.Options{}), nil
+	}}
+	optimised = subject{name: "reference, optimised", load: func(m *module) (sim.Shader, error) {
+		return interp.New(m.optimised, interp.Options{}), nil
+	}}
+)
+
+// ourSubjects returns the optimiser's output, and each target's code with and without forced spilling.
+func ourSubjects() []subject {
+	subjects := []subject{optimised}
+	for _, t := range targets {
+		subjects = append(subjects, compiledBy(t.Name, t, &compilers), compiledBy(t.Name+", spilling", t, &spillers))
+	}
+	return subjects
+}
+
+func compiledBy(name string, t *target.Target, pool *sync.Pool) subject {
+	return subject{name: name, target: t, load: func(m *module) (sim.Shader, error) {
+		code, metadata, err := m.compile(t, pool)
+		if err != nil {
+			return nil, err
+		}
+		return t.Load(code, metadata)
+	}}
+}
+
+func mesaSubject(t *target.Target, binaries map[string]*mesaBinary) subject {
+	return subject{name: t.Name + ", Mesa's code", target: t, byMesa: binaries, load: func(m *module) (sim.Shader, error) {
+		binary := binaries[m.path]
+		if binary == nil || len(binary.code) == 0 {
+			return nil, errNotByMesa
+		}
+		return t.Load(binary.code, binary.metadata)
+	}}
+}
