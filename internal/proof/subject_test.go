@@ -30,7 +30,9 @@ var (
 	spillers  = sync.Pool{New: func() any { return compiler.New(pass.Options{Check: true, ForceSpill: true}) }}
 )
 
-func loadModule(path string) (*module, error) {
+func loadModule(path string) (*module, error) { return loadSpecialized(path, nil) }
+
+func loadSpecialized(path string, spec spirv.Specialization) (*module, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -41,12 +43,12 @@ func loadModule(path string) (*module, error) {
 	}
 	c := compilers.Get().(*compiler.Compiler)
 	defer compilers.Put(c)
-	s, err := c.Translate(&m.spirv, 0, nil)
+	s, err := c.Translate(&m.spirv, 0, spec)
 	if err != nil {
 		return nil, err
 	}
 	m.translated = s.Clone()
-	if s, err = c.Optimize(&m.spirv, 0, nil); err != nil {
+	if s, err = c.Optimize(&m.spirv, 0, spec); err != nil {
 		return nil, err
 	}
 	m.optimised = s.Clone()
