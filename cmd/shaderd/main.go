@@ -27,7 +27,7 @@ var errFailed = errors.New("failed")
 // commands makes each command.
 var commands = []func(*app) *cobra.Command{
 	buildCommand, watchCommand, getCommand, statusCommand, eventsCommand, stopCommand,
-	explainCommand, disasmCommand, targetsCommand, initCommand, versionCommand,
+	explainCommand, disasmCommand, testCommand, targetsCommand, initCommand, versionCommand,
 }
 
 func main() { os.Exit(run()) }

@@ -12,8 +12,8 @@ import (
 // A Loader turns a shader's file into something that runs it.
 type Loader func(path string, stage abi.Stage) (sim.Shader, error)
 
-// A pipeline holds the test's shaders. Those that it lacks are nil.
-type pipeline struct{ vertex, fragment, compute sim.Shader }
+// A pipeline holds the test's shaders.
+type pipeline map[abi.Stage]sim.Shader
 
 // Run runs the test, and returns its first failure. An error from load is wrapped.
 func (t *Test) Run(load Loader) error {
@@ -21,19 +21,14 @@ func (t *Test) Run(load Loader) error {
 	if err != nil {
 		return err
 	}
-	var p pipeline
-	for _, module := range []struct {
-		name   string
-		stage  abi.Stage
-		shader *sim.Shader
-	}{
-		{t.Modules.Vert, abi.Vertex, &p.vertex}, {t.Modules.Frag, abi.Fragment, &p.fragment}, {t.Modules.Comp, abi.Compute, &p.compute},
-	} {
-		if module.name == "" {
+	p := pipeline{}
+	for _, stage := range []abi.Stage{abi.Vertex, abi.Fragment, abi.Compute} {
+		name := t.Modules.Of(stage)
+		if name == "" {
 			continue
 		}
-		if *module.shader, err = load(t.Path(module.name), module.stage); err != nil {
-			return fmt.Errorf("%s: %w", module.name, err)
+		if p[stage], err = load(t.Path(name), stage); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	for n := range t.Steps {
@@ -57,8 +52,8 @@ func (s *Step) run(p pipeline, resources *sim.Resources) (err error) {
 	}
 	job := &sim.Job{Resources: *resources}
 	o := outcome{Resources: resources, background: s.Background}
-	if p.compute != nil {
-		err = s.dispatch(p.compute, job)
+	if p[abi.Compute] != nil {
+		err = s.dispatch(p[abi.Compute], job)
 	} else {
 		err = s.draw(p, job, &o)
 	}
@@ -86,16 +81,16 @@ func (s *Step) draw(p pipeline, job *sim.Job, o *outcome) error {
 	if err != nil {
 		return err
 	}
-	if p.vertex != nil {
+	if p[abi.Vertex] != nil {
 		job.Vertices, job.FirstVertex, job.Instance = []sim.Values{inputs}, s.VertexIndex, s.Instance
-		result, err := p.vertex.Run(job)
+		result, err := p[abi.Vertex].Run(job)
 		if err != nil {
 			return err
 		}
 		o.vertex, o.last = &result.Outputs[0], &result.Outputs[0]
 		inputs = o.vertex.Values
 	}
-	if p.fragment == nil {
+	if p[abi.Fragment] == nil {
 		if s.Position == nil {
 			return nil
 		}
@@ -106,7 +101,7 @@ func (s *Step) draw(p pipeline, job *sim.Job, o *outcome) error {
 		return err
 	}
 	job.Quads, job.BackFacing = []sim.Quad{quad}, s.BackFacing
-	result, err := p.fragment.Run(job)
+	result, err := p[abi.Fragment].Run(job)
 	if err == nil {
 		o.last = &result.Outputs[pixel]
 	}

@@ -4,13 +4,16 @@
 package shadertest
 
 import (
+	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
 )
 
 // A Test is the contents of one file.
 type Test struct {
-	Source  string  `json:"source"` // a note on where it came from
-	Modules Modules `json:"modules"`
+	Source  string  `json:"source"`  // a note on where it came from
+	Modules ByStage `json:"modules"` // paths, relative to the test
+	Entries ByStage `json:"entries"` // needed only where a module has several of one stage
+	Variant string  `json:"variant"` // of those in the project's configuration
 	// Specialization sets specialisation constants, by their id.
 	Specialization map[uint32]Scalar `json:"specialization"`
 
@@ -22,11 +25,16 @@ type Test struct {
 	dir string
 }
 
-// Modules are the shaders' paths, relative to the test.
-type Modules struct {
+// ByStage holds a name for each stage.
+type ByStage struct {
 	Vert string `json:"vert"`
 	Frag string `json:"frag"`
 	Comp string `json:"comp"`
+}
+
+// Of returns the name for a stage, or "".
+func (b ByStage) Of(stage abi.Stage) string {
+	return map[abi.Stage]string{abi.Vertex: b.Vert, abi.Fragment: b.Frag, abi.Compute: b.Comp}[stage]
 }
 
 // At names a descriptor.
