@@ -89,6 +89,9 @@ func compileOurselves(t *target.Target, shaders []*shader, opts *options) error 
 			spent[i], before = spent[i]+now-before, now
 		}
 	}
+	if opts.profile != "" {
+		return nil // the profiler's timer makes the process's clock advance in whole ticks
+	}
 	for i, s := range compiled {
 		s.ours.figures["time"] = spent[i].Seconds() * 1e6 / float64(opts.passes)
 	}

@@ -50,11 +50,14 @@ func report(out io.Writer, t *target.Target, all []*shader, opts *options) {
 		return
 	}
 	reportFigures(out, both)
-	fmt.Fprintf(out, "speed: %.1f times Mesa's", 1/geometricMean(both, "time"))
-	if opts.keep != "" {
-		fmt.Fprint(out, " (whose times may be from an earlier run)")
+	switch speed := 1 / geometricMean(both, "time"); {
+	case opts.profile != "":
+		fmt.Fprint(out, "speed: not measured while profiling\n\n")
+	case opts.keep != "":
+		fmt.Fprintf(out, "speed: %.1f times Mesa's, whose times may be from an earlier run\n\n", speed)
+	default:
+		fmt.Fprintf(out, "speed: %.1f times Mesa's\n\n", speed)
 	}
-	fmt.Fprint(out, "\n\n")
 	reportWorst(out, both, opts)
 	if opts.list {
 		reportListings(out, t, both)

@@ -128,8 +128,10 @@ func (f *Func) EndBlock(id uint32, first, second int32) {
 
 // Add appends an instruction. Give it its definitions next, then its uses.
 func (f *Func) Add(in Inst) {
-	in.first = uint32(len(f.Operands))
-	f.Insts = append(f.Insts, in)
+	f.Insts = append(f.Insts, Inst{})
+	added := &f.Insts[len(f.Insts)-1]
+	added.ID, added.first, added.Kind, added.Latency = in.ID, uint32(len(f.Operands)), in.Kind, in.Latency
+	added.Reads, added.Writes = in.Reads, in.Writes
 }
 
 // Def adds a scalar definition to the last instruction. Like the other
@@ -158,8 +160,11 @@ func (f *Func) UseVector(class ClassID, lanes ...Value) *Operand {
 }
 
 func (f *Func) scalar(v Value) *Operand {
-	f.Operands = append(f.Operands, Operand{Value: v, Len: 1, Class: f.Values[v].Class})
-	return &f.Operands[len(f.Operands)-1]
+	// Filling it in place is quicker than copying a struct that was just built field by field.
+	f.Operands = append(f.Operands, Operand{})
+	op := &f.Operands[len(f.Operands)-1]
+	op.Value, op.Len, op.Class = v, 1, f.Values[v].Class
+	return op
 }
 
 func (f *Func) vector(class ClassID, lanes []Value) *Operand {

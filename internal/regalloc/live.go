@@ -20,12 +20,12 @@ type span struct{ start, end uint32 }
 func (a *Allocator) Analyze(f *Func, m *Machine) int {
 	a.f, a.machine = f, m
 	a.values = resize(a.values, len(f.Values))
+	clear(a.values)
 	for v, info := range f.Values {
-		a.values[v] = value{
-			reg: NoReg, origin: NoReg, home: NoReg, next: never,
-			class: info.Class, remat: info.Remat, weight: m.weights[info.Class],
-			size: uint8(m.classes[info.Class].Size),
-		}
+		val := &a.values[v]
+		val.reg, val.origin, val.home, val.next = NoReg, NoReg, NoReg, never
+		val.class, val.remat = info.Class, info.Remat
+		val.weight, val.size = m.weights[info.Class], uint8(m.classes[info.Class].Size)
 	}
 	a.blocks = resize(a.blocks, len(f.Blocks))
 	clear(a.blocks)

@@ -94,6 +94,14 @@ func (s *Selector) writeFragment() {
 	}
 }
 
+// Blends returns how many render targets the last program writes.
+func (s *Selector) Blends() (n int) {
+	for target := range s.fragment.colors {
+		n += min(s.fragment.colors[target][0].count, 1)
+	}
+	return n
+}
+
 // blend sends a colour. Its staging is four lanes, or eight with a second source.
 func (s *Selector) blend(target int, coverage Src) {
 	sources := &s.fragment.colors[target]

@@ -63,6 +63,9 @@ func (p *Push) hasRoom(buffer, offset uint32, words int) bool {
 	return len(p.words)+missing <= isa.MaxPushWords
 }
 
+// OnFirstPage reports whether every fast uniform so far can be read together with a constant.
+func (p *Push) OnFirstPage() bool { return len(p.places) <= pageWords }
+
 // Place returns a fast uniform that holds w.
 func (p *Push) Place(w Word) uint8 {
 	if p.words[w].place < 0 {

@@ -171,23 +171,24 @@ func (s *Selector) Do(op isa.Op, srcs ...Src) Src { return s.Send(op, 1, nil, sr
 // Send appends a message, which reads staging and writes some results.
 func (s *Selector) Send(op isa.Op, results int, staging []Src, srcs ...Src) *Inst {
 	var fitted [4]Src
-	for n, src := range srcs {
-		if src.Flags != 0 {
-			src = s.fit(op, n, src)
+	copy(fitted[:], srcs)
+	for n := range srcs {
+		if src := &fitted[n]; src.Flags != 0 {
+			*src = s.fit(op, n, *src)
 		}
-		fitted[n] = src
 	}
 	for i, src := range staging {
 		staging[i] = s.Word(src)
 	}
 	p := s.program
-	p.Insts = append(p.Insts, Inst{
-		Op: op, Src: fitted,
-		DestCount: uint8(results), Dest: p.newValues(results, uint32(len(p.Insts)+1)),
-		StagingCount: uint8(len(staging)), staging: uint32(len(p.lists)),
-	})
-	p.lists = append(p.lists, staging...)
-	return &p.Insts[len(p.Insts)-1]
+	p.Insts = append(p.Insts, Inst{})
+	in := &p.Insts[len(p.Insts)-1]
+	in.Op, in.Src, in.DestCount, in.Dest = op, fitted, uint8(results), p.newValues(results, uint32(len(p.Insts)))
+	if len(staging) > 0 {
+		in.StagingCount, in.staging = uint8(len(staging)), uint32(len(p.lists))
+		p.lists = append(p.lists, staging...)
+	}
+	return in
 }
 
 // fit returns src in a form that operand n of op can take.

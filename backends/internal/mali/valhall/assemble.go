@@ -30,6 +30,7 @@ func (a *assembler) assemble(code []instruction, joins int32) int {
 	}
 	for i := range code {
 		in := &code[i]
+		a.stats.Registers |= in.reads | in.writes
 		if in.before != isa.FlowNone {
 			a.put(&isa.Inst{Op: isa.Nop, Flow: in.before})
 		}
@@ -89,5 +90,5 @@ func (a *assembler) put(in *isa.Inst) {
 		panic(err)
 	}
 	a.bytes = binary.LittleEndian.AppendUint64(a.bytes, word)
-	a.stats.Add(in)
+	a.stats.AddWork(in)
 }

@@ -223,6 +223,9 @@ func (c *compiler) allocate(f *regalloc.Func) *regalloc.Result {
 	c.run.Begin("schedule")
 	// Vectors and constants need a little room beyond the values that are live.
 	limit := machine.Capacity(0) - 4
+	if c.Blends() > 1 {
+		limit = 0 // every colour leaves from r0, so each is best computed after the last has gone
+	}
 	if c.allocator.Analyze(f, machine) > limit && c.scheduler.Schedule(f, machine, &c.allocator, sched.Options{Limit: limit}) {
 		c.allocator.Analyze(f, machine)
 	}

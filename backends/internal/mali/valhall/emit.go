@@ -22,6 +22,7 @@ type instruction struct {
 	loads, stores regalloc.State // memory
 	target        int32          // of a branch: a block, then the index of an instruction
 	join          int32          // for the target of a branch, its number counting from 1
+	readsPair     bool           // the first source is two registers
 	before, after isa.Flow       // the flows of NOPs around it, if any
 }
 
@@ -59,7 +60,18 @@ func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint
 		}
 		e.emitExit(int32(b))
 	}
+	e.delayAlphaTest()
 	e.linkBranches()
+}
+
+// delayAlphaTest lets an ATEST that opens the last block change places with a
+// move after it, which can then carry the wait that must come first.
+func (e *emitter) delayAlphaTest() {
+	code := e.code[e.starts[len(e.starts)-1]:]
+	if len(code) > 1 && code[0].Op == isa.ATest && (code[1].Op == isa.Mov || code[1].Op == isa.IAddImmI32) &&
+		code[1].writes&(code[0].reads|code[0].writes) == 0 && code[1].reads&code[0].writes == 0 {
+		code[0], code[1] = code[1], code[0]
+	}
 }
 
 func (e *emitter) skipEmptyBlocks(moves []regalloc.Move) {
@@ -149,8 +161,9 @@ func (e *emitter) add(in isa.Inst) *instruction {
 func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
 	selected := &e.program.Insts[in.ID]
 	info, uses := selected.Op.Info(), e.f.Uses(in)
-	e.code = append(e.code, instruction{Inst: isa.Inst{Op: selected.Op, Src: e.srcs[in.ID], Modifiers: selected.Modifiers}})
+	e.code = append(e.code, instruction{})
 	out := &e.code[len(e.code)-1]
+	out.Op, out.Src, out.Modifiers = selected.Op, e.srcs[in.ID], selected.Modifiers
 	for i := range uses {
 		out.reads |= 1 << (uses[i].Reg % 64)
 	}
@@ -170,6 +183,7 @@ func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
 	}
 	for n := range out.Src {
 		if src := &out.Src[n]; src.Kind == isa.Register {
+			out.readsPair = out.readsPair || uses[0].Len == 2
 			src.Index, uses = uint8(uses[0].Reg), uses[uses[0].Len:]
 		}
 	}

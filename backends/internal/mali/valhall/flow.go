@@ -122,7 +122,7 @@ func (m *flowMarker) mark(code []instruction, joins int32) {
 			m.leave(i)
 		}
 	}
-	if last := &code[len(code)-1]; last.Op == isa.Barrier || last.Op == isa.ATest {
+	if last := &code[len(code)-1]; last.Op == isa.Barrier { // ending waits for every slot but the barrier's
 		last.after = isa.End
 	} else {
 		last.Flow = isa.End

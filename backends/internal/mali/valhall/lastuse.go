@@ -23,7 +23,10 @@ func markLastUses(code []instruction, liveAt []uint64) uint64 {
 				loops = loops || int(in.target) <= i
 			}
 			live &^= in.writes
-			markSources(in, live|in.inUse|uint64(1<<in.StagingCount-1)<<in.Staging)
+			// A blend shader reads the coverage after BLEND has.
+			if in.Op != isa.Blend {
+				markSources(in, live|in.inUse|uint64(1<<in.StagingCount-1)<<in.Staging)
+			}
 			live |= in.reads
 			if in.join != 0 && live != liveAt[in.join] {
 				liveAt[in.join], stale = live, stale || loops
@@ -37,16 +40,15 @@ func markLastUses(code []instruction, liveAt []uint64) uint64 {
 
 // markSources marks the sources that lie wholly outside the registers in keep.
 func markSources(in *instruction, keep uint64) {
+	if in.readsPair {
+		keep |= keep >> 1 & (1 << (in.Src[0].Index % 64))
+	}
+	// Which sources die is too irregular for a branch predictor.
 	for n := range in.Src {
-		if src := &in.Src[n]; src.Kind == isa.Register {
-			words := uint64(1)
-			if n == 0 && in.Op.Info().Srcs[0].Words(src.Swizzle) == 2 {
-				words = 3
-			}
-			// A blend shader reads the coverage after BLEND has.
-			if src.Flags &^= isa.Last; keep>>(src.Index%64)&words == 0 && in.Op != isa.Blend {
-				src.Flags |= isa.Last
-			}
+		src, isRegister := &in.Src[n], uint64(0)
+		if src.Kind == isa.Register {
+			isRegister = 1
 		}
+		src.Flags = src.Flags&^isa.Last | isa.Last*isa.SrcFlags(isRegister&^(keep>>(src.Index%64)))
 	}
 }

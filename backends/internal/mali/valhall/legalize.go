@@ -75,7 +75,9 @@ func (l *legalizer) legalize(p *mali.Program, push *mali.Push) {
 
 // addOperands adds an instruction's results, then its staging, then its sources that are registers.
 func (l *legalizer) addOperands(in *mali.Inst, last bool) {
-	l.srcs = append(l.srcs, l.chooseSources(in))
+	l.srcs = append(l.srcs, [4]isa.Src{})
+	srcs := &l.srcs[len(l.srcs)-1]
+	l.chooseSources(in, srcs)
 	f, info := &l.f, in.Op.Info()
 	var lanes [16]regalloc.Value
 	if in.DestCount == 1 {
@@ -104,8 +106,8 @@ func (l *legalizer) addOperands(in *mali.Inst, last bool) {
 			staging.Fix(0)
 		}
 	}
-	for n, src := range l.srcs[len(l.srcs)-1][:len(info.Srcs)] {
-		switch {
+	for n := range info.Srcs {
+		switch src := &srcs[n]; {
 		case src.Kind != isa.Register:
 		case info.Srcs[n].Words(src.Swizzle) == 2:
 			f.UseVector(0, l.value(in.Src[n]), l.value(in.Src[mali.HighWord]))
@@ -140,16 +142,18 @@ func (l *legalizer) loaded(src mali.Src) bool {
 }
 
 // chooseSources decides which sources go through the FAU port, and which need registers.
-func (l *legalizer) chooseSources(in *mali.Inst) (srcs [4]isa.Src) {
+func (l *legalizer) chooseSources(in *mali.Inst, srcs *[4]isa.Src) {
 	operands := in.Op.Info().Srcs
-	var direct [4]isa.Src // each source, if it were to use the port
-	candidates := 0
+	var direct [4]isa.Src           // each source, if it were to use the port
+	var count [mali.Special + 1]int // of those, by kind
 	for n := range operands {
 		src := &in.Src[n]
-		srcs[n] = isa.Src{Kind: isa.Register, Swizzle: src.Swizzle, Flags: src.Flags}
+		srcs[n].Kind, srcs[n].Swizzle, srcs[n].Flags = isa.Register, src.Swizzle, src.Flags
 		switch {
 		case src.Kind == mali.Temp:
 			continue
+		case src.Kind == mali.Special && (operands[n].Float || in.Op == isa.CSelF32):
+			continue // Mesa's disassembler has no syntax for that
 		case src.Kind == mali.Special:
 			direct[n] = isa.Src{Kind: isa.Special, Index: uint8(src.Bits), Swizzle: src.Swizzle, Flags: src.Flags}
 		case operands[n].Words(src.Swizzle) == 2:
@@ -160,19 +164,42 @@ func (l *legalizer) chooseSources(in *mali.Inst) (srcs [4]isa.Src) {
 			constant, ok := fromTable(&operands[n], *src)
 			if !ok {
 				if toImmediate(in, n) {
-					return l.chooseSources(in)
+					*srcs = [4]isa.Src{}
+					l.chooseSources(in, srcs)
+					return
 				}
 				l.shareNegation(&operands[n], src, &srcs[n])
 				continue
 			}
 			direct[n] = constant
 		}
-		candidates++
+		count[src.Kind]++
 	}
-	if candidates > 0 {
-		l.admit(in, direct[:len(operands)], &srcs)
+	uniforms, constants := count[mali.Uniform], count[mali.Const]
+	if uniforms > 0 {
+		l.placeUniforms(in, direct[:len(operands)], uniforms)
 	}
-	return srcs
+	// The usual cases need no checking: two constants, or one and a uniform on their page.
+	simple := count[mali.Special] == 0 && (uniforms == 0 && constants <= 2 || uniforms == 1 && constants <= 1 && l.push.OnFirstPage())
+	if !simple && !fitsPort(in.Op, direct[:len(operands)]) {
+		l.admit(in, direct[:len(operands)], srcs)
+	} else if uniforms+constants+count[mali.Special] > 0 {
+		for n := range operands {
+			if direct[n].Kind != isa.NoSrc {
+				srcs[n] = direct[n]
+			}
+		}
+	}
+}
+
+func fitsPort(op isa.Op, direct []isa.Src) bool {
+	var port isa.FAU
+	for n, src := range direct {
+		if port.Add(op, n, src) != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // toImmediate turns an addition of constant source n into the form that has room for it.
@@ -203,22 +230,8 @@ func (l *legalizer) shareNegation(operand *isa.Operand, src *mali.Src, register 
 
 // admit gives the port to as many of the direct sources as it can serve.
 func (l *legalizer) admit(in *mali.Inst, direct []isa.Src, srcs *[4]isa.Src) {
-	l.placeUniforms(in, direct)
-	var port isa.FAU
-	all := true
-	for n, src := range direct {
-		all = all && port.Add(in.Op, n, src) == nil
-	}
-	if all {
-		for n, src := range direct {
-			if src.Kind != isa.NoSrc {
-				srcs[n] = src
-			}
-		}
-		return
-	}
 	// What is in a register already can wait. Of the rest, a constant is likelier to be wanted again.
-	port = isa.FAU{}
+	var port isa.FAU
 	rank := func(n int) int {
 		switch src := in.Src[n]; {
 		case src.Kind == mali.Special && in.Op.Info().Srcs[n].Bits == 64:
@@ -230,9 +243,15 @@ func (l *legalizer) admit(in *mali.Inst, direct []isa.Src, srcs *[4]isa.Src) {
 		}
 		return 1
 	}
+	ranks := [4]int{-1, -1, -1, -1}
+	for n, src := range direct {
+		if src.Kind != isa.NoSrc {
+			ranks[n] = rank(n)
+		}
+	}
 	for turn := range 4 {
 		for n, src := range direct {
-			if src.Kind != isa.NoSrc && rank(n) == turn && port.Add(in.Op, n, src) == nil {
+			if ranks[n] == turn && port.Add(in.Op, n, src) == nil {
 				srcs[n] = src
 			}
 		}
@@ -240,10 +259,10 @@ func (l *legalizer) admit(in *mali.Inst, direct []isa.Src, srcs *[4]isa.Src) {
 }
 
 // placeUniforms numbers the direct sources that are uniforms, putting two in one slot if it can.
-func (l *legalizer) placeUniforms(in *mali.Inst, direct []isa.Src) {
+func (l *legalizer) placeUniforms(in *mali.Inst, direct []isa.Src, uniforms int) {
 	var words [4]mali.Word
 	count := 0
-	for n := range direct {
+	for n := 0; n < len(direct) && uniforms > 1; n++ {
 		if word := mali.Word(in.Src[n].Bits); direct[n].Kind == isa.Uniform && (count == 0 || words[0] != word) {
 			words[count] = word
 			count++

@@ -2,6 +2,7 @@ package valhall
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
@@ -253,6 +254,12 @@ func (c *compiler) storeOutput(value ir.Ref, slot *ir.Slot) {
 // describe adds the attributes and varyings to the metadata.
 func (l *linkage) describe(m *maliabi.Metadata) {
 	m.ClipDistances, m.CullDistances = int(l.clips), int(l.culls)
+	varyings := &m.Inputs
+	if m.Stage == abi.Vertex {
+		varyings = &m.Outputs
+	}
+	m.Inputs = slices.Grow(m.Inputs, countUsed(l.attributes[:]))
+	*varyings = slices.Grow(*varyings, countUsed(l.varyings[:]))
 	for index, u := range l.attributes {
 		if u.components > 0 {
 			m.Inputs = append(m.Inputs, maliabi.Variable{
@@ -270,11 +277,16 @@ func (l *linkage) describe(m *maliabi.Metadata) {
 		} else {
 			v.Variable = abi.Varying(place - builtinPlaces)
 		}
-		if m.Stage == abi.Vertex {
-			m.Outputs = append(m.Outputs, v)
-		} else {
+		if m.Stage == abi.Fragment {
 			v.Interpolation = abi.Interpolation(u.interpolation.String())
-			m.Inputs = append(m.Inputs, v)
 		}
+		*varyings = append(*varyings, v)
 	}
+}
+
+func countUsed(usages []usage) (n int) {
+	for _, u := range usages {
+		n += int(min(u.components, 1))
+	}
+	return n
 }

@@ -33,7 +33,7 @@ func Encode(in *Inst) (uint64, error) {
 
 func encode(in *Inst) (uint64, error) {
 	info := in.Op.Info()
-	if int(in.Flow) >= len(flowSuffixes) || flowSuffixes[in.Flow] == reservedSuffix {
+	if !in.Flow.IsWait() && (int(in.Flow) >= len(flowSuffixes) || flowSuffixes[in.Flow] == reservedSuffix) {
 		return 0, errFlow
 	}
 	dest, err := encodeDest(in, info)
@@ -44,7 +44,10 @@ func encode(in *Inst) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	modifiers, err := encodeModifiers(in.Modifiers, info)
+	var modifiers uint64
+	if info.needsModifiers || in.Modifiers != (Modifiers{}) {
+		modifiers, err = encodeModifiers(in.Modifiers, info)
+	}
 	return info.exact | flowField.Pack(uint64(in.Flow)) | dest | sources | modifiers, err
 }
 

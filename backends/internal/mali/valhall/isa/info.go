@@ -29,6 +29,8 @@ type Info struct {
 	fields  []field
 	members uint32 // a bit for each member among fields
 	flags   Flags
+
+	needsModifiers bool // some field may not be zero
 }
 
 // Info returns the description of op, which the caller must not change.
@@ -111,6 +113,7 @@ func (i Info) with(fields ...field) Info {
 	for _, f := range fields {
 		i.members |= 1 << f.member
 		i.flags |= f.flag
+		i.needsModifiers = i.needsModifiers || f.reserved(0)
 	}
 	return i
 }

@@ -31,8 +31,13 @@ func Count(code []byte) (Stats, error) {
 
 // Add counts one more instruction.
 func (s *Stats) Add(in *Inst) {
-	s.Instructions++
 	s.Registers |= in.Reads() | in.Writes()
+	s.AddWork(in)
+}
+
+// AddWork is Add for a caller that keeps Registers itself.
+func (s *Stats) AddWork(in *Inst) {
+	s.Instructions++
 	switch info := in.Op.Info(); info.Unit {
 	case NoUnit:
 	case V:
