@@ -26,7 +26,7 @@ type Options struct {
 	// HalfRelaxed makes those errors as large as at 16 bits for Relaxed operations.
 	HalfRelaxed bool
 	// LODError is how far they move a level of detail, if more than the 1/256 of fixed point.
-	LODError float64
+	LODError, CubeLODError float64
 }
 
 type shader struct {

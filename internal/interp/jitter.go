@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/sim"
 )
 
 // Jitter is stochastic arithmetic (Vignes, "A stochastic arithmetic for reliable
@@ -95,9 +96,13 @@ func (g *subgroup) jitterLoaded(v ir.Value, loaded value) value {
 func (g *subgroup) prefersFine() bool { return g.Jitter&2 != 0 }
 
 // jitterLOD disturbs a level of detail.
-func (g *subgroup) jitterLOD(v ir.Value, lod float32) float32 {
+func (g *subgroup) jitterLOD(v ir.Value, dim sim.Dim, lod float32) float32 {
 	if g.Jitter == 0 || lod == float32(math.Round(float64(lod))) {
 		return lod
 	}
-	return lod + float32(g.noise(v, 0, 0)*max(g.LODError, 1.0/256))
+	scale := g.LODError
+	if dim == sim.Cube {
+		scale = g.CubeLODError
+	}
+	return lod + float32(g.noise(v, 0, 0)*max(scale, 1.0/256))
 }

@@ -182,7 +182,7 @@ func (c *textureCall) filter(v ir.Value, texture sim.Texture, active mask) sim.V
 	case ir.TexGather:
 		return texture.Gather(lookup, int(in.Imm))
 	case ir.TexQueryLod:
-		lod := c.jitterLOD(v, c.quadLOD(texture, active))
+		lod := c.jitterLOD(v, texture.Dim, c.quadLOD(texture, active))
 		return sim.Floats(texture.Level(lod), lod)
 	case ir.TexSample:
 		if texture.Levels > 1 {
@@ -191,7 +191,7 @@ func (c *textureCall) filter(v ir.Value, texture sim.Texture, active mask) sim.V
 	case ir.TexSampleGrad:
 		lookup.LOD = texture.GradientLOD(lookup.Coord, c.floats(ir.TexDX), c.floats(ir.TexDY))
 	}
-	lookup.LOD = c.jitterLOD(v, max(lookup.LOD, c.floats(ir.TexMinLod)[0]))
+	lookup.LOD = c.jitterLOD(v, texture.Dim, max(lookup.LOD, c.floats(ir.TexMinLod)[0]))
 	return texture.Sample(lookup)
 }
 
@@ -207,6 +207,12 @@ func (c *textureCall) quadLOD(texture sim.Texture, active mask) float32 {
 			return 0
 		}
 		coords[pixel] = c.floatsIn(neighbour, ir.TexCoord)
+	}
+	for _, direction := range coords {
+		face, _, _ := sim.CubeFace(direction)
+		if first, _, _ := sim.CubeFace(coords[0]); texture.Dim == sim.Cube && face != first {
+			c.certain = false // GPUs differ in how they measure a step from face to face
+		}
 	}
 	return texture.QuadLOD(coords)
 }

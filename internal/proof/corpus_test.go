@@ -12,6 +12,7 @@ import (
 var (
 	moreShaders = flag.String("shaders", "", "test the SPIR-V modules in this `folder` in place of the corpus's")
 	only        = flag.String("only", "", "test only the files whose paths match this `pattern`")
+	onlyTarget  = flag.String("target", "", "test only this `target`, and leave lavapipe out")
 )
 
 // TestCorpus runs the suites that need the corpus and Mesa. They share one
@@ -20,22 +21,26 @@ func TestCorpus(t *testing.T) {
 	testenv.Full(t)
 	var e evidence
 	ran := 0
-	for _, suite := range []struct {
+	suites := []struct {
 		name string
 		run  func(*testing.T, *evidence)
-	}{{"listings", testListings}, {"piglit", testPiglit}, {"real", testRealShaders}, {"random", testRandomAgainstMesa}} {
+	}{
+		{"listings", testListings}, {"piglit", testPiglit}, {"real", testRealShaders},
+		{"features", testFeatures}, {"random", testRandomAgainstMesa},
+	}
+	for _, suite := range suites {
 		t.Run(suite.name, func(t *testing.T) {
 			ran++
 			suite.run(t, &e)
 		})
 	}
-	if ran == 4 && wholeCorpus() {
+	if ran == len(suites) && wholeCorpus() {
 		t.Run("evidence", e.check)
 	}
 }
 
 // wholeCorpus reports whether the totals that the suites demand apply.
-func wholeCorpus() bool { return *only == "" && *moreShaders == "" }
+func wholeCorpus() bool { return *only == "" && *moreShaders == "" && *onlyTarget == "" }
 
 func realShaders(t *testing.T) []string {
 	if *moreShaders != "" {

@@ -31,7 +31,7 @@ func survive(t *testing.T, data []byte) (compiled bool) {
 	if check(err); err != nil {
 		return false
 	}
-	for _, gpu := range targets {
+	for _, gpu := range targets() {
 		_, err := c.Generate(s, gpu)
 		check(err)
 	}

@@ -37,8 +37,9 @@ const (
 	lavapipeVaryings = 16
 )
 
-// lavapipeGPU allows for a level of detail from a logarithm that is linear between powers of two.
-var lavapipeGPU = interp.Options{SubgroupSize: 8, LODError: 0.1}
+// lavapipeGPU allows for a level of detail from a logarithm that is linear between powers of two,
+// and on a cube for derivatives that leave out the major axis.
+var lavapipeGPU = interp.Options{SubgroupSize: 8, LODError: 0.1, CubeLODError: 1}
 
 func newLavapipe(t *testing.T) *lavapipe {
 	drivers, _ := filepath.Glob("/usr/share/vulkan/icd.d/lvp_icd*.json")
@@ -77,17 +78,24 @@ func (l *lavapipe) check(tr *trial) error {
 func (l *lavapipe) canRun(tr *trial) bool {
 	layout, fragment := tr.layout, tr.layout.Stage == abi.Fragment
 	var depth, separate bool
+	descriptors := 0
 	for _, d := range layout.Descriptors {
+		descriptors += d.Count
 		depth, separate = depth || d.Depth, separate || d.Type == seeded.Sampler
 		// The triangle covers every pixel, so a fragment shader would store more than the job's do.
 		if d.Set >= lavapipeSets || d.Shape.Samples > 1 || d.Type > seeded.StorageImage && !d.IsBuffer() || fragment && d.IsWritable() {
 			return false
 		}
 	}
-	return layout.Stage != abi.Vertex && !(depth && separate) && seeded.SizeOf(layout.PushConstants) <= 128 &&
+	const maxDescriptors, maxInstructions = 64, 6000 // beyond them lavapipe crashes, and LLVM takes minutes
+	return *onlyTarget == "" && descriptors <= maxDescriptors && len(tr.optimised.Insts) <= maxInstructions &&
+		layout.Stage != abi.Vertex && !(depth && separate) && seeded.SizeOf(layout.PushConstants) <= 128 &&
 		!slices.ContainsFunc(layout.Inputs, func(v seeded.Variable) bool { return v.Location >= lavapipeVaryings }) &&
 		!(fragment && len(layout.Outputs) == 0) &&
-		!tr.has(func(in ir.Inst) bool { return in.Op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) == ir.PointCoord })
+		!tr.has(func(in ir.Inst) bool {
+			clustered := in.Op == ir.OpReduce && in.Imm != 0
+			return clustered || in.Op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) == ir.PointCoord
+		})
 }
 
 type lavapipeShader struct {

@@ -85,7 +85,7 @@ func mesaRows(t *testing.T, oracle, target, dir string, modules []string) (rows 
 // mesaSubjects returns Mesa's code for the modules, on each target.
 func mesaSubjects(t *testing.T, modules []string) (subjects []subject) {
 	t.Helper()
-	for _, gpu := range targets {
+	for _, gpu := range targets() {
 		subjects = append(subjects, mesaSubject(gpu, compileWithMesa(t, gpu.Name, modules)))
 	}
 	return subjects

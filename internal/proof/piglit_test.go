@@ -59,7 +59,7 @@ func testPiglit(t *testing.T, e *evidence) {
 		}
 	})
 	counts.log(t)
-	for _, gpu := range targets {
+	for _, gpu := range targets() {
 		compiled := len(paths) - counts.count(mesaSubject(gpu, nil).name+" unsupported")
 		for _, name := range []string{gpu.Name, gpu.Name + ", spilling"} {
 			if passed := counts.count(name + " pass"); wholeCorpus() && float64(passed) < 0.995*float64(compiled) {

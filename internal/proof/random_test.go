@@ -4,22 +4,26 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/interp"
 	"github.com/shaderd/shaderd/internal/randprog"
 	"github.com/shaderd/shaderd/internal/seeded"
-	"github.com/shaderd/shaderd/internal/testenv"
 )
 
 var (
 	programCount = flag.Int("programs", 0, "how many random programs to run")
 	firstSeed    = flag.Int("seed", 0, "the seed of the first random program")
-	keepPrograms = flag.String("keep", "", "write the random programs to this `folder`")
+	keepPrograms = flag.String("keep", "", "write the generated shaders to this `folder`")
 )
+
+func scratchDir(t *testing.T) string {
+	if *keepPrograms != "" {
+		return *keepPrograms
+	}
+	return t.TempDir()
+}
 
 // TestRandomPrograms is quick unless -programs asks for more.
 func TestRandomPrograms(t *testing.T) {
@@ -35,10 +39,7 @@ func testRandomAgainstMesa(t *testing.T, e *evidence) {
 
 // randomModules compiles programs to SPIR-V. Every third is optimised, which gives it phis.
 func randomModules(t *testing.T, count int) (paths []string) {
-	glslc, dir := testenv.Tool(t, "glslc"), *keepPrograms
-	if dir == "" {
-		dir = t.TempDir()
-	}
+	dir := scratchDir(t)
 	if *programCount > 0 {
 		count = *programCount
 	}
@@ -53,18 +54,9 @@ func randomModules(t *testing.T, count int) (paths []string) {
 		batches[level] = append(batches[level], name)
 		paths = append(paths, filepath.Join(dir, name+".spv"))
 	}
-	var commands []*exec.Cmd
 	for level, names := range batches {
-		for some := range slices.Chunk(names, 20) {
-			commands = append(commands, exec.Command(glslc, append([]string{"-c", level, "--target-env=vulkan1.1"}, some...)...))
-		}
+		compileGLSL(t, dir, level, names)
 	}
-	inParallel(commands, func(command *exec.Cmd) {
-		command.Dir = dir
-		if output, err := command.CombinedOutput(); err != nil {
-			t.Errorf("glslc: %v\n%s", err, output)
-		}
-	})
 	return paths
 }
 

@@ -3,6 +3,7 @@ package proof
 import (
 	"errors"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/shaderd/shaderd/backends"
@@ -15,7 +16,9 @@ import (
 	"github.com/shaderd/shaderd/internal/target"
 )
 
-var targets = backends.All()
+func targets() []*target.Target {
+	return slices.DeleteFunc(backends.All(), func(t *target.Target) bool { return *onlyTarget != "" && t.Name != *onlyTarget })
+}
 
 // A module is a SPIR-V file and its IR.
 type module struct {
@@ -102,7 +105,7 @@ var (
 // ourSubjects returns the optimiser's output, and each target's code with and without forced spilling.
 func ourSubjects() []subject {
 	subjects := []subject{optimised}
-	for _, t := range targets {
+	for _, t := range targets() {
 		subjects = append(subjects, compiledBy(t.Name, t, &compilers), compiledBy(t.Name+", spilling", t, &spillers))
 	}
 	return subjects

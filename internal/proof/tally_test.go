@@ -81,7 +81,7 @@ func (e *evidence) record(s subject, w *witness) {
 // opcodes for which only our own reading of the hardware speaks.
 func (e *evidence) check(t *testing.T) {
 	e.programs.log(t)
-	for _, gpu := range targets {
+	for _, gpu := range targets() {
 		mesa := mesaSubject(gpu, nil).name
 		if e.programs.count(mesa) < 300 || e.programs.count(mesa+", with textures") == 0 {
 			t.Errorf("%s: too few distinct programs gave the right answers", mesa)

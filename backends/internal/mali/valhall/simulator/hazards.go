@@ -152,9 +152,9 @@ func (w *warp) checkInProgram() {
 	}
 }
 
-// checkConverged follows an instruction without the flow Reconverge, after which
-// the hardware keeps the same threads active. They must not have parted, nor
-// have come to where others wait.
+// checkConverged follows an instruction without the flow Reconverge. Its threads
+// must not have parted, nor have fallen through to where others wait. A jump that
+// they all take needs no mark: Mesa's code leaves loops that way.
 func (w *warp) checkConverged() {
 	pc, there := w.active[0].pc, 0
 	for lane := range w.threads {
@@ -163,7 +163,7 @@ func (w *warp) checkConverged() {
 		}
 	}
 	parted := slices.ContainsFunc(w.active, func(t *thread) bool { return t.pc != pc })
-	if parted || there != len(w.active) {
+	if parted || there != len(w.active) && pc == w.pc+1 {
 		w.fault("threads part or meet at instruction %d, without .reconverge", pc)
 	}
 }

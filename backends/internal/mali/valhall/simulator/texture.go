@@ -162,7 +162,9 @@ func (w *warp) sample(t *thread) results {
 		if in.Flags&isa.IntegerCoordinates != 0 {
 			w.fault("gathering at integer coordinates is not simulated")
 		}
-		return w.texels(a, texture.Gather(lookup, int(in.Component)), texture.Format.IsInteger())
+		// The hardware returns the texels row by row (Mesa: lower_tg4_broadcom_swizzle).
+		around := texture.Gather(lookup, int(in.Component))
+		return w.texels(a, sim.Vec{around[3], around[2], around[0], around[1]}, texture.Format.IsInteger())
 	}
 	switch in.LOD {
 	case isa.LODComputed:

@@ -34,8 +34,8 @@ const (
 )
 
 // A warp is threads that share instruction fetch. Each has its own program
-// counter. After an instruction with the flow Reconverge those with the lowest
-// run, so threads that jumped ahead wait for the others to catch up.
+// counter. Those with the lowest run, so threads that jumped ahead wait for the
+// others to catch up.
 type warp struct {
 	*run
 	program *program
@@ -64,11 +64,10 @@ func (w *warp) execute() error {
 		w.step()
 		w.checkInProgram()
 		w.active = slices.DeleteFunc(w.active, func(t *thread) bool { return t.state != running })
-		if w.in.Flow == isa.Reconverge || len(w.active) == 0 {
-			w.reconverge()
-		} else {
+		if w.in.Flow != isa.Reconverge && len(w.active) > 0 {
 			w.checkConverged()
 		}
+		w.reconverge()
 		if w.err != nil {
 			return w.err
 		}
