@@ -16,6 +16,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/pprof"
+	"slices"
 	"strings"
 
 	"github.com/shaderd/shaderd/backends"
@@ -24,7 +26,7 @@ import (
 type options struct {
 	targets, mesa, keep, profile, by string
 	passes, worst                    int
-	list                             bool
+	list, execute                    bool
 }
 
 func main() {
@@ -45,9 +47,10 @@ func run(args []string, out io.Writer) error {
 	flags.StringVar(&opts.mesa, "mesa", filepath.Join(oracle, "bin", "mesa-compile"), "Mesa's compiler")
 	flags.IntVar(&opts.passes, "passes", 5, "timed passes over the shaders, after one to warm up")
 	flags.IntVar(&opts.worst, "worst", 0, "list this many of the shaders that compare worst")
-	flags.StringVar(&opts.by, "by", "instructions", "the `figure` that -worst goes by; time is one")
+	flags.StringVar(&opts.by, "by", "instructions", "the `figure` that -worst goes by; time and executed are two")
+	flags.BoolVar(&opts.execute, "execute", true, "count the instructions that both binaries execute in the simulator")
 	flags.BoolVar(&opts.list, "list", false, "print both listings of each shader")
-	flags.StringVar(&opts.profile, "cpuprofile", "", "write a profile of the timed passes to `file`")
+	flags.StringVar(&opts.profile, "cpuprofile", "", "write a profile to `file`, and measure no times")
 	flags.StringVar(&opts.keep, "keep", "", "keep Mesa's results in `folder` and use them again; its times are then not from this run")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -63,18 +66,48 @@ func run(args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	if opts.profile != "" {
+		file, err := os.Create(opts.profile)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
 	for _, t := range targets {
 		shaders, err := readShaders(paths)
 		if err != nil {
 			return err
 		}
-		if err := compileWithMesa(t, shaders, &opts); err != nil {
-			return err
-		}
-		if err := compileOurselves(t, shaders, &opts); err != nil {
+		if err := compare(t, shaders, &opts); err != nil {
 			return err
 		}
 		report(out, t, shaders, &opts)
+	}
+	return nil
+}
+
+// batchSize is how many shaders each compiler gets in a turn. A shared machine
+// changes speed from second to second, and short turns keep that out of the ratio.
+const batchSize = 64
+
+func compare(t *backends.Target, shaders []*shader, opts *options) error {
+	w := newWorker()
+	for batch := range slices.Chunk(shaders, batchSize) {
+		if err := compileWithMesa(t, batch, opts); err != nil {
+			return err
+		}
+		if err := w.compileAll(t, batch, opts); err != nil {
+			return err
+		}
+	}
+	if opts.execute {
+		for _, s := range shaders {
+			s.execute(t)
+		}
 	}
 	return nil
 }
@@ -103,9 +136,9 @@ type shader struct {
 
 // An outcome is code and its figures, or the reason for their absence.
 type outcome struct {
-	failure string
-	code    []byte
-	figures map[string]float64 // the numbers of target.Stats by their JSON names, and time in microseconds
+	failure        string
+	code, metadata []byte
+	figures        map[string]float64 // the numbers of target.Stats by their JSON names, and time in microseconds
 }
 
 // readShaders reads the modules that have a vertex, fragment or compute shader.

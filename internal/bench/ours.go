@@ -4,9 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
-	"runtime"
-	"runtime/pprof"
 	"slices"
 	"time"
 
@@ -36,6 +33,8 @@ type worker struct {
 	compiler *compiler.Compiler
 }
 
+func newWorker() *worker { return &worker{compiler: compiler.New(pass.Options{})} }
+
 func (w *worker) compile(data []byte, t *target.Target) (target.Program, error) {
 	if err := w.module.Parse(data); err != nil {
 		return target.Program{}, err
@@ -47,8 +46,8 @@ func (w *worker) compile(data []byte, t *target.Target) (target.Program, error) 
 	return w.compiler.Generate(optimized, t)
 }
 
-func compileOurselves(t *target.Target, shaders []*shader, opts *options) error {
-	w := worker{compiler: compiler.New(pass.Options{})}
+// compileAll compiles the shaders once for their figures, and then again and again for their times.
+func (w *worker) compileAll(t *target.Target, shaders []*shader, opts *options) error {
 	var compiled []*shader
 	for _, s := range shaders {
 		program, err := w.compile(s.spirv, t)
@@ -66,18 +65,6 @@ func compileOurselves(t *target.Target, shaders []*shader, opts *options) error 
 		compiled = append(compiled, s)
 	}
 
-	runtime.GC()
-	if opts.profile != "" {
-		file, err := os.Create(opts.profile)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
-	}
 	// Every moment is charged to some shader, so the collector's threads count too.
 	spent, before := make([]time.Duration, len(compiled)), cpuTime()
 	for range opts.passes {
@@ -122,7 +109,7 @@ func measure(t *target.Target, code, metadata []byte, spills, fills int) (outcom
 	}
 	var fields map[string]json.RawMessage
 	err = json.Unmarshal(text, &fields)
-	result := outcome{code: code, figures: map[string]float64{}}
+	result := outcome{code: code, metadata: metadata, figures: map[string]float64{}}
 	for name, field := range fields {
 		var number float64
 		if json.Unmarshal(field, &number) == nil {

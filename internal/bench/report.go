@@ -72,6 +72,7 @@ func reportFigures(out io.Writer, shaders []*shader) {
 		}
 	}
 	delete(names, "occupancy")
+	delete(names, "executed")
 
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "\tratio\tshaderd total\tMesa total\tshaderd median\tMesa median\tshaderd largest\t")
@@ -90,6 +91,9 @@ func reportFigures(out io.Writer, shaders []*shader) {
 			sum(ours), sum(theirs), ours[len(ours)/2], theirs[len(theirs)/2], ours[len(ours)-1])
 	}
 	table.Flush()
+	if ran := slices.DeleteFunc(slices.Clone(shaders), func(s *shader) bool { return s.ours.figures["executed"] == 0 }); len(ran) > 0 {
+		fmt.Fprintf(out, "instructions executed: ratio %.3f, over the %d shaders that ran\n", geometricMean(ran, "executed"), len(ran))
+	}
 	fmt.Fprintf(out, "shaders that spill: shaderd %d, Mesa %d\n",
 		count(shaders, func(s *shader) bool { return s.ours.figures["spills"] > 0 }),
 		count(shaders, func(s *shader) bool { return s.theirs.figures["spills"] > 0 }))

@@ -21,11 +21,6 @@
 // way (spill.go). [Check] proves the result by another method.
 package regalloc
 
-import (
-	"cmp"
-	"slices"
-)
-
 // Options change how Allocate works, never what the program computes.
 type Options struct {
 	// ForceSpills keeps nearly every value in memory, to test spilling.
@@ -79,6 +74,8 @@ type Allocator struct {
 	touched  []Value    // values that the current instruction may have moved
 	copies   []transfer // the parallel copy being built
 	readers  [MaxUnits]uint16
+	unsorted []Move
+	counts   []uint32
 	saved    []resident // the registers at the ends of blocks
 	slotEnds []uint32   // the position from which each unit of memory is free
 	nextSlot uint32     // where the search for a free slot resumes
@@ -130,8 +127,7 @@ func (a *Allocator) Allocate(opts Options) *Result {
 		}
 		a.Analyze(a.f, a.machine)
 	}
-	// Spills and the moves on edges are found late, and belong earlier.
-	slices.SortStableFunc(a.result.Moves, func(x, y Move) int { return cmp.Compare(x.order, y.order) })
+	a.sortMoves()
 	return &a.result
 }
 

@@ -1,5 +1,10 @@
 package regalloc
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A parallel copy reads all its sources before it writes anything. It becomes
 // a sequence in three steps: stores to memory, then copies between registers,
 // then loads, whose sources no register can disturb.
@@ -68,6 +73,26 @@ func (a *Allocator) copyToSlot(slot uint32, v Value) {
 func (a *Allocator) emit(pos uint32, m Move) {
 	m.order = 2*pos + 1
 	a.result.Moves = append(a.result.Moves, m)
+}
+
+// sortMoves is a counting sort. Spills and the moves on edges are found late, and belong earlier.
+func (a *Allocator) sortMoves() {
+	moves := a.result.Moves
+	if slices.IsSortedFunc(moves, func(x, y Move) int { return cmp.Compare(x.order, y.order) }) {
+		return
+	}
+	a.unsorted, a.counts = append(a.unsorted[:0], moves...), resize(a.counts, 2*len(a.f.Insts)+1)
+	clear(a.counts)
+	for _, m := range moves {
+		a.counts[m.order+1]++
+	}
+	for order := 1; order < len(a.counts); order++ {
+		a.counts[order] += a.counts[order-1]
+	}
+	for _, m := range a.unsorted {
+		moves[a.counts[m.order]] = m
+		a.counts[m.order]++
+	}
 }
 
 func (a *Allocator) sizeOf(t *transfer) Reg { return a.classes[t.Class].size }

@@ -73,6 +73,9 @@ type Inst struct {
 	Reads, Writes State // an instruction that writes nothing may be removed
 }
 
+// MaxPhis is the most phis that one block can have.
+const MaxPhis = 1<<16 - 1
+
 // NoBlock is an absent successor.
 const NoBlock = -1
 

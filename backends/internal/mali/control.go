@@ -131,6 +131,9 @@ func (s *Selector) definePhis(marker ir.Value) {
 			b.Phis++
 		}
 	}
+	if b.Phis > regalloc.MaxPhis {
+		panic(&ir.LimitError{What: "values that one branch or loop changes", Limit: regalloc.MaxPhis})
+	}
 }
 
 // branchUnless emits the branch that is taken when a condition is false.

@@ -1,6 +1,8 @@
 package mali
 
 import (
+	"slices"
+
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
@@ -126,7 +128,7 @@ func Format(base ir.Base) isa.Format {
 }
 
 // discard makes the thread a helper, whose results and stores go nowhere. That
-// serves for terminating too, since the IR leaves the shader straight afterwards.
+// serves for terminating too: the thread stops once no derivative can need it.
 func (s *Selector) discard(condition ir.Ref) {
 	c, ok := s.comparison(condition)
 	if !ok || !c.float || c.half || c.inverted {
@@ -136,8 +138,11 @@ func (s *Selector) discard(condition ir.Ref) {
 	out.Cond, out.Writes = c.cond, Memory|Outputs|Lanes
 }
 
-// isHelper tells a helper by its covering no sample.
+// isHelper tells a helper by its covering no sample. Nothing tells a demoted thread.
 func (s *Selector) isHelper() Src {
+	if slices.ContainsFunc(s.Shader.Insts, func(in ir.Inst) bool { return in.Op == ir.OpDemote }) {
+		pass.Unsupported("asking whether an invocation is a helper, in a shader that demotes")
+	}
 	return s.compare(comparison{a: lowHalf(s.Preloaded(RegSample)), b: Int(0), cond: isa.EQ}, isa.AllOnes)
 }
 

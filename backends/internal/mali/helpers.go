@@ -29,7 +29,8 @@ func (s *Selector) markSkips() {
 		return
 	}
 	s.needed = append(s.needed[:0], make([]bool, p.NumValues())...)
-	for s.spreadNeeds() { //nolint:revive // the work is in the condition
+	for again := true; again; {
+		again = s.spreadNeeds()
 	}
 }
 

@@ -69,7 +69,7 @@ type compiler struct {
 
 // Compile implements target.Compiler.
 func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
-	c.run, c.stats, c.entries, c.assembler.bytes = run, target.Stats{}, nil, c.assembler.bytes[:0]
+	c.run, c.stats, c.entries, c.assembler.bytes = run, target.Stats{}, c.entries[:0], c.assembler.bytes[:0]
 	lowered := c.lowerer.Lower(s, &caps, run)
 	c.scratchSize = lowered.ScratchSize
 	c.stats.UnmergedArrayBytes, c.stats.ArrayBytes = c.lowerer.UnmergedArrayBytes, c.lowerer.ArrayBytes
@@ -77,9 +77,9 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	run.Begin("select")
 	c.Begin(lowered, c)
 	c.layOutVaryings()
-	var outputs []maliabi.Variable
+	outputs := make([]maliabi.Variable, 0, 3)
 	if lowered.Stage == ir.Vertex {
-		outputs = c.compileVertex()
+		outputs = c.compileVertex(outputs)
 	} else {
 		c.liveness.Analyze(lowered)
 		c.Select(&c.programs[0], c.liveness.Lanes)
@@ -87,7 +87,7 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	}
 
 	m := c.Describe(c.name)
-	m.Programs, m.Tables, m.ScratchSize = c.entries, maliabi.DefaultTables(), int(c.scratchSize)
+	m.Programs, m.Tables, m.ScratchSize = slices.Clone(c.entries), maliabi.DefaultTables(), int(c.scratchSize)
 	m.Outputs = append(m.Outputs, outputs...)
 	c.linkage.describe(m)
 	return target.Program{Code: slices.Clone(c.assembler.bytes), Metadata: m, Stats: c.stats}
@@ -122,8 +122,8 @@ func (c *compiler) SelectMessage(v ir.Value, in *ir.Inst) {
 	}
 }
 
-// compileVertex makes the position and varying programs, and returns the outputs of the first.
-func (c *compiler) compileVertex() (outputs []maliabi.Variable) {
+// compileVertex makes the position and varying programs, and appends the outputs of the first.
+func (c *compiler) compileVertex(outputs []maliabi.Variable) []maliabi.Variable {
 	sh := c.Shader
 	hasVaryings, hasPointSize := false, false
 	for v := range sh.Insts {

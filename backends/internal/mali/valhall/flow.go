@@ -219,16 +219,18 @@ func endHelpers(code []instruction) {
 		}
 	}
 	joined := 0 // from here on, no branch seen so far skips an instruction
+	due := 0    // from here on, some thread may be there to stop
 	for i := range code {
-		in := &code[i]
-		if in.Op == isa.BranchZ {
+		switch in := &code[i]; in.Op {
+		case isa.BranchZ:
 			joined = max(joined, int(in.target))
+		case isa.DiscardF32:
+			due = min(due, i)
 		}
-		if i >= last && in.Flow == isa.FlowNone && in.Op != isa.Blend {
-			if in.Flow = isa.Discard; i >= joined {
-				return
+		if in := &code[i]; i >= max(last, due) && in.Flow == isa.FlowNone && in.Op != isa.Blend {
+			if in.Flow, due = isa.Discard, joined; i >= joined {
+				due = len(code)
 			}
-			last = joined
 		}
 	}
 }

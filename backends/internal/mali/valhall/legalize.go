@@ -80,7 +80,8 @@ func (l *legalizer) addOperands(in *mali.Inst, last bool) {
 	l.chooseSources(in, srcs)
 	f, info := &l.f, in.Op.Info()
 	var lanes [16]regalloc.Value
-	if in.DestCount == 1 {
+	switch {
+	case in.DestCount == 1:
 		def := f.Def(in.Dest)
 		switch in.Op {
 		case isa.ATest, isa.ZSEmit:
@@ -88,12 +89,12 @@ func (l *legalizer) addOperands(in *mali.Inst, last bool) {
 		case isa.AtomReturn:
 			def.Tie(0)
 		}
-	} else if in.DestCount > 1 {
+	case in.DestCount > 1:
 		for i := range regalloc.Value(in.DestCount) {
 			lanes[i] = in.Dest + i
 		}
 		f.DefVector(0, lanes[:in.DestCount]...)
-	} else if in.Op == isa.Blend && !last {
+	case in.Op == isa.Blend && !last:
 		// It may call a blend shader, which is free to overwrite these.
 		f.DefVector(0, lanes[:]...).Fix(0)
 		f.Def(0).Fix(regalloc.Reg(regLink))
