@@ -56,7 +56,10 @@ func (m mask) first() int { return bits.TrailingZeros64(uint64(m)) }
 
 func (m mask) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for rest := m; rest != 0 && yield(rest.first()); rest &= rest - 1 {
+		for rest := m; rest != 0; rest &= rest - 1 {
+			if !yield(rest.first()) {
+				return
+			}
 		}
 	}
 }

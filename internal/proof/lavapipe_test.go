@@ -89,9 +89,9 @@ func (l *lavapipe) canRun(tr *trial) bool {
 	}
 	const maxDescriptors, maxInstructions = 64, 6000 // beyond them lavapipe crashes, and LLVM takes minutes
 	return *onlyTarget == "" && descriptors <= maxDescriptors && len(tr.optimised.Insts) <= maxInstructions &&
-		layout.Stage != abi.Vertex && !(depth && separate) && seeded.SizeOf(layout.PushConstants) <= 128 &&
+		layout.Stage != abi.Vertex && (!depth || !separate) && seeded.SizeOf(layout.PushConstants) <= 128 &&
 		!slices.ContainsFunc(layout.Inputs, func(v seeded.Variable) bool { return v.Location >= lavapipeVaryings }) &&
-		!(fragment && len(layout.Outputs) == 0) &&
+		(!fragment || len(layout.Outputs) > 0) &&
 		!tr.has(func(in ir.Inst) bool {
 			clustered := in.Op == ir.OpReduce && in.Imm != 0
 			return clustered || in.Op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) == ir.PointCoord

@@ -3,6 +3,7 @@ package proof
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -96,6 +97,10 @@ func checkCounter(gpu *target.Target, binary *mesaBinary) error {
 		if want, err := strconv.ParseFloat(binary.figures[column], 64); err == nil && got != want {
 			return fmt.Errorf("we count %v %s, and Mesa %v", got, column, want)
 		}
+	}
+	// Where cycles are those of the busiest unit, they are a count too. Mesa prints three decimals.
+	if want, err := strconv.ParseFloat(binary.figures["cycles"], 64); err == nil && stats.Bound != "" && math.Abs(stats.Cycles-want) > 0.002 {
+		return fmt.Errorf("we count %v cycles, and Mesa %v", stats.Cycles, want)
 	}
 	return nil
 }

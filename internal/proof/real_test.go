@@ -28,6 +28,7 @@ func testRealShaders(t *testing.T, e *evidence) {
 func compareEverywhere(t *testing.T, paths []string, e *evidence) *tally {
 	device := newLavapipe(t)
 	subjects := append(ourSubjects(), mesaSubjects(t, paths)...)
+	first := subject{target: targets()[0]} // a shader that it cannot run does not count as agreeing everywhere
 	var counts tally
 	inParallel(selected(paths), func(path string) {
 		m, err := loadModule(path)
@@ -54,7 +55,7 @@ func compareEverywhere(t *testing.T, paths []string, e *evidence) *tally {
 				counts.add(s.name+" agrees", path)
 			case isUnsupported(err):
 				counts.add(s.name+" unsupported", path)
-				simulated = simulated && (s.byMesa != nil || s.target != subjects[1].target)
+				simulated = simulated && (s.byMesa != nil || s.target != first.target)
 			default:
 				t.Errorf("%s: %s: %v", s.name, path, err)
 				simulated = false
@@ -69,7 +70,7 @@ func compareEverywhere(t *testing.T, paths []string, e *evidence) *tally {
 			t.Errorf("lavapipe: %s: seed %d: %v", path, trials[0].seeds.Values, err)
 		default:
 			counts.add("lavapipe agrees", path)
-			if simulated && trials[0].respondsToTextures(lavapipeGPU) && trials[0].respondsToTextures(subjects[1].gpu()) {
+			if simulated && trials[0].respondsToTextures(lavapipeGPU) && trials[0].respondsToTextures(first.gpu()) {
 				counts.add(allAgree, path)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/shaderd/shaderd/internal/compiler"
 	"github.com/shaderd/shaderd/internal/interp"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/sim"
 	"github.com/shaderd/shaderd/internal/spirv"
@@ -100,11 +101,21 @@ var (
 	optimised = subject{name: "reference, optimised", load: func(m *module) (sim.Shader, error) {
 		return interp.New(m.optimised, interp.Options{}), nil
 	}}
+	// lowered tells a fault in the shared lowerings from one in a back end.
+	lowered = subject{name: "reference, lowered", load: func(m *module) (_ sim.Shader, err error) {
+		run := pass.Runner{Options: pass.Options{Check: true}}
+		defer run.Guard(&err)
+		return interp.New(new(lower.Lowerer).Lower(m.optimised, &scalarCaps, &run), interp.Options{}), nil
+	}}
+	scalarCaps = lower.Caps{
+		Scalar: true, FuseFMA: true, PixelCoord: true, SelectBytes: 64, FoldOffsets: true, MergeAccesses: true,
+		Lacks: []ir.Op{ir.OpFDot, ir.OpFFract, ir.OpIAbs, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh, ir.OpUMulHigh},
+	}
 )
 
-// ourSubjects returns the optimiser's output, and each target's code with and without forced spilling.
+// ourSubjects returns the optimised and the lowered IR, and each target's code with and without forced spilling.
 func ourSubjects() []subject {
-	subjects := []subject{optimised}
+	subjects := []subject{optimised, lowered}
 	for _, t := range targets() {
 		subjects = append(subjects, compiledBy(t.Name, t, &compilers), compiledBy(t.Name+", spilling", t, &spillers))
 	}

@@ -41,6 +41,9 @@ func Read(path string) (*Test, error) {
 	if decoder.More() {
 		return nil, errors.New("more follows the test; a file holds only one")
 	}
+	if err := checkValue(json.NewDecoder(bytes.NewReader(data)), data); err != nil {
+		return nil, err
+	}
 	switch m := t.Modules; {
 	case (m.Comp != "") == (m.Vert != "" || m.Frag != ""):
 		return nil, errors.New(`"modules" needs "vert", "frag", both of those, or "comp"`)
@@ -50,15 +53,43 @@ func Read(path string) (*Test, error) {
 	return t, nil
 }
 
+func lineAt(data []byte, offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
+
+// checkValue refuses what decoding would pass over, and so change a test
+// unseen: a null, which it reads as 0, and a field given twice.
+func checkValue(decoder *json.Decoder, data []byte) error {
+	token, err := decoder.Token()
+	if err == nil && token == nil {
+		err = fmt.Errorf("line %d: null is no value; give one or leave it out", lineAt(data, decoder.InputOffset()))
+	}
+	opener, nested := token.(json.Delim)
+	if !nested {
+		return err
+	}
+	for seen := map[json.Token]bool{}; decoder.More(); {
+		if opener == '{' {
+			field, _ := decoder.Token() // the file has been decoded once already
+			if seen[field] {
+				return fmt.Errorf("line %d: %q is given twice", lineAt(data, decoder.InputOffset()), field)
+			}
+			seen[field] = true
+		}
+		if err := checkValue(decoder, data); err != nil {
+			return err
+		}
+	}
+	_, err = decoder.Token()
+	return err
+}
+
 // explain puts a decoding error in terms of the file.
 func explain(err error, data []byte) error {
-	line := func(offset int64) int { return 1 + bytes.Count(data[:offset], []byte("\n")) }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: not JSON: %w", line(syntax.Offset), err)
+		return fmt.Errorf("line %d: not JSON: %w", lineAt(data, syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:]
-		return fmt.Errorf("line %d: %q cannot hold this %s", line(wrong.Offset), field, wrong.Value)
+		return fmt.Errorf("line %d: %q cannot hold this %s", lineAt(data, wrong.Offset), field, wrong.Value)
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the file ends before the test does")

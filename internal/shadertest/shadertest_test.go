@@ -67,6 +67,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		{step(glow, `"expected": []`), `unknown field "expected"`},
 		{step(glow, ``), `no step has anything to "expect"`},
 		{step(glow, `"expect": [{"ints": [0.5]}]`), `"ints" cannot hold this number`},
+		{step(glow, `"expect": [{"floats": [null]}]`), "line 1: null is no value"},
+		{step(glow, `"expect": [{"floats": [1]}], `+anything), `"expect" is given twice`},
 		{step(glow, `"expect": [{"floats": []}]`), "no numbers"},
 		{step(glow, `"expect": [{"location": 0}]`), "expect exactly one of"},
 		{step(glow, `"expect": [{"location": 1, "floats": [0]}]`), "output location 1: component 0 was not written"},

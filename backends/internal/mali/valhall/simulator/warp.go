@@ -121,10 +121,10 @@ func (w *warp) step() {
 }
 
 func (w *warp) applyFlow(t *thread) {
-	switch flow := w.in.Flow; {
-	case flow == isa.End:
+	switch flow := w.in.Flow; flow {
+	case isa.End:
 		t.state = ended
-	case flow == isa.Discard:
+	case isa.Discard:
 		w.requireStage(abi.Fragment)
 		t.helpersEnded = true
 	default:
