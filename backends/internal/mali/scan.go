@@ -19,8 +19,14 @@ func (s *Selector) scan(in *ir.Inst) Src {
 	if in.Op == ir.OpReduce && in.Imm != 0 {
 		cluster = min(in.Imm, cluster)
 	}
-	x := s.Word(s.Get(in.Args[0]))
-	combine := func(other Src) Src { return s.Word(s.binary(op, size, Narrow(other, size, 0), Narrow(x, size, 0))) }
+	x, working := s.Get(in.Args[0]), size
+	if size != ir.Bool && !op.TakesFloats() {
+		x, working = s.Resize(x, size, ir.Bits32, op == ir.OpIMin || op == ir.OpIMax), ir.Bits32
+	}
+	x = s.Word(x)
+	combine := func(other Src) Src {
+		return s.Word(s.binary(op, working, Narrow(other, working, 0), Narrow(x, working, 0)))
+	}
 	read := func(lane Src) Src { return s.permute(x, s.Part(lane, isa.B0), isa.Subgroup16, isa.LaneAbsolute) }
 
 	if in.Op == ir.OpReduce && s.wholeWarp() {

@@ -143,6 +143,7 @@ func BenchmarkLargeShaders(b *testing.B) {
 	for _, rounds := range []int{5, 50, 500} {
 		s, c, run := manyLiveValues(b, 100, rounds), G57().NewCompiler(), &pass.Runner{}
 		b.Run(fmt.Sprint(len(s.Insts)), func(b *testing.B) {
+			c.Compile(s, run)
 			for b.Loop() {
 				c.Compile(s, run)
 			}
