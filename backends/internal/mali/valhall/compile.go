@@ -221,8 +221,8 @@ func (c *compiler) generate(p *mali.Program, name maliabi.ProgramName) {
 
 func (c *compiler) allocate(f *regalloc.Func) *regalloc.Result {
 	c.run.Begin("schedule")
-	// Vectors and constants need a little room beyond the values that are live.
-	limit := machine.Capacity(0) - 4
+	// Constants need a register beyond the values that are live.
+	limit := machine.Capacity(0) - 1
 	if c.Blends() > 1 {
 		limit = 0 // every colour leaves from r0, so each is best computed after the last has gone
 	}
