@@ -47,7 +47,7 @@ func (a *Action) encode() []Blob {
 	for _, name := range slices.Sorted(maps.Keys(a.Platform)) {
 		platform.Properties = append(platform.Properties, &pb.Platform_Property{Name: name, Value: a.Platform[name]})
 	}
-	//nolint:staticcheck // A 2.0 server reads only the older fields, and without them succeeds with no output.
+	// A 2.0 server reads only the older fields, and without them succeeds with no output.
 	command := &pb.Command{Arguments: a.Arguments, OutputPaths: []string{a.Output}, OutputFiles: []string{a.Output}, Platform: platform}
 	for _, name := range slices.Sorted(maps.Keys(a.Environment)) {
 		command.EnvironmentVariables = append(command.EnvironmentVariables, &pb.Command_EnvironmentVariable{Name: name, Value: a.Environment[name]})
