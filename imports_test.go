@@ -11,7 +11,7 @@ import (
 var layers = [][]string{
 	{"internal/"}, // the leaves, and all of the compiler that targets share
 	{"backends"},
-	{"internal/engine", "internal/bench", "internal/proof"},
+	{"internal/engine", "internal/remote", "internal/bench", "internal/proof"},
 	{"pipeline", "internal/build", "internal/control", "internal/clitest"},
 	{"daemon"},
 	{"cmd"},

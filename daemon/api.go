@@ -29,10 +29,11 @@ func (s *server) routes() http.Handler {
 	mux.Handle("POST /v1/compile", handler(s.postCompile))
 	mux.Handle("GET /v1/events", handler(s.getEvents))
 	mux.Handle("GET /v1/status", handler(s.getStatus))
+	mux.Handle("GET /metrics", handler(s.getMetrics))
 	mux.Handle("POST "+control.BuildRoute, handler(s.postBuild))
 	mux.Handle("POST "+control.WatchRoute, handler(s.postWatch))
 	mux.Handle("POST "+control.StopRoute, handler(s.postStop))
-	return mux
+	return s.admit(mux)
 }
 
 // A handler either answers, or returns why not before it has written anything.
@@ -82,12 +83,14 @@ func (s *server) getShader(w http.ResponseWriter, r *http.Request) error {
 	if root == nil {
 		return fmt.Errorf("%w: %s is in no folder that the daemon watches", build.ErrNotFound, path)
 	}
+	s.queries.Add(1)
 	record, err := root.tree.Load().Query(r.Context(), build.Query{
 		Name: name, Target: target, Variant: query.Get("variant"), Entry: query.Get("entry"),
 	})
 	if err != nil {
 		return err
 	}
+	s.requested.Note(filepath.Join(root.dir, name), record.Variant)
 	return answer(w, record)
 }
 
@@ -161,6 +164,10 @@ func (s *server) postCompile(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *server) getStatus(w http.ResponseWriter, _ *http.Request) error {
+	return answer(w, s.status())
+}
+
+func (s *server) status() client.Status {
 	work := s.builder.Engine.Counts()
 	stats, _ := s.cache.Stats() // its troubles are logged as they happen
 	status := client.Status{
@@ -177,5 +184,5 @@ func (s *server) getStatus(w http.ResponseWriter, _ *http.Request) error {
 			Path: root.dir, Out: tree.Project.Out, Targets: engine.TargetNames(tree.Targets), Shaders: tree.Shaders(),
 		})
 	}
-	return answer(w, status)
+	return status
 }

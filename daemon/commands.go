@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
+	"time"
 
 	"github.com/shaderd/shaderd"
 	"github.com/shaderd/shaderd/daemon/client"
@@ -19,7 +21,10 @@ import (
 const maxCommandBytes = 32 << 20
 
 // frames is a build.Report that goes to a command.
-type frames struct{ w http.ResponseWriter }
+type frames struct {
+	w  http.ResponseWriter
+	mu *sync.Mutex
+}
 
 // acceptCommand reads a command's request, and tells the command at once that it has been heard.
 func acceptCommand[R build.Request | control.WatchRequest](w http.ResponseWriter, r *http.Request) (request R, f frames, err error) {
@@ -37,13 +42,31 @@ func acceptCommand[R build.Request | control.WatchRequest](w http.ResponseWriter
 		w.Header().Set("Content-Type", "application/x-ndjson")
 		_ = http.NewResponseController(w).Flush()
 	}
-	return request, frames{w}, err
+	return request, frames{w, new(sync.Mutex)}, err
 }
 
 // send ignores errors: a command that has gone ends the request's context.
 func (f frames) send(frame control.Frame) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	_ = encoder(f.w).Encode(frame)
 	_ = http.NewResponseController(f.w).Flush()
+}
+
+// beat tells the command that the daemon is alive, until stop is called.
+func (f frames) beat() (stop func()) {
+	done := make(chan struct{})
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		for ticks := time.Tick(control.Heartbeat); ; f.send(control.Frame{}) {
+			select {
+			case <-ticks:
+			case <-done:
+				return
+			}
+		}
+	})
+	return func() { close(done); beating.Wait() }
 }
 
 func (f frames) Planned(plan build.Plan) { f.send(control.Frame{Plan: &plan}) }
@@ -57,6 +80,7 @@ func (s *server) postBuild(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	defer frames.beat()()
 	switch summary, err := s.builder.Build(r.Context(), request, frames); {
 	case r.Context().Err() != nil: // with no last frame, the command finishes the build itself
 	case err != nil:

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -19,6 +20,7 @@ import (
 	"github.com/shaderd/shaderd/internal/build"
 	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/control"
+	"github.com/shaderd/shaderd/internal/requested"
 	"github.com/shaderd/shaderd/internal/socket"
 )
 
@@ -38,6 +40,8 @@ type Options struct {
 	CacheSize int64
 	Socket    string
 	Jobs      int
+	// Group, if set, names a group whose members may query. It needs a Socket that they can reach.
+	Group string
 	// Poll, if not zero, is how often to look for changes, rather than be told of them.
 	Poll time.Duration
 	// Log is silent if left zero.
@@ -56,13 +60,17 @@ type server struct {
 	roots   roots
 	stop    context.CancelFunc
 
+	requested                  *requested.Log
+	queries, warnings, dropped atomic.Int64
+
 	mu sync.Mutex
 	// stoppers are the connections of those who asked it to stop, and wait for the end.
 	stoppers []io.Closer
 }
 
 // Run runs a daemon until ctx ends or a client stops it. It returns once the
-// running jobs have finished and the cache is flushed.
+// running jobs have finished and the cache is flushed. Under systemd it serves
+// the socket that it was handed, and reports readiness and health.
 func Run(ctx context.Context, options Options) error {
 	if err := options.settle(); err != nil {
 		return err
@@ -72,11 +80,13 @@ func Run(ctx context.Context, options Options) error {
 	ctx, s.stop = context.WithCancel(ctx)
 	defer s.stop()
 
-	listener, err := listen(options.Socket, options.Cache, s.warn)
+	listener, err := listen(&s.options, s.warn)
 	if err != nil {
 		return err
 	}
 	defer listener.release()
+	s.requested = requested.Open(options.Cache)
+	defer s.requested.Close()
 	s.cache = cache.Open(options.Cache, cache.Options{MaxBytes: options.CacheSize, Warn: s.warn})
 	defer s.cache.Close()
 	s.builder = build.New(s.cache, options.Jobs)
@@ -89,7 +99,8 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	s.log.Info().Str("socket", options.Socket).Str("cache", options.Cache).Msg("listening")
+	s.log.Info().Str("socket", s.options.Socket).Str("cache", options.Cache).Msg("listening")
+	s.tellSystemd(ctx)
 	return s.serve(ctx, listener)
 }
 
@@ -100,6 +111,9 @@ func (o *Options) settle() error {
 			return err
 		}
 		o.Command = &control.Command{Invocation: invocation}
+	}
+	if o.Group != "" && o.Socket == "" {
+		return errors.New("a socket's group needs --socket too, as the default one lies in a private folder")
 	}
 	if o.Cache != "" {
 		o.Cache = o.Command.Invocation.Abs(o.Cache)
@@ -131,6 +145,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	web := &http.Server{
 		Handler:           s.routes(),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ConnContext:       s.identify,
 		ReadHeaderTimeout: time.Minute,
 	}
 	failed := make(chan error, 1)
@@ -157,4 +172,7 @@ func (s *server) releaseStoppers() {
 	}
 }
 
-func (s *server) warn(err error) { s.log.Warn().Msg(err.Error()) }
+func (s *server) warn(err error) {
+	s.warnings.Add(1)
+	s.log.Warn().Msg(err.Error())
+}

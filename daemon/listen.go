@@ -24,13 +24,21 @@ type listener struct {
 	note  string
 }
 
-func listen(path, cacheDir string, warn func(error)) (_ *listener, err error) {
+// listen sets the options' Socket to the one that systemd hands over, if it does.
+func listen(options *Options, warn func(error)) (_ *listener, err error) {
 	l := &listener{}
 	defer func() {
 		if err != nil {
 			l.release()
 		}
 	}()
+	if l.Listener, err = inheritedListener(); err != nil {
+		return nil, err
+	}
+	if l.Listener != nil {
+		options.Socket = l.Addr().String()
+	}
+	path, cacheDir := options.Socket, options.Cache
 	limit := socket.MaxPath
 	if runtime.GOOS == "linux" {
 		limit = 107
@@ -46,11 +54,10 @@ func listen(path, cacheDir string, warn func(error)) (_ *listener, err error) {
 			cacheDir = ""
 		}
 	}
-	if err = l.lock(path+".lock", 0o700); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if err = l.bind(path); err != nil {
-		return nil, err
+	if l.Listener == nil {
+		if err = l.bind(path, options.Group); err != nil {
+			return nil, err
+		}
 	}
 	if cacheDir != "" {
 		l.note = filepath.Join(cacheDir, socket.NoteName)
@@ -73,7 +80,14 @@ func (l *listener) lock(path string, folderMode fs.FileMode) error {
 	return nil
 }
 
-func (l *listener) bind(path string) (err error) {
+func (l *listener) bind(path, group string) (err error) {
+	folderMode := fs.FileMode(0o700)
+	if group != "" {
+		folderMode = 0o711
+	}
+	if err = l.lock(path+".lock", folderMode); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	if info, err := os.Lstat(path); err == nil {
 		if info.Mode().IsRegular() || info.IsDir() {
 			return fmt.Errorf("%s is in the way of the socket", path)
@@ -86,10 +100,10 @@ func (l *listener) bind(path string) (err error) {
 			return err
 		}
 	}
-	if l.Listener, err = net.Listen("unix", path); err != nil {
+	if l.Listener, err = socket.Listen(path); err != nil || group == "" {
 		return err
 	}
-	return os.Chmod(path, 0o600)
+	return shareWithGroup(path, group)
 }
 
 func (l *listener) release() {

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -26,20 +27,34 @@ type root struct {
 	// watcher belongs to the goroutine of run.
 	watcher        *watch.Watcher
 	closing, ended chan struct{}
+	// endSupply ends the tree's use of its remote.
+	endSupply func()
 }
 
-func (s *server) openTree(request control.WatchRequest, dir string) (*build.Tree, error) {
+// openTree also returns the project as this request has it: a tree that is
+// shared keeps that of its first user, whose remote may be another.
+func (s *server) openTree(request control.WatchRequest, dir string) (*build.Tree, *config.Project, error) {
 	project, err := config.Load(request.Invocation, dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return s.builder.Open(project, build.TreeOptions{})
+	tree, err := s.builder.Open(project, build.TreeOptions{})
+	return tree, project, err
 }
 
 // adopt starts watching for a tree, in place of any earlier one, and queues its work.
-func (r *root) adopt(tree *build.Tree) error {
+func (r *root) adopt(tree *build.Tree, project *config.Project) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	supplier, err := r.server.builder.Supplier(ctx, project, r.server.warn)
+	endSupply := func() { cancel(); supplier.Close() }
+	if err != nil {
+		endSupply()
+		tree.Release()
+		return err
+	}
 	watcher, err := watch.New(r.dir, watch.Options{Skip: tree.Skips, Poll: r.request.Poll, Warn: r.server.warn})
 	if err != nil {
+		endSupply()
 		tree.Release()
 		return err
 	}
@@ -51,13 +66,15 @@ func (r *root) adopt(tree *build.Tree) error {
 	if old := r.tree.Swap(tree); old != nil {
 		r.watcher.Close()
 		old.Retire()
+		r.endSupply()
 		r.server.events.publish(r, nil)
 	}
-	r.watcher = watcher
+	r.watcher, r.endSupply = watcher, endSupply
 	plan := tree.Follow(&build.Observer{
-		Publish: func(record result.Record) { r.server.events.publish(r, &record) },
-		Watch:   watcher.Add,
-		Warn:    r.server.warn,
+		Publish:  func(record result.Record) { r.server.events.publish(r, &record) },
+		Watch:    watcher.Add,
+		Warn:     r.server.warn,
+		Supplier: supplier,
 	})
 	r.server.log.Info().Str("root", r.dir).Int("shaders", plan.Shaders).Int("variants", plan.Variants).Msg("watching")
 	return nil
@@ -75,6 +92,7 @@ func (r *root) run() {
 		case <-r.closing:
 			r.watcher.Close()
 			r.tree.Load().Retire()
+			r.endSupply()
 			return
 		}
 	}
@@ -88,13 +106,16 @@ func (r *root) touchesConfiguration(paths []string) bool {
 
 // reload reads the configuration again, and reports whether a new one took over.
 func (r *root) reload() bool {
-	tree, err := r.server.openTree(r.request, r.dir)
+	tree, project, err := r.server.openTree(r.request, r.dir)
 	if err == nil && tree == r.tree.Load() {
 		tree.Release()
 		return false
 	}
 	if err == nil {
-		err = r.adopt(tree)
+		if project.Ignored != nil {
+			r.server.warn(project.Ignored)
+		}
+		err = r.adopt(tree, project)
 	}
 	if err != nil {
 		r.server.warn(fmt.Errorf("the old configuration stays in force: %w", err))

@@ -99,7 +99,7 @@ func (s *server) follow(request control.WatchRequest) (*follower, error) {
 	if s.roots.closed {
 		return nil, context.Canceled
 	}
-	tree, err := s.openTree(request, dir)
+	tree, project, err := s.openTree(request, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (s *server) follow(request control.WatchRequest) (*follower, error) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 			f.resolved = resolved
 		}
-		if err := f.adopt(tree); err != nil {
+		if err := f.adopt(tree, project); err != nil {
 			return nil, err
 		}
 		go f.run()

@@ -2,8 +2,10 @@ package daemon
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"strconv"
 	"time"
 
@@ -32,7 +34,10 @@ func (s *server) getEvents(w http.ResponseWriter, r *http.Request) error {
 	for r.Context().Err() == nil {
 		_ = connection.SetWriteDeadline(time.Now().Add(stallTimeout))
 		_, _ = text.WriteTo(w)
-		if connection.Flush() != nil {
+		if err := connection.Flush(); err != nil {
+			if errors.Is(err, os.ErrDeadlineExceeded) {
+				s.dropped.Add(1)
+			}
 			break
 		}
 		_ = connection.SetWriteDeadline(time.Time{})

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
@@ -28,19 +28,11 @@ type app struct {
 	optimize   bool
 	json       bool
 
-	log zerolog.Logger
+	log    zerolog.Logger
+	warned sync.Map // the texts given to warnOnce
 }
 
-func newApp() *app {
-	console := zerolog.ConsoleWriter{Out: os.Stderr, NoColor: !colours(os.Stderr), TimeFormat: time.TimeOnly}
-	console.FormatPrepare = func(event map[string]any) error {
-		if message, ok := event[zerolog.MessageFieldName].(string); ok {
-			event[zerolog.MessageFieldName] = plain(message)
-		}
-		return nil
-	}
-	return &app{log: zerolog.New(console).With().Timestamp().Logger()}
-}
+func newApp() *app { return &app{log: newLog()} }
 
 // addCommonFlags adds those that any command takes, so that a script can pass the same ones to all.
 func (a *app) addCommonFlags(flags *pflag.FlagSet) {
@@ -65,7 +57,7 @@ func (a *app) addCompileFlags(cmd *cobra.Command) {
 	flags.StringVar(&s.TargetEnv, "target-env", "", "compile source for `ENV`, such as vulkan1.2")
 	flags.StringVar(&s.Std, "std", "", "the GLSL `VERSION` of source without #version, such as 450core")
 	flags.StringVar(&s.Compiler, "compiler", "", "prefer the front end `NAME`: "+strings.Join(frontend.Known(), ", "))
-	flags.StringVar(&s.Timeout, "timeout", "", "stop a front end after `TIME` on one shader (default 30s)")
+	flags.StringVar(&s.Timeout, "timeout", "", "stop a front or back end after `TIME` on one shader (default 30s)")
 }
 
 func (a *app) addTargetFlag(cmd *cobra.Command, defaults string) {
@@ -110,7 +102,11 @@ func (a *app) project(path string) (*config.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return config.Load(invocation, root)
+	project, err := config.Load(invocation, root)
+	if err == nil && project.Ignored != nil {
+		a.warnOnce(project.Ignored.Error())
+	}
+	return project, err
 }
 
 // openCache opens a project's cache, which the caller must close.
@@ -128,6 +124,13 @@ func (a *app) withBuilder(project *config.Project, work func(*build.Builder) err
 }
 
 func (a *app) warn(err error) { a.log.Warn().Msg(err.Error()) }
+
+// warnOnce is for what both this process and a daemon may notice.
+func (a *app) warnOnce(text string) {
+	if _, again := a.warned.LoadOrStore(text, true); !again {
+		a.log.Warn().Msg(text)
+	}
+}
 
 // socketOf returns where a project's daemon would listen.
 func socketOf(project *config.Project) string { return socket.Find(project.Socket, project.Cache) }

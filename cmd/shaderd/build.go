@@ -27,6 +27,7 @@ func buildCommand(a *app) *cobra.Command {
 	}
 	a.addCompileFlags(cmd)
 	a.addOutFlag(cmd)
+	a.addRemoteFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&f.strict, "strict", false, "fail if a target cannot run a shader")
 	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print only diagnostics")
@@ -56,7 +57,7 @@ func (a *app) build(ctx context.Context, paths []string, f *buildFlags) error {
 		return err
 	}
 	for _, warning := range summary.Warnings {
-		a.log.Warn().Msg(warning)
+		a.warnOnce(warning)
 	}
 	report.summarize(summary)
 	if wantsDepfile {

@@ -28,6 +28,7 @@ var errFailed = errors.New("failed")
 var commands = []func(*app) *cobra.Command{
 	buildCommand, watchCommand, getCommand, statusCommand, eventsCommand, stopCommand,
 	explainCommand, disasmCommand, testCommand, targetsCommand, initCommand, versionCommand,
+	serveCommand, prewarmCommand, requestedCommand, cacheCommand, remoteWorkCommand,
 }
 
 func main() { os.Exit(run()) }

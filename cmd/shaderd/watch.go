@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,10 +29,7 @@ func watchCommand(a *app) *cobra.Command {
 			return a.watch(cmd.Context(), append(args, ".")[0], poll)
 		},
 	}
-	a.addCompileFlags(cmd)
-	a.addOutFlag(cmd)
-	cmd.Flags().DurationVar(&poll, "poll", 0, "look for changes every `TIME`, as a network drive needs")
-	cmd.Flags().Lookup("poll").NoOptDefVal = "1s"
+	a.addDaemonFlags(cmd, &poll)
 	return cmd
 }
 
@@ -42,32 +38,31 @@ func (a *app) watch(ctx context.Context, dir string, poll time.Duration) error {
 	if err != nil {
 		return err
 	}
-	// With a thread to spare, an event need not wait for a busy worker to be preempted.
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), project.Jobs) + 2)
 	printer := a.resultPrinter()
-	options := daemon.Options{
-		Roots: []string{dir}, Cache: project.Cache, CacheSize: project.CacheSize, Socket: project.Socket,
-		Jobs: project.Jobs, Poll: poll, Log: a.log,
-		Command: &control.Command{Invocation: project.Invocation, Report: printer},
-	}
+	options := a.daemonOptions(project, []string{dir}, poll)
+	options.Command.Report = printer
+	request := control.WatchRequest{Invocation: project.Invocation, Root: dir, Poll: poll}
+
+	// Joining comes first, since systemd may hold the socket of a daemon that it has yet to start.
+	other := socketOf(project)
 	for deadline := time.Now().Add(joinTimeout); ; time.Sleep(20 * time.Millisecond) {
-		running := daemon.Run(ctx, options)
-		if !errors.Is(running, daemon.ErrRunning) {
-			return running
-		}
-		other := cmp.Or(socket.Noted(project.Cache), socketOf(project))
-		request := control.WatchRequest{Invocation: project.Invocation, Root: dir, Poll: poll}
-		switch err := control.Daemon(other).Watch(ctx, request, joined{printer, a, other}); {
+		absent := control.Daemon(other).Watch(ctx, request, joined{printer, a, other})
+		switch {
 		case ctx.Err() != nil:
 			return nil
-		case err == nil:
+		case absent == nil:
 			a.log.Info().Msg("the daemon has stopped")
 			return nil
-		case !errors.Is(err, control.ErrAbsent):
-			return err
-		case time.Now().After(deadline):
-			return errors.Join(running, err)
+		case !errors.Is(absent, control.ErrAbsent):
+			return absent
 		}
+		switch running := daemon.Run(ctx, options); {
+		case !errors.Is(running, daemon.ErrRunning):
+			return running
+		case time.Now().After(deadline):
+			return errors.Join(running, absent)
+		}
+		other = cmp.Or(socket.Noted(project.Cache), socketOf(project))
 	}
 }
 

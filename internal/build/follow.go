@@ -24,6 +24,8 @@ type Observer struct {
 	// Watch is given each include's path, and each place where one was sought, before it is read.
 	Watch func(path string)
 	Warn  func(error)
+	// Supplier, if any, is asked for bulk work, but never for a save.
+	Supplier *Supplier
 }
 
 // Follow makes the tree report to an observer, and queues whatever is not up to
@@ -145,6 +147,10 @@ func (r *run) follow(priority queue.Priority) {
 		if r.current.Err() == nil && !r.tree.retired.Load() {
 			r.results(r.current, targets)
 		}
+	}
+	if observer := r.tree.observer.Load(); observer != nil && observer.Supplier != nil && !priority.Urgent() {
+		observer.Supplier.before(r, func() { finish(spirv); finish(gpus) })
+		return
 	}
 	finish(spirv)
 	switch later, q := priority.ForGPUs(), r.tree.builder.Queue; {

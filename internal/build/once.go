@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -20,18 +21,11 @@ func (b *Builder) Build(ctx context.Context, request Request, report Report) (Su
 	if err != nil {
 		return Summary{}, err
 	}
-	for _, p := range parts {
-		project, err := config.Load(request.Invocation, p.root)
-		if err != nil {
-			return Summary{}, err
-		}
-		if p.tree, err = b.Open(project, TreeOptions{NoOutputs: request.NoOutputs, Named: p.names != nil}); err != nil {
-			return Summary{}, err
-		}
-		defer p.tree.Release()
-	}
-
 	o := &oneShot{Request: request, report: report, inputs: map[string]bool{}}
+	defer o.release(parts)
+	if err := o.open(ctx, b, parts); err != nil {
+		return Summary{}, err
+	}
 	o.progress.L = &o.mu
 	for _, p := range parts {
 		o.prepare(p)
@@ -49,6 +43,7 @@ func (b *Builder) Build(ctx context.Context, request Request, report Report) (Su
 			o.warn(p.tree.out.Tidy())
 		}
 	}
+	o.release(parts)
 	o.summary.Inputs = slices.Sorted(maps.Keys(o.inputs))
 	return o.summary, ctx.Err()
 }
@@ -72,8 +67,43 @@ type finishedJob struct {
 	records []result.Record
 }
 
+// open gives each part its tree, and a supplier that it shares with those of the same remote.
+func (o *oneShot) open(ctx context.Context, b *Builder, parts []*part) error {
+	var last *config.Remote
+	var supplier *Supplier
+	for _, p := range parts {
+		project, err := config.Load(o.Invocation, p.root)
+		if err != nil {
+			return err
+		}
+		o.warn(project.Ignored)
+		if !reflect.DeepEqual(project.Remote, last) {
+			if supplier, err = b.Supplier(ctx, project, o.warn); err != nil {
+				return err
+			}
+		}
+		p.supplier, last = supplier, project.Remote
+		if p.tree, err = b.Open(project, TreeOptions{NoOutputs: o.NoOutputs, Named: p.names != nil}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// release undoes open, and waits for uploads. A second call does nothing.
+func (o *oneShot) release(parts []*part) {
+	for _, p := range parts {
+		if p.supplier.Close(); p.tree != nil {
+			p.tree.Release()
+		}
+		p.supplier, p.tree = nil, nil
+	}
+}
+
 func (o *oneShot) warn(err error) {
-	if err != nil {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if err != nil && !slices.Contains(o.summary.Warnings, err.Error()) {
 		o.summary.Warnings = append(o.summary.Warnings, err.Error())
 	}
 }
@@ -121,22 +151,23 @@ func (o *oneShot) start(ctx context.Context, q *queue.Queue, parts []*part) {
 		for _, name := range p.shaders {
 			first := place
 			place += p.tree.file(name).jobs()
-			tasks = append(tasks, func() { o.buildFile(ctx, q, p.tree.snapshot(name), first) })
+			tasks = append(tasks, func() { o.buildFile(ctx, q, p.supplier, p.tree.snapshot(name), first) })
 		}
 	}
 	q.Submit(queue.Bulk, tasks...)
 }
 
-func (o *oneShot) buildFile(ctx context.Context, q *queue.Queue, s *snapshot, first int) {
+func (o *oneShot) buildFile(ctx context.Context, q *queue.Queue, supplier *Supplier, s *snapshot, first int) {
 	if o.Inputs {
 		o.noteInputs(s)
 	}
 	tasks := make([]func(), s.jobs())
 	for job := range tasks {
-		tasks[job] = func() {
+		r := &run{snapshot: s, index: job}
+		build := func() {
 			var records []result.Record
 			if ctx.Err() == nil {
-				records = (&run{snapshot: s, index: job}).allResults(ctx)
+				records = r.allResults(ctx)
 			}
 			o.mu.Lock()
 			defer o.mu.Unlock()
@@ -144,6 +175,7 @@ func (o *oneShot) buildFile(ctx context.Context, q *queue.Queue, s *snapshot, fi
 				o.progress.Signal()
 			}
 		}
+		tasks[job] = func() { supplier.before(r, build) }
 	}
 	q.Submit(queue.Bulk, tasks[1:]...)
 	tasks[0]()

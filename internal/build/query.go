@@ -177,7 +177,9 @@ func choiceError(shader, kind, wanted string, count int, name func(int) string) 
 func (b *Builder) Compile(ctx context.Context, code []byte, target engine.Target, entry string) (result.Record, error) {
 	var records []result.Record
 	err := b.urgently(ctx, func() {
-		records = recordsOf(b.Engine.Compile(b.Store, b.Engine.Load(b.Store, code, nil), []engine.Target{target}))
+		module := b.Engine.Load(b.Store, code, nil)
+		module.TimeLimit = config.DefaultTimeout
+		records = recordsOf(b.Engine.Compile(b.Store, module, []engine.Target{target}))
 	})
 	if err != nil {
 		return result.Record{}, err

@@ -103,9 +103,10 @@ func Locate(in config.Invocation, written string) (root, name string, err error)
 
 // A part is one root of a Request: all of it, or some files named one by one.
 type part struct {
-	root  string
-	names []string
-	tree  *Tree
+	root     string
+	names    []string
+	tree     *Tree
+	supplier *Supplier
 	listing
 }
 

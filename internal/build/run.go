@@ -58,6 +58,7 @@ func (r *run) compile(ctx context.Context, targets []engine.Target) [][]engine.O
 	b := r.tree.builder
 	if r.module == nil {
 		r.module = r.translate(ctx)
+		r.module.TimeLimit = r.tree.Project.Timeout
 	}
 	if ctx.Err() != nil {
 		return nil

@@ -3,6 +3,8 @@
 package compiler
 
 import (
+	"time"
+
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/opt"
 	"github.com/shaderd/shaderd/internal/pass"
@@ -27,6 +29,9 @@ type Compiler struct {
 func New(options pass.Options) *Compiler {
 	return &Compiler{run: pass.Runner{Options: options}, backends: map[*target.Target]target.Compiler{}}
 }
+
+// SetDeadline makes compiles fail with a *pass.TimeoutError from some time on. The zero time is never.
+func (c *Compiler) SetDeadline(deadline time.Time) { c.run.Deadline = deadline }
 
 // Translate returns the IR of m.EntryPoints[entry] before optimisation. It is
 // good until the next Translate or Optimize.

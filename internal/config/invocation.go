@@ -64,7 +64,11 @@ func (in Invocation) variables() (Settings, error) {
 	if text := get("TARGET"); text != "" {
 		s.Targets = strings.Split(text, ",")
 	}
+	s.SocketGroup = get("SOCKET_GROUP")
 	var err error
+	if s.Remote, err = in.remoteVariables(); err != nil {
+		return s, err
+	}
 	if text := get("JOBS"); text != "" {
 		if s.Jobs, err = strconv.Atoi(text); err != nil {
 			return s, fmt.Errorf("SHADERD_JOBS: %q is not a number", text)

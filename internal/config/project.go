@@ -24,8 +24,9 @@ import (
 )
 
 const (
-	defaultOut     = "shaderd-out"
-	defaultTimeout = 30 * time.Second
+	defaultOut = "shaderd-out"
+	// DefaultTimeout is the time limit of each step of a job.
+	DefaultTimeout = 30 * time.Second
 )
 
 // A Project is the layers as they apply to one root folder. Its paths are absolute.
@@ -33,6 +34,8 @@ type Project struct {
 	Root string
 	// File is the project's shaderd.toml, or "".
 	File string
+	// Ignored says why a shaderd.toml that was found is not the File, for a warning.
+	Ignored error
 	// Inputs are the paths at which a change could give another Project.
 	Inputs []string
 	// Targets is as the user wrote it. Empty means all.
@@ -41,10 +44,11 @@ type Project struct {
 	// Cache is "" under --no-cache, and CacheSize 0 unless set.
 	Cache     string
 	CacheSize int64
-	// Socket is "" unless set.
-	Socket  string
-	Jobs    int
-	Timeout time.Duration
+	// Socket and SocketGroup are "" unless set, and Remote nil.
+	Socket, SocketGroup string
+	Remote              *Remote
+	Jobs                int
+	Timeout             time.Duration
 	// Commands holds, by compiler, its program or its command template.
 	Commands map[string][]string
 	// Digest is equal for Projects that build alike.
@@ -71,6 +75,9 @@ func Load(in Invocation, root string) (*Project, error) {
 	if err := errors.Join(p.settlePaths(), p.settleValues(), p.checkCompilerNames()); err != nil {
 		return nil, err
 	}
+	if err := p.settleRemote(); err != nil {
+		return nil, err
+	}
 	return p, p.seal()
 }
 
@@ -90,6 +97,10 @@ func (p *Project) readLayers() error {
 		p.File, p.Inputs = in.Abs(named), []string{in.Abs(named)}
 	} else {
 		p.File, p.Inputs = findFile(p.Root)
+		if p.File != "" && ownedByAnother(p.File) && !user.trusts(in, filepath.Dir(p.File)) {
+			p.Ignored = fmt.Errorf("%s is ignored, as another user owns it: name it with --config, or add its folder to trust in your own %s", p.File, FileName)
+			p.File = ""
+		}
 	}
 	if in.UserFile != "" {
 		p.Inputs = append(p.Inputs, in.UserFile)
@@ -194,13 +205,14 @@ func (p *Project) settlePaths() error {
 }
 
 func (p *Project) settleValues() error {
-	p.Jobs, p.Timeout = runtime.GOMAXPROCS(0), defaultTimeout
+	p.Jobs, p.Timeout = runtime.GOMAXPROCS(0), DefaultTimeout
 	for _, l := range p.layers {
 		p.Jobs = cmp.Or(l.Jobs, p.Jobs)
 		if len(l.Targets) > 0 {
 			p.Targets = l.Targets
 		}
 	}
+	p.SocketGroup, _ = p.strongest(func(l *layer) string { return l.SocketGroup })
 	if text, l := p.strongest(func(l *layer) string { return l.CacheSize }); l != nil {
 		size, err := humanize.ParseBytes(text)
 		if err != nil || size == 0 || size > math.MaxInt64 {

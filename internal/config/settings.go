@@ -15,18 +15,20 @@ import (
 
 // Settings is one layer. A field left at its zero value defers to the weaker layers.
 type Settings struct {
-	Targets   []string `toml:"targets"`
-	Out       string   `toml:"out"`
-	Ignore    []string `toml:"ignore"`
-	Cache     string   `toml:"cache"`
-	NoCache   bool     `toml:"-"`
-	CacheSize string   `toml:"cache_size"`
-	Socket    string   `toml:"socket"`
-	Jobs      int      `toml:"jobs"`
-	Timeout   string   `toml:"timeout"`
+	Targets     []string `toml:"targets"`
+	Out         string   `toml:"out"`
+	Ignore      []string `toml:"ignore"`
+	Cache       string   `toml:"cache"`
+	NoCache     bool     `toml:"-"`
+	CacheSize   string   `toml:"cache_size"`
+	Socket      string   `toml:"socket"`
+	SocketGroup string   `toml:"socket_group"`
+	Jobs        int      `toml:"jobs"`
+	Timeout     string   `toml:"timeout"`
 	Options
 	Shaders   []Rule              `toml:"shaders"`
 	Compilers map[string]Compiler `toml:"compilers"`
+	Remote    *Remote             `toml:"remote"`
 	Trust     []string            `toml:"trust"`
 }
 

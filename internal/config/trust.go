@@ -29,6 +29,12 @@ func (l *layer) checkTrust() error {
 	if len(l.Compilers) > 0 {
 		return l.distrust("[compilers]")
 	}
+	if l.Remote != nil {
+		return l.distrust("[remote]")
+	}
+	if l.SocketGroup != "" {
+		return l.distrust("socket_group")
+	}
 	flags := slices.Clone(l.Flags)
 	for _, rule := range l.Shaders {
 		flags = append(flags, rule.Flags...)

@@ -16,7 +16,7 @@ import (
 	"github.com/shaderd/shaderd/internal/socket"
 )
 
-// answerTimeout is how long a daemon has to start answering.
+// answerTimeout is how long a daemon may stay silent when it owes an answer.
 const answerTimeout = 3 * time.Second
 
 // The ways in which a daemon fails to serve. A build then goes on without it.
@@ -55,16 +55,26 @@ func (d Daemon) stream(ctx context.Context, route string, request any, report bu
 	if err != nil {
 		return build.Summary{}, err
 	}
-	body, err := d.post(ctx, route, payload)
-	if err != nil {
+	call, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	silence := time.AfterFunc(answerTimeout, func() {
+		hangUp(fmt.Errorf("%w: %s does not answer, and may be paused", ErrUnusable, d))
+	})
+	defer silence.Stop()
+	body, err := d.post(call, route, payload)
+	if silence.Stop(); err != nil {
 		return build.Summary{}, err
 	}
 	defer body.Close()
 	for decoder := json.NewDecoder(body); ; {
+		if route == BuildRoute { // which has a heartbeat, where a watch may be silent for days
+			silence.Reset(answerTimeout)
+		}
 		var frame Frame
-		switch err := decoder.Decode(&frame); {
-		case ctx.Err() != nil:
-			return build.Summary{}, ctx.Err()
+		err := decoder.Decode(&frame)
+		switch silence.Stop(); {
+		case call.Err() != nil:
+			return build.Summary{}, context.Cause(call)
 		case err != nil:
 			return build.Summary{}, fmt.Errorf("%w: %s hung up", ErrUnusable, d)
 		case frame.Error != "":
@@ -73,7 +83,7 @@ func (d Daemon) stream(ctx context.Context, route string, request any, report bu
 			return *frame.Summary, nil
 		case frame.Plan != nil:
 			report.Planned(*frame.Plan)
-		default:
+		case frame.Variants+len(frame.Records) > 0:
 			report.Built(frame.Variants, frame.Records)
 		}
 	}
@@ -85,13 +95,15 @@ func (d Daemon) post(ctx context.Context, route string, payload []byte) (io.Read
 		return nil, err
 	}
 	request.Header.Set(CompilerHeader, shaderd.CompilerID())
-	transport := socket.Transport(string(d))
+	transport := socket.OwnTransport(string(d))
 	transport.ResponseHeaderTimeout, transport.DisableKeepAlives = answerTimeout, true
 
 	response, err := transport.RoundTrip(request)
 	switch dial := (*net.OpError)(nil); {
 	case err != nil && ctx.Err() != nil:
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
+	case errors.Is(err, socket.ErrStranger):
+		return nil, fmt.Errorf("%w: %s: %w", ErrUnusable, d, err)
 	case errors.As(err, &dial) && dial.Op == "dial":
 		return nil, fmt.Errorf("%w at %s (%w)", ErrAbsent, d, dial.Err)
 	case err != nil:

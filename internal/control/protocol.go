@@ -31,6 +31,9 @@ type WatchRequest struct {
 	Poll time.Duration
 }
 
+// Heartbeat is how often a build's answer has a frame, if only an empty one.
+const Heartbeat = 500 * time.Millisecond
+
 // A Frame is one line of an answer.
 type Frame struct {
 	Plan     *build.Plan     `json:",omitempty"`

@@ -31,6 +31,9 @@ type Store interface {
 type Engine struct {
 	FrontEnds frontend.Pool
 
+	// lookupOnly makes every miss an error, in place of work.
+	lookupOnly bool
+
 	flights                          singleflight.Group
 	workers                          workers
 	translated, optimized, generated atomic.Int64
@@ -71,6 +74,9 @@ func cached[S any, P interface {
 	shared, err, _ := e.flights.Do(string(key[:]), func() (any, error) {
 		if found := lookup[S, P](store, key); found != nil {
 			return found, nil
+		}
+		if e.lookupOnly {
+			return (*S)(nil), errNotCached
 		}
 		ran = true
 		made, err := compute()

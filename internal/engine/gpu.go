@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/shaderd/shaderd"
 	"github.com/shaderd/shaderd/internal/ir"
@@ -53,6 +54,14 @@ func (s *gpuShader) release() {
 	}
 }
 
+func (s *gpuShader) startClock() {
+	var deadline time.Time
+	if s.module.TimeLimit > 0 {
+		deadline = time.Now().Add(s.module.TimeLimit)
+	}
+	s.worker.compiler.SetDeadline(deadline)
+}
+
 func (s *gpuShader) optimize() (*ir.Shader, error) {
 	if s.ir != nil {
 		return s.ir, nil
@@ -61,6 +70,7 @@ func (s *gpuShader) optimize() (*ir.Shader, error) {
 		s.worker = s.engine.workers.take()
 	}
 	s.engine.optimized.Add(1)
+	s.startClock()
 	err := s.worker.module.Parse(s.module.code.data)
 	if err == nil {
 		s.ir, err = s.worker.compiler.Optimize(&s.worker.module, s.entry, nil)
@@ -88,6 +98,7 @@ func (s *gpuShader) generate(gpu *target.Target) (p *program, err error) {
 		return nil, err
 	}
 	s.engine.generated.Add(1)
+	s.startClock()
 	compiled, err := s.worker.compiler.Generate(shader, gpu)
 	if err != nil {
 		v, err := judge(err)

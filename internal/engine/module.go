@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/shaderd/shaderd"
 	"github.com/shaderd/shaderd/internal/keys"
@@ -15,6 +16,9 @@ import (
 
 // A Module is SPIR-V that is ready for any target, or the reason that there is none.
 type Module struct {
+	// TimeLimit, unless zero, bounds the optimiser, and then each target's back end.
+	TimeLimit time.Duration
+
 	code blob
 	*inspection
 	diagnostics       []result.Diagnostic

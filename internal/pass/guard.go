@@ -20,7 +20,7 @@ func (e *PanicError) Error() string {
 }
 
 // Guard is deferred around a compile, and turns a panic into *err. Passes give
-// up on a shader by panicking with an *UnsupportedError, a *spirv.InvalidError
+// up on a shader by panicking with an *UnsupportedError, a *TimeoutError, a *spirv.InvalidError
 // or an *ir.LimitError, which come out as they are. Anything else is a *PanicError.
 func (r *Runner) Guard(err *error) {
 	switch cause := recover().(type) {
@@ -30,6 +30,8 @@ func (r *Runner) Guard(err *error) {
 	case *spirv.InvalidError:
 		*err = cause
 	case *ir.LimitError:
+		*err = cause
+	case *TimeoutError:
 		*err = cause
 	default:
 		*err = &PanicError{Pass: r.Current, Cause: fmt.Sprint(cause), Stack: string(debug.Stack())}

@@ -4,6 +4,7 @@ package pass
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/shaderd/shaderd/internal/ir"
 )
@@ -23,10 +24,25 @@ type Runner struct {
 	Options
 	// Current names the running pass, for the report of a panic.
 	Current string
+	// Deadline, unless zero, is when no further pass may start. The limits on a
+	// shader's size bound each single pass.
+	Deadline time.Time
 }
 
 // Begin notes that a pass is starting.
-func (r *Runner) Begin(name string) { r.Current = name }
+func (r *Runner) Begin(name string) {
+	if !r.Deadline.IsZero() && time.Now().After(r.Deadline) {
+		panic(&TimeoutError{Pass: name})
+	}
+	r.Current = name
+}
+
+// A TimeoutError says that a compile was stopped at its Deadline.
+type TimeoutError struct{ Pass string }
+
+func (e *TimeoutError) Error() string {
+	return fmt.Sprintf("the compiler was stopped at the time limit (timeout), before pass %q", e.Pass)
+}
 
 // Show dumps what the current pass made, if that was asked for.
 func (r *Runner) Show(program fmt.Stringer) {

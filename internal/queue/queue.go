@@ -79,6 +79,20 @@ func (q *Queue) Submit(priority Priority, tasks ...func()) {
 	}
 }
 
+// Aside runs a task that mostly waits, without taking a worker. It counts as running.
+func (q *Queue) Aside(task func()) {
+	q.mu.Lock()
+	q.running++
+	q.mu.Unlock()
+	go func() {
+		task()
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.running--
+		q.idle.Signal()
+	}()
+}
+
 // Waiting counts the tasks of one priority that have not started.
 func (q *Queue) Waiting(priority Priority) int {
 	q.mu.Lock()

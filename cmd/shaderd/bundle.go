@@ -1,0 +1,172 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shaderd/shaderd/cache"
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/config"
+	"github.com/shaderd/shaderd/internal/keys"
+)
+
+func exportCommand(a *app) *cobra.Command {
+	var picks selectionFlags
+	cmd := &cobra.Command{
+		Use:   "export FILE [PATH...]",
+		Short: "Write the cache, or what some shaders need of it, to one portable file",
+		Long: "Writes a bundle for `shaderd cache import`. With PATH, the bundle holds exactly what building those\n" +
+			"shaders needs, and whatever the cache lacks of that is compiled first.",
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.export(cmd.Context(), args[0], args[1:], &picks)
+		},
+	}
+	a.addCompileFlags(cmd)
+	picks.addTo(cmd)
+	return cmd
+}
+
+func (a *app) export(ctx context.Context, file string, paths []string, picks *selectionFlags) error {
+	if len(paths) == 0 && (*picks != selectionFlags{} || len(a.settings.Targets) > 0) {
+		return errors.New("--target, --shard and --only need the shaders' PATH after FILE")
+	}
+	project, store, err := a.requireCache(append(paths, ".")[0])
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	keep := func(key cache.Key) bool { return !keys.IsLocal(key) }
+	var needed *keyRecorder
+	if len(paths) > 0 {
+		if needed, err = a.neededKeys(ctx, project, store, paths, picks); err != nil {
+			return err
+		}
+		keep = func(key cache.Key) bool { return needed.keys[key] }
+	}
+	written, err := writeBundle(file, store, keep)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	if needed != nil && written < len(needed.keys) {
+		a.log.Warn().Msgf("the bundle lacks %s that the cache could not keep: raise --cache-size", entries(int64(len(needed.keys)-written)))
+	}
+	return a.reportBundle("exported", "to", file, written)
+}
+
+// A keyRecorder is a cache that notes the keys of the entries that a build uses.
+type keyRecorder struct {
+	*cache.Cache
+	mu   sync.Mutex
+	keys map[cache.Key]bool
+}
+
+func (r *keyRecorder) note(key cache.Key) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.keys[key] = true
+}
+
+func (r *keyRecorder) Put(key cache.Key, value []byte) {
+	r.note(key)
+	r.Cache.Put(key, value)
+}
+
+func (r *keyRecorder) Get(key cache.Key) ([]byte, bool) {
+	value, ok := r.Cache.Get(key)
+	if ok {
+		r.note(key)
+	}
+	return value, ok
+}
+
+func (a *app) neededKeys(ctx context.Context, project *config.Project, store *cache.Cache, paths []string, picks *selectionFlags) (*keyRecorder, error) {
+	selection, err := picks.selection()
+	if err != nil {
+		return nil, err
+	}
+	recorder := &keyRecorder{Cache: store, keys: map[cache.Key]bool{}}
+	builder := build.New(store, project.Jobs)
+	defer builder.Close()
+	builder.Store = recorder
+	request := build.Request{Invocation: project.Invocation, Paths: paths, Quiet: true}
+	request.Invocation.Flags.Remote = &config.Remote{URL: config.RemoteOff} // whose packs would bring other targets
+	report := newBuildReport(false, false, false)
+	defer report.close()
+	_, err = builder.Prewarm(ctx, request, selection, report)
+	return recorder, err
+}
+
+// writeBundle replaces the file only once the new one is whole.
+func writeBundle(path string, store *cache.Cache, keep func(cache.Key) bool) (written int, err error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return 0, errors.New("not a regular file; the bundle's name comes first, and then the shaders' paths")
+	}
+	temp := path + "." + rand.Text()[:8] + ".tmp"
+	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return 0, errors.Unwrap(err)
+	}
+	defer os.Remove(temp)
+	buffered := bufio.NewWriter(file)
+	written, err = store.Export(buffered, keep)
+	if err := errors.Join(err, buffered.Flush(), file.Close()); err != nil {
+		return 0, err
+	}
+	return written, os.Rename(temp, path)
+}
+
+func importCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "import FILE...",
+		Short: "Merge bundles into the cache",
+		Args:  cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, files []string) error {
+			_, store, err := a.requireCache(".")
+			if err != nil {
+				return err
+			}
+			defer store.Close()
+			for _, file := range files {
+				if err := a.importBundle(store, file); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func (a *app) importBundle(store *cache.Cache, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	read, err := store.Import(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if stats, err := store.Stats(); err == nil && stats.Entries < int64(read) {
+		a.log.Warn().Msgf("only %s fit under the cap of %s: raise --cache-size", entries(stats.Entries), size(stats.MaxBytes))
+	}
+	return a.reportBundle("imported", "from", path, read)
+}
+
+func (a *app) reportBundle(verb, preposition, file string, n int) error {
+	if a.json {
+		return jsonLines(os.Stdout).Encode(struct {
+			File    string `json:"file"`
+			Entries int    `json:"entries"`
+		}{file, n})
+	}
+	fmt.Println(verb, entries(int64(n)), preposition, plain(file))
+	return nil
+}
