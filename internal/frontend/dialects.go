@@ -98,9 +98,12 @@ func glslcOptions(r *Request) []string {
 		o.Flags)
 }
 
+func (r *Request) glslcStage() []string {
+	return when(r.Stage != "", "-fshader-stage="+r.stageNames().Extension)
+}
+
 func glslcCommand(r *Request, options []string, output string) []string {
-	return slices.Concat(options, when(r.Stage != "", "-fshader-stage="+r.stageNames().Extension),
-		r.includeFlags(), r.defineFlags(), []string{"-c", r.input(), "-o", output})
+	return slices.Concat(options, r.glslcStage(), r.includeFlags(), r.defineFlags(), []string{"-c", r.input(), "-o", output})
 }
 
 func glslangOptions(r *Request) []string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -13,9 +14,8 @@ import (
 )
 
 const (
-	// maxReserved bounds the residents that wait for urgent work, and maxIdle the others.
-	maxReserved = 4
-	maxIdle     = 64
+	// maxReserved bounds the residents that wait for urgent work.
+	maxReserved = 6
 	// idleLife is how long a resident that is not reserved waits for more work.
 	idleLife = 30 * time.Second
 	// grace lets a shader that nobody wants any more finish, which is cheaper than a new resident.
@@ -61,14 +61,13 @@ func (p *Pool) Compile(ctx context.Context, r *Request) (Output, error) {
 		fmt.Errorf("%s was stopped at the time limit of %v (timeout)", r.Program.Name, r.Timeout))
 	defer cancel()
 
-	if r.wrappable() {
-		wrapper, files := r.wrap()
-		module, log, err := p.runResident(ctx, r, wrapper, files)
-		switch messages := r.unwrap(log); {
-		case blamesSource(messages):
-			return Output{Messages: messages}, nil
-		case err == nil && module != nil:
-			return Output{module, messages}, nil
+	if feed := r.feed(); feed != nil {
+		module, log, err := p.runResident(ctx, r, feed.commandLine(), feed.turn())
+		switch output, ok := feed.finish(module, log); {
+		case ok && blamesSource(output.Messages):
+			return Output{Messages: output.Messages}, nil
+		case ok && err == nil && module != nil:
+			return output, nil
 		case ctx.Err() != nil:
 			return Output{}, context.Cause(ctx)
 		}
@@ -79,10 +78,12 @@ func (p *Pool) Compile(ctx context.Context, r *Request) (Output, error) {
 
 // Prepare has a compiler made ready, in the background, for an urgent request like r.
 func (p *Pool) Prepare(r *Request) {
-	if !r.wrappable() {
+	feed := r.feed()
+	if feed == nil {
 		return
 	}
-	key := rehearsalKey{residentKey(r), r.Sources.Version()}
+	line := feed.commandLine()
+	key := rehearsalKey{line.key(r.Program), r.Sources.Version()}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed || p.rehearsed[key] {
@@ -99,7 +100,7 @@ func (p *Pool) Prepare(r *Request) {
 		defer p.rehearsing.Unlock()
 		ctx, cancel := context.WithTimeout(context.Background(), greetingTimeout)
 		defer cancel()
-		_, _, _ = p.runResident(ctx, &urgent, urgent.rehearsal(), nil) // a real request will report any fault
+		_, _, _ = p.runResident(ctx, &urgent, line, urgent.rehearsal()) // a real request will report any fault
 	})
 }
 
@@ -114,12 +115,12 @@ func (p *Pool) Close() {
 	p.background.Wait()
 }
 
-func residentKey(r *Request) result.Digest {
-	return keys.New("resident").Digest(r.Program.Identity).Text(r.Program.Path).Texts(r.residentFlags()).Sum()
+func (line commandLine) key(program *Program) result.Digest {
+	return keys.New("resident").Digest(program.Identity).Text(program.Path).Texts(line.flags).Text(line.input).Sum()
 }
 
-func (p *Pool) runResident(ctx context.Context, r *Request, text []byte, files map[string][]byte) (module []byte, log string, err error) {
-	l, err := p.take(r)
+func (p *Pool) runResident(ctx context.Context, r *Request, line commandLine, t turn) (module []byte, log string, err error) {
+	l, err := p.take(r, line)
 	if err != nil {
 		return nil, "", err
 	}
@@ -131,7 +132,7 @@ func (p *Pool) runResident(ctx context.Context, r *Request, text []byte, files m
 			l.kill()
 		}
 	})
-	module, log, err = l.compile(text, files, r.Sources.SearchDirs)
+	module, log, err = l.compile(t)
 	stop()
 	close(finished)
 
@@ -143,8 +144,8 @@ func (p *Pool) runResident(ctx context.Context, r *Request, text []byte, files m
 
 // take returns an idle resident, or starts one. Urgent work prefers a reserved
 // one, and other work gets none of those.
-func (p *Pool) take(r *Request) (*lease, error) {
-	key := residentKey(r)
+func (p *Pool) take(r *Request, line commandLine) (*lease, error) {
+	key := line.key(r.Program)
 	p.mu.Lock()
 	var found *lease
 	for _, l := range p.idle {
@@ -160,7 +161,7 @@ func (p *Pool) take(r *Request) (*lease, error) {
 		if unfit {
 			return nil, errUnfit
 		}
-		started, err := startResident(r.Program, r.residentFlags())
+		started, err := startResident(r.Program, line)
 		if err != nil {
 			p.markUnfit(key)
 			return nil, err
@@ -197,7 +198,7 @@ func (p *Pool) giveBack(l *lease, usable bool) (lacking bool) {
 	p.idle = append(p.idle, l)
 	limit := maxReserved
 	if !l.reserved {
-		limit = maxIdle
+		limit = 3 * runtime.NumCPU()
 		l.expiry = time.AfterFunc(idleLife, func() { p.expire(l) })
 	}
 	peers := slices.DeleteFunc(slices.Clone(p.idle), func(other *lease) bool { return other.reserved != l.reserved })

@@ -3,6 +3,7 @@
 package frontend
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -80,15 +81,13 @@ func (r *Request) Key() result.Digest {
 // namesMatter reports whether file names could reach the module. Where they
 // cannot, a moved or duplicated shader is a hit.
 func (r *Request) namesMatter() bool {
-	if r.Program.Name != Glslc || r.Options.Debug || r.Sources.NamesFiles() {
-		return true
-	}
-	for _, flag := range r.Options.Flags {
-		if strings.HasPrefix(flag, "-g") {
-			return true
-		}
-	}
-	return strings.Contains(strings.Join(r.defineFlags(), " "), "__FILE__")
+	return r.Program.Name != Glslc || r.debugs() || r.expandsFileNames()
+}
+
+func (r *Request) debugs() bool { return r.Options.Debug || slices.Contains(r.Options.Flags, "-g") }
+
+func (r *Request) expandsFileNames() bool {
+	return r.Sources.NamesFiles() || slices.ContainsFunc(r.Defines, func(d Define) bool { return strings.Contains(d.Value, "__FILE__") })
 }
 
 func (r *Request) defineFlags() []string {

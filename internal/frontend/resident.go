@@ -29,6 +29,8 @@ const (
 	residentInput  = ".shaderd-in.glsl"
 	residentOutput = ".shaderd-in.spv"
 	residentEnd    = ".shaderd-end.glsl"
+	// residentFolder is a link to the folder in which the input is to seem to lie.
+	residentFolder = ".shaderd-folder"
 	// residentTurns is how many shaders one process compiles.
 	residentTurns = 2000
 	// greetingTimeout is how long a program has to show that it behaves as glslc does.
@@ -46,7 +48,7 @@ type resident struct {
 	turns int
 }
 
-func startResident(program *Program, flags []string) (*resident, error) {
+func startResident(program *Program, line commandLine) (*resident, error) {
 	box, err := newSandbox()
 	if err != nil {
 		return nil, err
@@ -54,7 +56,7 @@ func startResident(program *Program, flags []string) (*resident, error) {
 	ctx, kill := context.WithCancel(context.Background())
 	r := &resident{box: box, kill: kill, turns: residentTurns}
 	defer time.AfterFunc(greetingTimeout, kill).Stop()
-	if err = r.start(ctx, program, flags); err == nil {
+	if err = r.start(ctx, program, line); err == nil {
 		_, err = r.awaitTurn()
 	}
 	if err != nil {
@@ -64,8 +66,11 @@ func startResident(program *Program, flags []string) (*resident, error) {
 	return r, nil
 }
 
-func (r *resident) start(ctx context.Context, program *Program, flags []string) error {
+func (r *resident) start(ctx context.Context, program *Program, line commandLine) error {
 	if err := makePipe(r.box.path(residentInput)); err != nil {
+		return err
+	}
+	if err := os.Symlink(".", r.box.path(residentFolder)); err != nil {
 		return err
 	}
 	read, write, err := os.Pipe()
@@ -75,8 +80,8 @@ func (r *resident) start(ctx context.Context, program *Program, flags []string) 
 	defer write.Close()
 	r.stderr, r.log = read, bufio.NewReaderSize(read, 64<<10)
 
-	turns := slices.Repeat([]string{residentInput, residentEnd}, residentTurns+1)
-	cmd := program.command(ctx, r.box, slices.Concat(flags, []string{"-c", residentEnd}, turns))
+	turns := slices.Repeat([]string{line.input, residentEnd}, residentTurns+1)
+	cmd := program.command(ctx, r.box, slices.Concat(line.flags, []string{"-c", residentEnd}, turns))
 	cmd.Stderr = write
 	if err := cmd.Start(); err != nil {
 		return err
@@ -112,13 +117,30 @@ func (r *resident) awaitTurn() (string, error) {
 	return log.String(), err
 }
 
-// compile gives glslc a text to compile among files. After an error the resident is of no more use.
-func (r *resident) compile(text []byte, files map[string][]byte, searchDirs []string) (module []byte, log string, err error) {
+// enter points residentFolder at a folder. glslc has the pipe open by now, but will look for it there next.
+func (r *resident) enter(folder string) error {
+	if err := os.MkdirAll(r.box.path(folder), 0o700); err != nil {
+		return err
+	}
+	err := os.Symlink(r.box.path(residentInput), r.box.path(folder+"/"+residentInput))
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return errors.Join(os.Remove(r.box.path(residentFolder)), os.Symlink(folder, r.box.path(residentFolder)))
+}
+
+// compile takes one turn. After an error the resident is of no more use.
+func (r *resident) compile(t turn) (module []byte, log string, err error) {
 	r.turns--
-	if err := r.box.fill(files, searchDirs); err != nil {
+	if err := r.box.fill(t.files, t.searchDirs); err != nil {
 		return nil, "", err
 	}
-	if _, err := r.input.Write(text); err != nil {
+	if t.folder != "" {
+		if err := r.enter(t.folder); err != nil {
+			return nil, "", err
+		}
+	}
+	if _, err := r.input.Write(t.text); err != nil {
 		return nil, "", err
 	}
 	r.input.Close()
