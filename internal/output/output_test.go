@@ -1,0 +1,48 @@
+package output
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestStemsAreDistinctShortAndStayInTheirFolder(t *testing.T) {
+	long := strings.Repeat("OPTION=1,", 40)
+	seen := map[string]bool{}
+	for _, variant := range []string{"", "A=../../x", "A=..%2F..%2Fx", `A=\:*`, long + "A", long + "B"} {
+		stem := Stem("fx/a.frag.SPV", "", variant)
+		if seen[stem] || len(stem) > 100 || !strings.HasPrefix(stem, "fx/a.frag") || strings.ContainsAny(stem[3:], `/\:*`) {
+			t.Errorf("%q gives the stem %q", variant, stem)
+		}
+		seen[stem] = true
+	}
+}
+
+func TestTheLedgerMovesWithItsProjectAndSurvivesATornLine(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	before, after := filepath.Join(t.TempDir(), "p"), filepath.Join(t.TempDir(), "q")
+	folder := Open(filepath.Join(before, "out"))
+	const shader = "odd\t\"\n.frag"
+	must(folder.Write(Owner{filepath.Join(before, "src"), shader}, "spirv/fx/a.spv", []byte("code"), []byte("{}")))
+	ledger, err := os.ReadFile(folder.Path(LedgerName))
+	must(err)
+	must(os.WriteFile(folder.Path(LedgerName), append(ledger, ledger[:len(`"spirv/fx/a.spv"`)]...), 0o666))
+	must(os.Rename(before, after))
+
+	folder, root := Open(filepath.Join(after, "out")), filepath.Join(after, "src")
+	if got := folder.Shaders(root); !slices.Equal(got, []string{shader}) {
+		t.Fatalf("shaders %q", got)
+	}
+	removed, err := folder.Remove(Owner{root, shader}, func(string) bool { return false })
+	must(err)
+	if left, _ := os.ReadDir(folder.Path(".")); removed != 1 || len(left) != 1 {
+		t.Errorf("removed %d, and left %v", removed, left)
+	}
+}
