@@ -17,7 +17,7 @@ import (
 // A test holds these patterns to everything that the pipeline is built from.
 //
 //go:embed go.mod pipeline/*.go pipeline/result/*.go internal/*/*.go
-//go:embed backends/*.go backends/internal/*/*/*.go backends/internal/*/*/*/*.go
+//go:embed backends/*.go backends/internal/*/*.go backends/internal/*/*/*.go backends/internal/*/*/*/*.go
 var source embed.FS
 
 // CompilerID returns a digest of the compiler's source. It is part of the cache
