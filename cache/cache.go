@@ -107,7 +107,7 @@ func (c *Cache) Put(key Key, value []byte) {
 	c.queue.put(key, value)
 }
 
-// Flush waits until all that was Put is on disk. If that cannot be, it returns
+// Flush waits until all that was Put is in the file. If that cannot be, it returns
 // the error, which Warn has also been given.
 func (c *Cache) Flush() error {
 	if c.file == nil {

@@ -107,6 +107,28 @@ func damageRounds(t *testing.T, rounds uint64) {
 	}
 }
 
+// A machine that loses power has written some of the last commits' pages, and not others.
+func TestPowerLoss(t *testing.T) {
+	t.Parallel()
+	dir := filled(t, 300)
+	before := readDatabase(t, dir)
+	c := open(t, dir, 1<<20)
+	for i := 300; i < 400; i += 20 {
+		c.fill(i, i+20)
+	}
+	after := readDatabase(t, dir)
+	before = append(before, make([]byte, len(after))...)
+	for seed := range uint64(12) {
+		data, random := bytes.Clone(after), rand.New(rand.NewPCG(seed, 0))
+		for at := 0; at < len(data); at += pageSize {
+			if random.Uint64N(2+seed) == 0 {
+				copy(data[at:at+pageSize], before[at:])
+			}
+		}
+		survive(t, withDatabase(t, data), 400, seed%2 == 0)
+	}
+}
+
 func TestDamage(t *testing.T) { damageRounds(t, 4) }
 
 func TestMuchDamage(t *testing.T) {

@@ -66,6 +66,27 @@ func (c *Cache) enforceLimit() error {
 	return nil
 }
 
+// makeRoomFor evicts so that records fit a file which cannot grow, unless that would take most of it.
+func (c *Cache) makeRoomFor(records []record) bool {
+	var needed int64
+	for _, r := range records {
+		needed += 2*int64(len(r)) + entryOverhead
+	}
+	if u, err := c.usage(); err != nil || needed > u.Bytes/2 {
+		return false
+	}
+	// An eviction needs free pages too, so small ones clear the way for larger.
+	for step := needed; needed > 0; {
+		if _, err := c.evict(step); err == nil {
+			needed -= step
+			step = min(2*step, needed)
+		} else if step /= 4; step == 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // evict deletes the oldest records: the given number of bytes, or one commit's worth.
 func (c *Cache) evict(bytes int64) (evicted int, err error) {
 	err = c.edit(c.file, func(e *edit) error {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// linger lets a commit gather company: each costs two syncs and locks others out.
+	// linger lets a commit gather company: each rewrites a path of pages, and locks others out.
 	linger = 50 * time.Millisecond
 	// retryDelay is the pause after a write that failed.
 	retryDelay = 2 * time.Second
@@ -144,13 +144,8 @@ func (c *Cache) store(records []record, refreshes []Key) error {
 	}
 	err := c.edit(c.file, change)
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		// The file cannot grow, but the pages of old entries can be used again.
-		c.warn(fmt.Errorf("the disk is full, so old entries make way for new ones: %w", err))
-		var needed int64
-		for _, r := range records {
-			needed += 2 * int64(len(r))
-		}
-		if _, evictErr := c.evict(needed); evictErr == nil {
+		if c.makeRoomFor(records) {
+			c.warn(fmt.Errorf("the disk is full, so old entries make way for new ones: %w", err))
 			err = c.edit(c.file, change)
 		}
 	}

@@ -49,6 +49,7 @@ func (a *app) addDaemonFlags(cmd *cobra.Command, poll *time.Duration) {
 func (a *app) daemonOptions(project *config.Project, roots []string, poll time.Duration) daemon.Options {
 	// With a thread to spare, an event need not wait for a busy worker to be preempted.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), project.Jobs) + 2)
+	paceCollector()
 	return daemon.Options{
 		Roots: roots, Cache: project.Cache, CacheSize: project.CacheSize, Socket: project.Socket, Group: project.SocketGroup,
 		Jobs: project.Jobs, Poll: poll, Log: a.log, Command: &control.Command{Invocation: project.Invocation},

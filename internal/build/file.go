@@ -29,7 +29,7 @@ type file struct {
 	current   context.Context
 	supersede context.CancelFunc
 	// slots holds the latest results: for each job, one for each target.
-	slots []slot
+	slots []packedSlot
 	// behind counts the slots that are not of the current generation.
 	behind  int
 	uses    []string // the other paths that the last snapshot looked at
@@ -47,7 +47,7 @@ func newFile(t *Tree, name string) *file {
 	if f.recipe == nil {
 		f.recipe = noRecipe
 	}
-	f.slots = make([]slot, f.jobs()*len(t.Targets))
+	f.slots = make([]packedSlot, f.jobs()*len(t.Targets))
 	return f
 }
 
@@ -64,7 +64,7 @@ func (f *file) records() []result.Record {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	var records []result.Record
-	for _, s := range f.slots {
+	for s := range f.eachSlot {
 		records = append(records, s.records...)
 	}
 	return records
@@ -203,7 +203,7 @@ func (t *Tree) drop(name string) (removed int, err error) {
 		removed, err = t.out.Remove(f.owner(), func(string) bool { return false })
 	}
 	f.giveUpClaims()
-	for _, s := range f.slots {
+	for s := range f.eachSlot {
 		t.announceRemoval(s.records...)
 	}
 	t.useOnly(f, nil)

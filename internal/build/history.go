@@ -120,7 +120,7 @@ func (s *snapshot) noteHistory() {
 
 func (s *snapshot) stops() []Stop {
 	var stops []Stop
-	for _, slot := range s.slots {
+	for slot := range s.eachSlot {
 		for _, r := range slot.records {
 			i := slices.IndexFunc(stops, func(stop Stop) bool { return stop == Stop{r.Target, r.Status, r.Cache, r.Reused, stop.Records} })
 			if i < 0 {

@@ -3,6 +3,7 @@ package build
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,7 +20,7 @@ type destination struct {
 	// claims is by stem, in lower case, since some file systems tell no difference.
 	claims map[string]*file
 	// claimed lists each file's claims, and refused the files that have lost one.
-	claimed map[*file]map[string]bool
+	claimed map[*file][]string
 	refused map[*file]bool
 }
 
@@ -35,10 +36,10 @@ func (d *destination) claim(f *file, stem string) (holder *file) {
 		d.refused[f] = true
 		return holder
 	}
-	if d.claimed[f] == nil {
-		d.claimed[f] = map[string]bool{}
+	if holder != nil {
+		d.claimed[holder] = slices.DeleteFunc(d.claimed[holder], func(other string) bool { return other == key })
 	}
-	d.claims[key], d.claimed[f][key] = f, true
+	d.claims[key], d.claimed[f] = f, append(d.claimed[f], key)
 	return nil
 }
 
@@ -69,7 +70,7 @@ func (f *file) giveUpClaims() {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for key := range d.claimed[f] {
+	for _, key := range d.claimed[f] {
 		if d.claims[key] == f {
 			delete(d.claims, key)
 		}
@@ -154,7 +155,7 @@ func (s *snapshot) removeUnwantedOutputs() {
 	for _, target := range t.Targets {
 		judged[target.Name] = true
 	}
-	for _, slot := range s.slots {
+	for slot := range s.eachSlot {
 		for _, record := range slot.records {
 			wanted[record.Output] = true
 			judged[record.Target] = judged[record.Target] && record.Status != result.Error

@@ -109,7 +109,7 @@ func (r *run) pick(records []result.Record, q Query) (result.Record, error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if target := slices.Index(engine.TargetNames(r.tree.Targets), record.Target); target >= 0 && q.Entry != "" {
-			if good, err := pickRecord(r.slot(target).good, q.Entry); err == nil {
+			if good, err := pickRecord(r.loadSlot(r.slotIndex(target)).good, q.Entry); err == nil {
 				record.LastGood, record.LastGoodMetadata = good.SHA256, good.MetadataSHA256
 			}
 		}

@@ -21,13 +21,13 @@ type slot struct {
 	transient bool
 }
 
-func (r *run) slot(target int) *slot { return &r.slots[r.index*len(r.tree.Targets)+target] }
+func (r *run) slotIndex(target int) int { return r.index*len(r.tree.Targets) + target }
 
 // remembered returns the records that are still true, outputs and all.
 func (r *run) remembered(targets span) (records []result.Record, ok bool) {
 	for target := targets.from; target < targets.to; target++ {
 		r.mu.Lock()
-		s := *r.slot(target)
+		s := r.loadSlot(r.slotIndex(target))
 		r.mu.Unlock()
 		if s.generation != r.generation || s.transient {
 			return nil, false
@@ -49,8 +49,8 @@ func (r *run) remembered(targets span) (records []result.Record, ok bool) {
 func (r *run) publish(target int, outcomes []engine.Outcome) []result.Record {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	place := r.slot(target)
-	old, now := *place, slot{generation: r.generation}
+	place := r.slotIndex(target)
+	old, now := r.loadSlot(place), slot{generation: r.generation}
 	latest := r.generation >= old.generation && !r.dropped && !r.tree.retired.Load()
 
 	for i := range outcomes {
@@ -73,10 +73,11 @@ func (r *run) publish(target int, outcomes []engine.Outcome) []result.Record {
 	}
 
 	if old.generation != now.generation || !slices.EqualFunc(old.records, now.records, sameResult) {
-		*place = now
+		r.storeSlot(place, now)
 		r.tree.announceChange(&old, &now)
 	} else { // the first records say what work was done, so they stay
-		place.stamps, place.transient = now.stamps, now.transient
+		old.stamps, old.transient = now.stamps, now.transient
+		r.storeSlot(place, old)
 	}
 	if old.generation != r.generation && r.generation == r.file.generation {
 		if r.behind--; r.behind == 0 {

@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
+	"hash/maphash"
 	"io/fs"
 	"os"
 	"path"
@@ -31,8 +32,10 @@ type Owner struct {
 	Root, Path string
 }
 
-// Stamps are those of an output's code and metadata.
-type Stamps [2]stamp.Stamp
+// Stamps is a hash of those of an output's code and metadata, good within this process.
+type Stamps uint64
+
+var stampSeed = maphash.MakeSeed()
 
 // Open returns the Folder at an absolute path, which is made when first written to.
 func Open(dir string) *Folder { return &Folder{dir: dir, ledger: ledger{dir: dir}} }
@@ -41,7 +44,9 @@ func Open(dir string) *Folder { return &Folder{dir: dir, ledger: ledger{dir: dir
 func (f *Folder) Path(name string) string { return filepath.Join(f.dir, name) }
 
 // Stamp returns the stamps of the output at an absolute path.
-func Stamp(path string) Stamps { return Stamps{stamp.At(path), stamp.At(path + MetadataSuffix)} }
+func Stamp(path string) Stamps {
+	return Stamps(maphash.Comparable(stampSeed, [2]stamp.Stamp{stamp.At(path), stamp.At(path + MetadataSuffix)}))
+}
 
 // Write stores code under a name, and its metadata beside it.
 func (f *Folder) Write(owner Owner, name string, code, metadata []byte) error {
@@ -69,7 +74,7 @@ func (f *Folder) update(name string, data []byte) error {
 // Written returns the digests of an owner's output, if it is still as it was written.
 func (f *Folder) Written(owner Owner, name string) (code, metadata result.Digest, ok bool) {
 	f.mu.Lock()
-	e := f.ledger.load()[name]
+	e := f.ledger.load().get(name)
 	f.mu.Unlock()
 	if e.owner == owner {
 		_, ok = readIfHolds(f.Path(name), e.code)
@@ -79,16 +84,8 @@ func (f *Folder) Written(owner Owner, name string) (code, metadata result.Digest
 
 // Find returns the code or metadata with a digest, if the folder has it.
 func (f *Folder) Find(digest result.Digest) ([]byte, bool) {
-	var names []string
 	f.mu.Lock()
-	for name, e := range f.ledger.load() {
-		switch digest {
-		case e.code:
-			names = append(names, name)
-		case e.metadata:
-			names = append(names, name+MetadataSuffix)
-		}
-	}
+	names := f.ledger.load().holding(digest)
 	f.mu.Unlock()
 	for _, name := range names {
 		if data, ok := readIfHolds(f.Path(name), digest); ok {
@@ -110,7 +107,7 @@ func (f *Folder) Shaders(root string) []string {
 	defer f.mu.Unlock()
 	f.ledger.reload()
 	var paths []string
-	for owner := range f.ledger.owned {
+	for owner := range f.ledger.entries.byOwner {
 		if owner.Root == root {
 			paths = append(paths, owner.Path)
 		}
@@ -123,11 +120,11 @@ func (f *Folder) Remove(owner Owner, wanted func(name string) bool) (removed int
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	entries := f.ledger.load()
-	for name := range f.ledger.owned[owner] {
+	for _, name := range entries.ownedBy(owner) {
 		if wanted(name) {
 			continue
 		}
-		e := entries[name]
+		e := entries.get(name)
 		if fault := errors.Join(f.remove(name, e.code), f.remove(name+MetadataSuffix, e.metadata)); fault != nil {
 			err = fault
 			continue

@@ -1,9 +1,8 @@
 package output
 
 import (
-	"bytes"
+	"bufio"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,8 +25,7 @@ const LedgerName = ".shaderd-outputs"
 // is lost to another's compaction, and an output outlives its shader.
 type ledger struct {
 	dir     string
-	entries map[string]entry
-	owned   map[Owner]map[string]bool
+	entries *index
 	// seen is the file's stamp when entries last agreed with it, and appended
 	// counts the lines since it was last in order.
 	seen     stamp.Stamp
@@ -41,7 +39,7 @@ type entry struct {
 
 func (l *ledger) path() string { return filepath.Join(l.dir, LedgerName) }
 
-func (l *ledger) load() map[string]entry {
+func (l *ledger) load() *index {
 	if l.entries == nil {
 		l.reload()
 	}
@@ -54,10 +52,10 @@ func (l *ledger) reload() {
 	if l.entries != nil && now == l.seen {
 		return
 	}
-	l.entries, l.owned, l.seen = map[string]entry{}, map[Owner]map[string]bool{}, now
-	data, _ := readRegular(l.path()) // without a ledger, nothing is ever removed
-	roots := map[string]string{}
-	for line := range strings.Lines(string(data)) {
+	l.entries, l.seen = newIndex(), now
+	roots, lines := map[string]string{}, 0
+	for line := range l.lines {
+		lines++
 		name, e, ok := parseLine(line)
 		if !ok {
 			continue
@@ -68,9 +66,26 @@ func (l *ledger) reload() {
 			}
 			e.owner.Root = roots[relative]
 		}
-		l.set(name, e)
+		l.entries.set(name, e)
 	}
-	l.appended = max(l.appended, bytes.Count(data, []byte("\n"))-len(l.entries))
+	l.appended = max(l.appended, lines-l.entries.size)
+}
+
+// lines yields the file's whole lines. Without a ledger, nothing is ever removed.
+func (l *ledger) lines(yield func(string) bool) {
+	if info, err := os.Lstat(l.path()); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	file, err := os.Open(l.path())
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	for text := bufio.NewReader(file); ; {
+		if line, err := text.ReadString('\n'); err != nil || !yield(line) {
+			return
+		}
+	}
 }
 
 func (l *ledger) absolute(root string) string {
@@ -109,29 +124,13 @@ func (l *ledger) appendLine(text []byte, name string, e entry) []byte {
 	return append(append(text, strings.Join(fields, "\t")...), '\n')
 }
 
-func (l *ledger) set(name string, e entry) {
-	if old, ok := l.entries[name]; ok {
-		delete(l.entries, name)
-		if delete(l.owned[old.owner], name); len(l.owned[old.owner]) == 0 {
-			delete(l.owned, old.owner)
-		}
-	}
-	if e == (entry{}) {
-		return
-	}
-	if l.owned[e.owner] == nil {
-		l.owned[e.owner] = map[string]bool{}
-	}
-	l.entries[name], l.owned[e.owner][name] = e, true
-}
-
 // record notes an output, or with the zero entry its removal.
 func (l *ledger) record(name string, e entry) error {
 	now := stamp.At(l.path())
 	if now == (stamp.Stamp{}) { // perhaps the whole folder was deleted
 		l.reload()
 	}
-	if l.load()[name] == e {
+	if l.load().get(name) == e {
 		return nil
 	}
 	root, err := openRoot(l.dir)
@@ -150,9 +149,9 @@ func (l *ledger) record(name string, e entry) error {
 	if now == l.seen {
 		l.seen = stamp.At(l.path())
 	}
-	l.set(name, e)
+	l.entries.set(name, e)
 	const slack = 1000
-	if l.appended++; l.appended > 2*len(l.entries)+slack {
+	if l.appended++; l.appended > 2*l.entries.size+slack {
 		return l.compact()
 	}
 	return nil
@@ -164,8 +163,8 @@ func (l *ledger) compact() error {
 	}
 	l.reload()
 	var text []byte
-	for _, name := range slices.Sorted(maps.Keys(l.entries)) {
-		text = l.appendLine(text, name, l.entries[name])
+	for _, name := range slices.Sorted(l.entries.names) {
+		text = l.appendLine(text, name, l.entries.get(name))
 	}
 	if err := replace(l.dir, LedgerName, text); err != nil {
 		return err

@@ -92,7 +92,11 @@ func (tx *Tx) asDamage(err error) error {
 }
 
 // commit opens the file in bbolt for one transaction. The caller holds the exclusive lock.
-func commit(before *Snapshot, durable bool, write func(*Tx) error) (err error) {
+//
+// It does not sync. On a busy disk that takes tenths of a second, with everyone
+// else locked out, and protects only from a crash of the whole machine, after
+// which the file is at worst damaged like any other.
+func commit(before *Snapshot, write func(*Tx) error) (err error) {
 	if _, err := before.Used(); err != nil { // bbolt loads the free list as it opens
 		return err
 	}
@@ -107,7 +111,7 @@ func commit(before *Snapshot, durable bool, write func(*Tx) error) (err error) {
 	// Our own lock is held, so the timeout only covers a descriptor that a
 	// child process has inherited and is about to close.
 	db, err := bolt.Open(before.file.Name(), 0o600, &bolt.Options{
-		Timeout: time.Second, NoSync: !durable, NoStatistics: true, PageSize: pageSize,
+		Timeout: time.Second, NoSync: true, NoGrowSync: true, NoStatistics: true, PageSize: pageSize,
 	})
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
@@ -117,7 +121,6 @@ func commit(before *Snapshot, durable bool, write func(*Tx) error) (err error) {
 	case err != nil:
 		return before.Damaged("%v", err)
 	}
-	db.AllocSize = 256 << 10 // the default, 16 MiB, would dwarf a small cap
 
 	// If Begin or Rollback panics, Close would never return. The mapping is
 	// leaked instead, and the file is set aside.

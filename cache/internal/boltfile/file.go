@@ -32,8 +32,7 @@ const (
 
 // A File is a bbolt file that may not exist yet. It is safe for concurrent use.
 type File struct {
-	path    string
-	scratch bool // nobody else knows of it, and it need not survive a crash
+	path string
 
 	writing sync.Mutex   // held for a whole Update, Replace or SetAside
 	mu      sync.RWMutex // read-held while current is in use
@@ -98,7 +97,7 @@ func (f *File) renewOrEndLease(leased *Snapshot, limit time.Time) {
 	})
 }
 
-// Update runs write in a durable transaction, creating the file if need be.
+// Update runs write in a transaction, creating the file if need be.
 // Reads in this process go on meanwhile: a commit overwrites no page that was
 // in use when it began.
 func (f *File) Update(write func(*Tx) error) error {
@@ -112,7 +111,7 @@ func (f *File) Update(write func(*Tx) error) error {
 		before := f.current
 		f.mu.Unlock()
 		defer f.mu.Lock()
-		return commit(before, !f.scratch, write)
+		return commit(before, write)
 	})
 }
 
@@ -135,7 +134,7 @@ var ErrReplacing = errors.New("the file is already being replaced")
 // Replace builds a new file and swaps it in. Others may use the old one during
 // fill; catchUp, which copies what they wrote, runs with everyone locked out.
 func (f *File) Replace(fill func(next *File) error, catchUp func(old *Snapshot, next *File) error) error {
-	next := &File{path: f.path + ".next", scratch: true, lock: newNoLock()}
+	next := &File{path: f.path + ".next", lock: newNoLock()}
 	building := flock.New(next.path + ".lock")
 	if got, err := building.TryLock(); !got {
 		return cmp.Or(err, ErrReplacing)

@@ -13,8 +13,10 @@ import (
 var ErrBusy = errors.New("another process holds the lock and may be paused")
 
 const (
-	// patience is far above any healthy hold, and below what a person minds.
-	patience = 3 * time.Second
+	// patience is far above any healthy hold, and below what a person minds. It
+	// starts again, a few times, if the file changed meanwhile: the queue is moving.
+	patience    = 3 * time.Second
+	maxRenewals = 3
 	// queuePatience is how long to keep to the queue before suspecting that
 	// its head is paused. Jumping it is unfair, but never unsafe.
 	queuePatience = 500 * time.Millisecond
@@ -33,13 +35,14 @@ const (
 // Overlapping readers would starve a writer, so everyone passes a turnstile
 // first, and stays in it until the lock is theirs.
 type lock struct {
+	database        string
 	file, turnstile *flock.Flock
 	// After one long wait has failed, later ones are skipped until one succeeds.
 	fileStuck, turnstileStuck bool
 }
 
 func newLock(database string) *lock {
-	return &lock{file: flock.New(database + ".lock"), turnstile: flock.New(database + ".queue")}
+	return &lock{database: database, file: flock.New(database + ".lock"), turnstile: flock.New(database + ".queue")}
 }
 
 // newNoLock returns a lock that is always free, for a private file.
@@ -52,15 +55,30 @@ func (l *lock) acquire(m mode) error {
 	_ = poll(l.turnstile.TryLock, queuePatience, &l.turnstileStuck)
 	defer l.turnstile.Close()
 	if m == exclusive {
-		return poll(l.file.TryLock, patience, &l.fileStuck)
+		return l.await(l.file.TryLock)
 	}
-	err := poll(l.file.TryRLock, patience, &l.fileStuck)
+	err := l.await(l.file.TryRLock)
 	if err != nil && !errors.Is(err, ErrBusy) {
 		if _, statErr := os.Stat(l.file.Path()); errors.Is(statErr, fs.ErrNotExist) {
 			return nil // a read-only folder, so there is no writer to keep out
 		}
 	}
 	return err
+}
+
+func (l *lock) await(try func() (bool, error)) error {
+	for renewals := 0; ; renewals++ {
+		wasStuck, start := l.fileStuck, time.Now()
+		err := poll(try, patience, &l.fileStuck)
+		if !errors.Is(err, ErrBusy) || wasStuck || renewals == maxRenewals {
+			return err
+		}
+		// Only a late change counts, so a holder that paused is still found out soon.
+		if info, statErr := os.Stat(l.database); statErr != nil || info.ModTime().Before(start.Add(patience/2)) || info.ModTime().After(time.Now()) {
+			return err
+		}
+		l.fileStuck = false
+	}
 }
 
 func (l *lock) release() {

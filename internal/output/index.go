@@ -1,0 +1,137 @@
+package output
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unique"
+
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// An index holds a ledger's entries by name and by owner. A large tree has a
+// million names, but a shader's differ only in target and extension, so the
+// rest of the name, and the owner, are kept once.
+type index struct {
+	byStem  map[string][]indexed
+	byOwner map[Owner]*holdings
+	size    int
+}
+
+type indexed struct {
+	affixes        unique.Handle[affixes]
+	holdings       *holdings
+	code, metadata result.Digest
+}
+
+// affixes are such as "mali-g57/" and ".bin".
+type affixes struct{ prefix, suffix string }
+
+type holdings struct {
+	owner Owner
+	stems []string
+}
+
+func newIndex() *index { return &index{byStem: map[string][]indexed{}, byOwner: map[Owner]*holdings{}} }
+
+func split(name string) (stem string, around affixes) {
+	start := strings.IndexByte(name, '/') + 1
+	end := len(name) - len(path.Ext(name))
+	return name[start:end], affixes{name[:start], name[end:]}
+}
+
+func (i indexed) name(stem string) string {
+	return i.affixes.Value().prefix + stem + i.affixes.Value().suffix
+}
+func (i indexed) entry() entry { return entry{i.holdings.owner, i.code, i.metadata} }
+
+func (x *index) get(name string) entry {
+	stem, around := split(name)
+	for _, i := range x.byStem[stem] {
+		if i.affixes.Value() == around {
+			return i.entry()
+		}
+	}
+	return entry{}
+}
+
+// set replaces a name's entry. The zero entry removes it.
+func (x *index) set(name string, e entry) {
+	stem, around := split(name)
+	outputs := x.byStem[stem]
+	holds := func(h *holdings) bool {
+		return slices.ContainsFunc(outputs, func(i indexed) bool { return i.holdings == h })
+	}
+	if at := slices.IndexFunc(outputs, func(i indexed) bool { return i.affixes.Value() == around }); at >= 0 {
+		old := outputs[at].holdings
+		if old.owner == e.owner {
+			outputs[at].code, outputs[at].metadata = e.code, e.metadata
+			return
+		}
+		outputs = slices.Delete(outputs, at, at+1)
+		if x.size--; !holds(old) {
+			old.stems = slices.DeleteFunc(old.stems, func(other string) bool { return other == stem })
+		}
+		if len(old.stems) == 0 {
+			delete(x.byOwner, old.owner)
+		}
+	}
+	stem = strings.Clone(stem) // or it would keep a whole line of the ledger alive
+	if e != (entry{}) {
+		h := x.byOwner[e.owner]
+		if h == nil {
+			h = &holdings{owner: Owner{e.owner.Root, strings.Clone(e.owner.Path)}}
+			x.byOwner[h.owner] = h
+		}
+		if !holds(h) {
+			h.stems = append(h.stems, stem)
+		}
+		// Concat leaves no spare room, where append would double it.
+		outputs = slices.Concat(outputs, []indexed{{unique.Make(around), h, e.code, e.metadata}})
+		x.size++
+	}
+	if x.byStem[stem] = outputs; len(outputs) == 0 {
+		delete(x.byStem, stem)
+	}
+}
+
+// names lists all the names, in no order.
+func (x *index) names(yield func(string) bool) {
+	for stem, outputs := range x.byStem {
+		for _, i := range outputs {
+			if !yield(i.name(stem)) {
+				return
+			}
+		}
+	}
+}
+
+// holding lists the files, code or metadata, that were written with a digest.
+func (x *index) holding(digest result.Digest) (names []string) {
+	for stem, outputs := range x.byStem {
+		for _, i := range outputs {
+			switch digest {
+			case i.code:
+				names = append(names, i.name(stem))
+			case i.metadata:
+				names = append(names, i.name(stem)+MetadataSuffix)
+			}
+		}
+	}
+	return names
+}
+
+func (x *index) ownedBy(owner Owner) (names []string) {
+	h := x.byOwner[owner]
+	if h == nil {
+		return nil
+	}
+	for _, stem := range h.stems {
+		for _, i := range x.byStem[stem] {
+			if i.holdings == h {
+				names = append(names, i.name(stem))
+			}
+		}
+	}
+	return names
+}
