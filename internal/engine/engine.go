@@ -76,7 +76,7 @@ func cached[S any, P interface {
 			return found, nil
 		}
 		if e.lookupOnly {
-			return (*S)(nil), errNotCached
+			return new(S), errNotCached
 		}
 		ran = true
 		made, err := compute()
