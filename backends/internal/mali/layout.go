@@ -23,7 +23,8 @@ type Layout struct {
 
 const pushConstantBuffer = 0
 
-func (l *Layout) reset(s *ir.Shader) {
+// Reset lays out a shader's resources.
+func (l *Layout) Reset(s *ir.Shader) {
 	l.shader, l.sysvals, l.order, l.slots = s, l.sysvals[:0], l.order[:0], l.slots[:0]
 	for i, r := range s.Resources {
 		l.slots = append(l.slots, pushConstantBuffer)
@@ -67,21 +68,30 @@ func (l *Layout) Slot(descriptor ir.Ref) (slot uint32, dynamic ir.Ref) {
 	return l.slots[resource] + min(element, max(l.shader.Resources[resource].Count, 1)-1), dynamic
 }
 
-// sysval returns the offset of a system value in its buffer.
-func (l *Layout) sysval(which maliabi.Sysval) uint32 {
+// Sysval returns the uniform buffer that holds a system value, and its offset there.
+func (l *Layout) Sysval(which maliabi.Sysval) (buffer, offset uint32) {
 	for _, known := range l.sysvals {
 		if which.Offset = known.Offset; which == known {
-			return uint32(known.Offset)
+			return l.sysvalBuffer, uint32(known.Offset)
 		}
 	}
 	which.Offset = 16 * len(l.sysvals)
 	l.sysvals = append(l.sysvals, which)
-	return uint32(which.Offset)
+	return l.sysvalBuffer, uint32(which.Offset)
 }
 
 // Describe returns the metadata that does not depend on the architecture.
 func (s *Selector) Describe(target string) *maliabi.Metadata {
-	sh, l := s.Shader, &s.Layout
+	m := s.Layout.Describe(target)
+	if m.Push = s.Push.Describe(); s.Shader.Stage == ir.Fragment {
+		s.describeFragmentOutputs(m)
+	}
+	return m
+}
+
+// Describe returns the metadata of the shader's stage and resources.
+func (l *Layout) Describe(target string) *maliabi.Metadata {
+	sh := l.shader
 	m := &maliabi.Metadata{
 		Common: abi.Common{
 			Target: target, Stage: abi.Stage(sh.Stage.String()),
@@ -90,7 +100,7 @@ func (s *Selector) Describe(target string) *maliabi.Metadata {
 			Descriptors: make([]abi.Descriptor, 0, len(l.order)),
 		},
 		PushConstantUBO: pushConstantBuffer, SysvalUBO: int(l.sysvalBuffer),
-		Sysvals: append([]maliabi.Sysval(nil), l.sysvals...), Push: s.Push.Describe(),
+		Sysvals: append([]maliabi.Sysval(nil), l.sysvals...),
 	}
 	for i, n := range sh.WorkgroupSize {
 		m.WorkgroupSize[i] = int(n)
@@ -106,9 +116,6 @@ func (s *Selector) Describe(target string) *maliabi.Metadata {
 			Set: int(r.Set), Binding: int(r.Binding), Kind: abi.DescriptorKind(r.Kind.String()),
 			Count: int(r.Count), Slot: int(l.slots[i]), Format: abi.FormatName(r.Format),
 		})
-	}
-	if sh.Stage == ir.Fragment {
-		s.describeFragmentOutputs(m)
 	}
 	return m
 }

@@ -155,7 +155,8 @@ func (s *Selector) pushLoad(v ir.Value, in *ir.Inst) bool {
 
 // Sysval returns one word of a value that the driver supplies.
 func (s *Selector) Sysval(which maliabi.Sysval, word int) Src {
-	buffer, offset := s.Layout.sysvalBuffer, s.Layout.sysval(which)+4*uint32(word)
+	buffer, offset := s.Layout.Sysval(which)
+	offset += 4 * uint32(word)
 	if s.Push.hasRoom(buffer, offset, 1) {
 		return s.Push.request(buffer, offset)
 	}

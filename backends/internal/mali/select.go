@@ -49,7 +49,7 @@ func (s *Selector) Begin(shader *ir.Shader, arch Arch) {
 	s.Shader, s.arch = shader, arch
 	n := len(shader.Insts)
 	s.srcs, s.joins = slices.Grow(s.srcs[:0], n)[:n], slices.Grow(s.joins[:0], n)[:n]
-	s.Layout.reset(shader)
+	s.Layout.Reset(shader)
 	s.Push.reset()
 }
 

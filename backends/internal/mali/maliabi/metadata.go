@@ -11,6 +11,11 @@ type Metadata struct {
 	Programs []Program `json:"programs"`
 	Tables   Tables    `json:"tables,omitzero"`
 
+	// FirstTag is the tag of a Midgard program's first bundle.
+	FirstTag int `json:"first_tag,omitzero"`
+	// Before Valhall, images are attributes, from this index on.
+	FirstImageAttribute int `json:"first_image_attribute,omitzero"`
+
 	// The driver makes two uniform buffers itself, at these slots.
 	PushConstantUBO int `json:"push_constant_ubo"`
 	SysvalUBO       int `json:"sysval_ubo"`
@@ -121,6 +126,8 @@ type Variable struct {
 	Components    int               `json:"components,omitzero"`
 	Offset        int               `json:"offset,omitzero"`
 	Interpolation abi.Interpolation `json:"interpolation,omitzero"`
+	// Before Valhall a varying is an attribute too, with an Index and a Format.
+	Format string `json:"format,omitzero"`
 }
 
 // Blend gives the type of the registers that hold a render target's colour.
