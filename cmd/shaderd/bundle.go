@@ -15,6 +15,7 @@ import (
 	"github.com/shaderd/shaderd/internal/build"
 	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/keys"
+	"github.com/shaderd/shaderd/internal/source"
 )
 
 func exportCommand(a *app) *cobra.Command {
@@ -37,6 +38,9 @@ func exportCommand(a *app) *cobra.Command {
 func (a *app) export(ctx context.Context, file string, paths []string, picks *selectionFlags) error {
 	if len(paths) == 0 && (*picks != selectionFlags{} || len(a.settings.Targets) > 0) {
 		return errors.New("--target, --shard and --only need the shaders' PATH after FILE")
+	}
+	if err := checkReplaceable(file); err != nil {
+		return err
 	}
 	project, store, err := a.requireCache(append(paths, ".")[0])
 	if err != nil {
@@ -104,11 +108,17 @@ func (a *app) neededKeys(ctx context.Context, project *config.Project, store *ca
 	return recorder, err
 }
 
+// checkReplaceable keeps `export *.frag`, with the bundle's name forgotten, from destroying a shader.
+func checkReplaceable(path string) error {
+	info, err := os.Stat(path)
+	if language, _ := source.Classify(path); err == nil && (!info.Mode().IsRegular() || language != "") {
+		return fmt.Errorf("%s is no bundle to replace: give the bundle's name first, and then the shaders' paths", path)
+	}
+	return nil
+}
+
 // writeBundle replaces the file only once the new one is whole.
 func writeBundle(path string, store *cache.Cache, keep func(cache.Key) bool) (written int, err error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return 0, errors.New("not a regular file; the bundle's name comes first, and then the shaders' paths")
-	}
 	temp := path + "." + rand.Text()[:8] + ".tmp"
 	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
