@@ -48,7 +48,7 @@ func (a *app) watch(ctx context.Context, dir string, poll time.Duration) error {
 	for deadline := time.Now().Add(joinTimeout); ; time.Sleep(20 * time.Millisecond) {
 		absent := control.Daemon(other).Watch(ctx, request, joined{printer, a, other})
 		switch {
-		case ctx.Err() != nil:
+		case errors.Is(absent, context.Canceled):
 			return nil
 		case absent == nil:
 			a.log.Info().Msg("the daemon has stopped")

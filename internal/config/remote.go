@@ -30,7 +30,7 @@ type Remote struct {
 	Environment map[string]string `toml:"environment"`
 }
 
-// RemoteOff, as a URL, cancels that of a weaker layer.
+// RemoteOff is the URL that cancels that of a weaker layer.
 const RemoteOff = "off"
 
 // CallTimeout returns the Timeout of a settled Remote.

@@ -74,7 +74,7 @@ func (d Daemon) stream(ctx context.Context, route string, request any, report bu
 		err := decoder.Decode(&frame)
 		switch silence.Stop(); {
 		case call.Err() != nil:
-			return build.Summary{}, context.Cause(call)
+			return build.Summary{}, whyEnded(call)
 		case err != nil:
 			return build.Summary{}, fmt.Errorf("%w: %s hung up", ErrUnusable, d)
 		case frame.Error != "":
@@ -89,6 +89,14 @@ func (d Daemon) stream(ctx context.Context, route string, request any, report bu
 	}
 }
 
+// whyEnded tells the daemon's silence from the caller's giving up, whatever signal caused that.
+func whyEnded(ctx context.Context) error {
+	if cause := context.Cause(ctx); errors.Is(cause, ErrUnusable) {
+		return cause
+	}
+	return ctx.Err()
+}
+
 func (d Daemon) post(ctx context.Context, route string, payload []byte) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, socket.Host+route, bytes.NewReader(payload))
 	if err != nil {
@@ -101,7 +109,7 @@ func (d Daemon) post(ctx context.Context, route string, payload []byte) (io.Read
 	response, err := transport.RoundTrip(request)
 	switch dial := (*net.OpError)(nil); {
 	case err != nil && ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+		return nil, whyEnded(ctx)
 	case errors.Is(err, socket.ErrStranger):
 		return nil, fmt.Errorf("%w: %s: %w", ErrUnusable, d, err)
 	case errors.As(err, &dial) && dial.Op == "dial":
