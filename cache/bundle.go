@@ -32,7 +32,8 @@ func (c *Cache) Export(w io.Writer, keep func(Key) bool) (entries int, err error
 			return err
 		}
 		entries++
-		return out.Add(key, value)
+		// Packed anew, as the stored bytes may be those of an older compressor.
+		return out.Add(key, newRecord(key, value).packed())
 	})
 	if err != nil {
 		return 0, c.named(err)
@@ -68,9 +69,9 @@ func (c *Cache) Import(r io.ReadSeeker) (entries int, err error) {
 		return 0, c.named(err)
 	}
 	load := loader{cache: c}
-	err = bundle.Read(r, func(key [32]byte, value []byte) error {
+	err = bundle.Read(r, func(key [32]byte, packed []byte) error {
 		entries++
-		return c.named(load.add(newRecord(key, value)))
+		return c.named(load.add(recordOf(key, packed)))
 	})
 	if err == nil {
 		err = c.named(load.flush())

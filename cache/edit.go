@@ -45,7 +45,7 @@ func (e *edit) put(r record) error {
 	switch {
 	case err != nil:
 		return err
-	case old != nil && old.sameValue(r):
+	case old != nil && bytes.Equal(old.packed(), r.packed()):
 		return e.refresh(r.key())
 	}
 	e.Clock += int64(len(r)) + entryOverhead

@@ -82,6 +82,13 @@ func newRecord(key Key, value []byte) record {
 	return append(r, value...)
 }
 
+// recordOf is newRecord for a value that is packed already.
+func recordOf(key Key, packed []byte) record {
+	r := make(record, codecAt, codecAt+len(packed))
+	copy(r[keyAt:], key[:])
+	return append(r, packed...)
+}
+
 // stamp notes when the record was written, and seals it.
 func (r record) stamp(clock int64, now time.Time) record {
 	binary.BigEndian.PutUint64(r[clockAt:], uint64(clock))
@@ -99,7 +106,8 @@ func (r record) written() time.Time {
 	return time.Unix(int64(binary.BigEndian.Uint64(r[timeAt:])), 0)
 }
 
-func (r record) sameValue(other record) bool { return bytes.Equal(r[codecAt:], other[codecAt:]) }
+// packed is the codec and the payload.
+func (r record) packed() []byte { return r[codecAt:] }
 
 func (r record) value() ([]byte, error) {
 	if r[codecAt] == codecRaw {

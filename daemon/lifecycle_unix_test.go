@@ -5,6 +5,7 @@ package daemon_test
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -12,9 +13,11 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/shaderd/shaderd/internal/clitest"
 	"github.com/shaderd/shaderd/internal/socket"
+	"github.com/shaderd/shaderd/internal/testenv"
 	"github.com/shaderd/shaderd/pipeline/result"
 )
 
@@ -141,8 +144,8 @@ func TestDaemonRefusesAnotherVersionsBuild(t *testing.T) {
 	}
 }
 
-func TestSlowReaderStallsNobodyAndIsToldToResync(t *testing.T) {
-	u := newUser(t, 0)
+// leftBehind returns a stream of events that has not been read through a flood of them.
+func leftBehind(u *clitest.User) (*clitest.Daemon, io.ReadCloser) {
 	u.Write("shaders/all.frag.spv", "broken")
 	// One save is then more events than a reader may fall behind by, and none has an output.
 	var values []string
@@ -152,17 +155,35 @@ func TestSlowReaderStallsNobodyAndIsToldToResync(t *testing.T) {
 	u.Write("shaderd.toml", "[[shaders]]\nmatch = \"**\"\nspecialize = { 0 = ["+strings.Join(values, ",")+"] }\n")
 	d := u.Watch("shaders")
 	d.Idle()
-	r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, socket.Host+"/v1/events", nil)
+	r, err := http.NewRequestWithContext(u.Context(), http.MethodGet, socket.Host+"/v1/events", nil)
 	u.Must(err)
 	slow, err := socket.Transport(d.Socket).RoundTrip(r)
 	u.Must(err)
-	defer slow.Body.Close()
 
 	prompt := d.Subscribe()
 	u.Write("shaders/all.frag.spv", "broken in another way")
 	prompt.Until(func(result.Record) bool { return true })
+	prompt.Close()
 	d.Idle()
-	for lines := bufio.NewScanner(slow.Body); lines.Scan(); {
+	return d, slow.Body
+}
+
+func TestStalledReaderIsDropped(t *testing.T) {
+	testenv.Full(t)
+	u := newUser(t, 0)
+	d, stalled := leftBehind(u)
+	defer stalled.Close()
+	u.Eventually("the drop", func() bool {
+		time.Sleep(time.Second)
+		return metric(u, d, "shaderd_event_readers_dropped_total") > 0
+	})
+	_, _ = io.Copy(io.Discard, stalled) // which ends only if it was
+}
+
+func TestSlowReaderStallsNobodyAndIsToldToResync(t *testing.T) {
+	_, slow := leftBehind(newUser(t, 0))
+	defer slow.Close()
+	for lines := bufio.NewScanner(slow); lines.Scan(); {
 		if lines.Text() == "event: resync" {
 			return
 		}

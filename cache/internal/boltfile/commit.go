@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -17,6 +18,8 @@ type Tx struct {
 	// Before is the file without this transaction's changes.
 	Before *Snapshot
 	bolt   *bolt.Tx
+	// leaves holds those that have proved sound, as a commit visits most many times.
+	leaves map[pageID]bool
 }
 
 // Create makes a bucket.
@@ -27,7 +30,7 @@ func (tx *Tx) Create(bucket Bucket) error {
 
 // Get returns the value of key, or nil. It is valid until the transaction ends.
 func (tx *Tx) Get(bucket Bucket, key []byte) ([]byte, error) {
-	b, err := tx.vetted(bucket, key, nil)
+	b, err := tx.vetted(bucket, key, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +39,7 @@ func (tx *Tx) Get(bucket Bucket, key []byte) ([]byte, error) {
 
 // Put sets the value of key. Neither may change until the transaction ends.
 func (tx *Tx) Put(bucket Bucket, key, value []byte) error {
-	b, err := tx.vetted(bucket, key, nil)
+	b, err := tx.vetted(bucket, key, 0)
 	if err != nil {
 		return err
 	}
@@ -54,27 +57,35 @@ func (tx *Tx) Append(bucket Bucket, key, value []byte) error {
 
 // Delete removes key.
 func (tx *Tx) Delete(bucket Bucket, key []byte) error {
-	// A page that gets too empty is merged with its neighbour.
-	b, err := tx.vetted(bucket, key, func(branch page, taken int) error {
-		for _, i := range []int{taken - 1, taken + 1} {
-			if 0 <= i && i < branch.count() {
-				if _, err := tx.Before.node(branch.child(i)); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
+	b, err := tx.vetted(bucket, key, 1) // a page that gets too empty is merged with its neighbour
 	if err != nil {
 		return err
 	}
 	return tx.asDamage(b.Delete(key))
 }
 
-// vetted returns the bucket once the pages on the way to key have proved sound.
-func (tx *Tx) vetted(bucket Bucket, key []byte, step func(page, int) error) (*bolt.Bucket, error) {
-	if _, err := tx.Before.descend(bucket, key, step); err != nil {
+// vetted returns the bucket once the pages on the way to key have proved
+// sound, and with them some neighbours on either side.
+func (tx *Tx) vetted(bucket Bucket, key []byte, neighbours int) (*bolt.Bucket, error) {
+	p, err := tx.Before.rootOf(bucket)
+	if err != nil {
 		return nil, err
+	}
+	for depth := 0; p != nil && p.kind() == branchPage; depth++ {
+		branch, taken := p, p.childFor(key)
+		p = nil
+		for i := max(taken-neighbours, 0); i <= min(taken+neighbours, branch.count()-1); i++ {
+			if tx.leaves[branch.child(i)] {
+				continue
+			}
+			child, err := tx.Before.childOf(branch, i, depth)
+			if err != nil {
+				return nil, err
+			}
+			if tx.leaves[child.id()] = child.kind() == leafPage; i == taken {
+				p = child
+			}
+		}
 	}
 	b := tx.bolt.Bucket([]byte(bucket))
 	if b == nil {
@@ -112,6 +123,7 @@ func commit(before *Snapshot, write func(*Tx) error) (err error) {
 	// child process has inherited and is about to close.
 	db, err := bolt.Open(before.file.Name(), 0o600, &bolt.Options{
 		Timeout: time.Second, NoSync: true, NoGrowSync: true, NoStatistics: true, PageSize: pageSize,
+		InitialMmapSize: mappingFor(before),
 	})
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
@@ -132,10 +144,19 @@ func commit(before *Snapshot, write func(*Tx) error) (err error) {
 		_ = tx.Rollback() // does nothing after a commit
 		_ = db.Close()
 	}()
-	if err := write(&Tx{Before: before, bolt: tx}); err != nil {
+	if err := write(&Tx{Before: before, bolt: tx, leaves: map[pageID]bool{}}); err != nil {
 		return err
 	}
 	return tx.Commit()
+}
+
+// mappingFor leaves room for the commit, since bbolt copies all of it when the
+// mapping has to grow. But Windows would make the file that large.
+func mappingFor(before *Snapshot) int {
+	if runtime.GOOS == "windows" {
+		return 0
+	}
+	return int(before.Size()) + 64<<20
 }
 
 // createIfMissing makes the file appear whole, so that a short one is always damage.

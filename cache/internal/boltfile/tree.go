@@ -10,12 +10,15 @@ type Bucket string
 
 // Get returns the value of key, or nil.
 func (s *Snapshot) Get(bucket Bucket, key []byte) ([]byte, error) {
-	leaf, err := s.descend(bucket, key, nil)
+	p, err := s.rootOf(bucket)
+	for depth := 0; err == nil && p.kind() == branchPage; depth++ {
+		p, err = s.childOf(p, p.childFor(key), depth)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if i, exact := leaf.search(key); exact {
-		return leaf.value(i), nil
+	if i, exact := p.search(key); exact {
+		return p.value(i), nil
 	}
 	return nil, nil
 }
@@ -58,21 +61,6 @@ func (s *Snapshot) Walk(bucket Bucket, after []byte, visit func(key, value []byt
 	}
 	_, err = walk(root, 0)
 	return err
-}
-
-// descend returns the leaf that key belongs in, calling step for each branch on the way.
-func (s *Snapshot) descend(bucket Bucket, key []byte, step func(branch page, taken int) error) (page, error) {
-	p, err := s.rootOf(bucket)
-	for depth := 0; err == nil && p.kind() == branchPage; depth++ {
-		i := p.childFor(key)
-		if step != nil {
-			if err := step(p, i); err != nil {
-				return nil, err
-			}
-		}
-		p, err = s.childOf(p, i, depth)
-	}
-	return p, err
 }
 
 func (s *Snapshot) childOf(branch page, i, depth int) (page, error) {

@@ -2,8 +2,11 @@
 //
 //	"shaderd bundle\n"
 //	version   4 bytes, big-endian
-//	entries   one zstd stream of: key (32 bytes), length (4, big-endian), value
+//	entries   each: key (32 bytes), length (4, big-endian), value
 //	SHA-256   of all the bytes before it
+//
+// The caller compresses each value by itself. One stream would be smaller, but
+// an import would spend most of its time compressing each value again.
 package bundle
 
 import (
@@ -16,8 +19,6 @@ import (
 	"hash"
 	"io"
 	"slices"
-
-	"github.com/klauspost/compress/zstd"
 )
 
 const (
@@ -25,8 +26,7 @@ const (
 	version      = 1
 	headerSize   = int64(len(magic) + 4)
 	keySize      = 32
-	maxValueSize = 256 << 20
-	windowSize   = 8 << 20
+	maxValueSize = 256<<20 + 1
 )
 
 var (
@@ -36,36 +36,30 @@ var (
 
 // A Writer writes a bundle. The bytes depend only on the entries and their order.
 type Writer struct {
-	out     io.Writer
-	sum     hash.Hash
-	entries *zstd.Encoder
+	out    io.Writer
+	sum    hash.Hash
+	summed io.Writer
 }
 
 // NewWriter starts a bundle on out.
 func NewWriter(out io.Writer) (*Writer, error) {
 	sum := sha256.New()
 	summed := io.MultiWriter(out, sum)
-	if _, err := summed.Write(binary.BigEndian.AppendUint32([]byte(magic), version)); err != nil {
-		return nil, err
-	}
-	entries, err := zstd.NewWriter(summed, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(windowSize))
-	return &Writer{out: out, sum: sum, entries: entries}, err
+	_, err := summed.Write(binary.BigEndian.AppendUint32([]byte(magic), version))
+	return &Writer{out: out, sum: sum, summed: summed}, err
 }
 
 // Add writes one entry.
 func (w *Writer) Add(key [keySize]byte, value []byte) error {
-	if _, err := w.entries.Write(binary.BigEndian.AppendUint32(key[:], uint32(len(value)))); err != nil {
+	if _, err := w.summed.Write(binary.BigEndian.AppendUint32(key[:], uint32(len(value)))); err != nil {
 		return err
 	}
-	_, err := w.entries.Write(value)
+	_, err := w.summed.Write(value)
 	return err
 }
 
 // Close ends the bundle.
 func (w *Writer) Close() error {
-	if err := w.entries.Close(); err != nil {
-		return err
-	}
 	_, err := w.out.Write(w.sum.Sum(nil))
 	return err
 }
@@ -91,7 +85,7 @@ func pass(in io.ReadSeeker, size int64, visit func([keySize]byte, []byte) error)
 	if err := readHeader(io.TeeReader(in, sum)); err != nil {
 		return err
 	}
-	body := bufio.NewReader(io.TeeReader(io.LimitReader(in, size-headerSize-sha256.Size), sum))
+	body := bufio.NewReaderSize(io.TeeReader(io.LimitReader(in, size-headerSize-sha256.Size), sum), 256<<10)
 	if err := readEntries(body, visit); err != nil {
 		return err
 	}
@@ -120,12 +114,7 @@ func readHeader(in io.Reader) error {
 	return nil
 }
 
-func readEntries(body io.Reader, visit func([keySize]byte, []byte) error) error {
-	entries, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(windowSize))
-	if err != nil {
-		return err
-	}
-	defer entries.Close()
+func readEntries(entries io.Reader, visit func([keySize]byte, []byte) error) error {
 	var head [keySize + 4]byte
 	var value []byte
 	for {
@@ -135,7 +124,7 @@ func readEntries(body io.Reader, visit func([keySize]byte, []byte) error) error 
 			return fmt.Errorf("%w: %w", errDamaged, err)
 		}
 		size := binary.BigEndian.Uint32(head[keySize:])
-		if size > maxValueSize {
+		if size == 0 || size > maxValueSize {
 			return fmt.Errorf("%w: an entry claims %d bytes", errDamaged, size)
 		}
 		value = slices.Grow(value[:0], int(size))[:size]
