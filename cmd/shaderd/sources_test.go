@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -105,7 +106,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, save := range forms {
 		// A comment of its own keeps each from being a hit on another.
 		u.Write("s/"+name, save(clean+"// "+name))
-		u.Write("s/"+name[:strings.Index(name, "/")]+"/v.h", save(header))
+		u.Write("s/"+path.Dir(name)+"/v.h", save(header))
 	}
 	for _, scratch := range []string{".#a.frag", "#a.frag#", "a.frag~", ".a.frag.swp", "._a.frag", "a.frag___jb_tmp___", "4913", ".git/a.frag"} {
 		u.Write("s/"+scratch, "junk")

@@ -25,6 +25,9 @@ type file struct {
 	mu          sync.Mutex
 	fingerprint result.Digest
 	generation  uint64
+	// witness and frontEnd are those of the last snapshot.
+	witness  source.Witness
+	frontEnd *frontend.Program
 	// current ends when a newer snapshot is taken, or the file is dropped.
 	current   context.Context
 	supersede context.CancelFunc
@@ -99,7 +102,10 @@ func (f *file) snapshot() *snapshot {
 		return nil
 	}
 	s := &snapshot{file: f}
-	s.err = s.read()
+	f.witness = source.Witness{}
+	if s.err = s.read(); s.err == nil {
+		f.witness, f.frontEnd = s.sources.Witness, s.program
+	}
 	if fingerprint := s.digest(); fingerprint != f.fingerprint {
 		if f.supersede != nil {
 			f.supersede()

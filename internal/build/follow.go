@@ -84,7 +84,7 @@ func (t *Tree) Update(paths []string) {
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		if t.isShader(name) {
 			shaders = append(shaders, name)
-		} else if t.knows(name) {
+		} else if t.known(name) != nil {
 			gone = append(gone, name)
 		}
 	}
@@ -93,12 +93,6 @@ func (t *Tree) Update(paths []string) {
 	} else {
 		t.refresh(shaders, gone, queue.Saved)
 	}
-}
-
-func (t *Tree) knows(name string) bool {
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	return t.files[name] != nil
 }
 
 // refresh drops what is gone, which may free a name that was refused, and queues the rest.

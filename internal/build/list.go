@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/output"
 	"github.com/shaderd/shaderd/internal/source"
 )
@@ -85,8 +86,8 @@ func isFolder(path string, mode fs.FileMode) bool {
 
 // compilable tells a shader from a header, which has no stage, and from other files.
 func (t *Tree) compilable(name string) bool {
-	recipe := t.Project.Recipe(name)
-	if recipe == nil {
+	recipe := t.recipe(name)
+	if recipe == nil || recipe == noRecipe {
 		return false
 	}
 	_, stage := source.Classify(name)
@@ -99,6 +100,14 @@ func (t *Tree) compilable(name string) bool {
 		return !source.Absent(err)
 	}
 	return file.DeclaresStage(recipe.Language)
+}
+
+// recipe spares a known file the matching of patterns.
+func (t *Tree) recipe(name string) *config.Recipe {
+	if f := t.known(name); f != nil {
+		return f.recipe
+	}
+	return t.Project.Recipe(name)
 }
 
 // sourceOf returns "a.frag" for "a.frag.spv".
@@ -146,7 +155,7 @@ func (t *Tree) walk(folder string, above []fs.FileInfo, found *listing) {
 	for _, entry := range entries {
 		switch name := path.Join(folder, entry.Name()); {
 		case t.skips(name):
-		case isFolder(t.path(name), entry.Type()):
+		case !entry.Type().IsRegular() && isFolder(t.path(name), entry.Type()):
 			t.walk(name, append(above, info), found)
 		case !t.compilable(name):
 		case t.shadowed(name):
@@ -159,19 +168,18 @@ func (t *Tree) walk(folder string, above []fs.FileInfo, found *listing) {
 
 // leftovers lists the names that have state or outputs, but are not among the shaders.
 func (t *Tree) leftovers(shaders []string) []string {
-	names := map[string]bool{}
+	listed := make(map[string]bool, len(shaders))
+	for _, name := range shaders {
+		listed[name] = true
+	}
+	var names []string
 	if t.out != nil {
-		for _, name := range t.out.Shaders(t.Project.Root) {
-			names[name] = true
-		}
+		names = t.out.Shaders(t.Project.Root)
 	}
 	t.mu.RLock()
-	for name := range t.files {
-		names[name] = true
-	}
+	names = slices.AppendSeq(slices.Grow(names, len(t.files)), maps.Keys(t.files))
 	t.mu.RUnlock()
-	for _, name := range shaders {
-		delete(names, name)
-	}
-	return slices.Sorted(maps.Keys(names))
+	names = slices.DeleteFunc(names, func(name string) bool { return listed[name] })
+	slices.Sort(names)
+	return slices.Compact(names)
 }

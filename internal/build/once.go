@@ -35,6 +35,7 @@ func (b *Builder) Build(ctx context.Context, request Request, report Report) (Su
 	}
 	for _, p := range parts {
 		o.reportUnreadable(p)
+		o.pass(o.passOverUnchanged(p), nil)
 	}
 	o.start(ctx, b.Queue, parts)
 	o.collect()
@@ -144,7 +145,6 @@ func (o *oneShot) reportUnreadable(p *part) {
 
 // start queues a task for each file, which in turn queues the file's other jobs.
 func (o *oneShot) start(ctx context.Context, q *queue.Queue, parts []*part) {
-	o.finished = make([]finishedJob, o.summary.Variants)
 	var tasks []func()
 	place := 0
 	for _, p := range parts {
@@ -154,6 +154,7 @@ func (o *oneShot) start(ctx context.Context, q *queue.Queue, parts []*part) {
 			tasks = append(tasks, func() { o.buildFile(ctx, q, p.supplier, p.tree.snapshot(name), first) })
 		}
 	}
+	o.finished = make([]finishedJob, place)
 	q.Submit(queue.Bulk, tasks...)
 }
 

@@ -59,11 +59,16 @@ func (t *Tree) findCompilersAgain() {
 
 func (t *Tree) path(name string) string { return filepath.Join(t.Project.Root, name) }
 
+// known returns the state of a file, or nil.
+func (t *Tree) known(name string) *file {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.files[name]
+}
+
 // file returns the state of a file, making it if need be.
 func (t *Tree) file(name string) *file {
-	t.mu.RLock()
-	f := t.files[name]
-	t.mu.RUnlock()
+	f := t.known(name)
 	if f != nil {
 		return f
 	}

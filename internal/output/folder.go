@@ -44,8 +44,11 @@ func Open(dir string) *Folder { return &Folder{dir: dir, ledger: ledger{dir: dir
 func (f *Folder) Path(name string) string { return filepath.Join(f.dir, name) }
 
 // Stamp returns the stamps of the output at an absolute path.
-func Stamp(path string) Stamps {
-	return Stamps(maphash.Comparable(stampSeed, [2]stamp.Stamp{stamp.At(path), stamp.At(path + MetadataSuffix)}))
+func Stamp(path string) Stamps { return StampWith(stamp.At, path) }
+
+// StampWith is Stamp with another way to look at a file.
+func StampWith(at func(string) stamp.Stamp, path string) Stamps {
+	return Stamps(maphash.Comparable(stampSeed, [2]stamp.Stamp{at(path), at(path + MetadataSuffix)}))
 }
 
 // Write stores code under a name, and its metadata beside it.

@@ -52,17 +52,22 @@ type keptFile struct {
 
 // Read returns what a file holds now.
 func (r *Reader) Read(path string, binary bool) (*File, error) {
+	file, err := r.read(path, binary)
+	return file.File, err
+}
+
+func (r *Reader) read(path string, binary bool) (keptFile, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, err
+		return keptFile{}, err
 	case info.IsDir():
-		return nil, &fs.PathError{Op: "read", Path: path, Err: syscall.EISDIR}
+		return keptFile{}, &fs.PathError{Op: "read", Path: path, Err: syscall.EISDIR}
 	case !info.Mode().IsRegular():
-		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
+		return keptFile{}, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	case info.Size() > MaxBytes:
 		err = fmt.Errorf("%d bytes is over the limit of %d MiB", info.Size(), MaxBytes>>20)
-		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+		return keptFile{}, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 
 	key, now := request{path, binary}, stamp.Of(info)
@@ -70,17 +75,17 @@ func (r *Reader) Read(path string, binary bool) (*File, error) {
 	old := r.kept[key]
 	r.mu.RUnlock()
 	if old.File != nil && old.stamp == now {
-		return old.File, nil
+		return old, nil
 	}
 	if !now.Settled() {
 		now = stamp.Stamp{}
 	}
 	file, err := load(key, old.File)
 	if err != nil {
-		return nil, err
+		return keptFile{}, err
 	}
 	r.keep(key, keptFile{file, now})
-	return file, nil
+	return keptFile{file, now}, nil
 }
 
 func load(from request, old *File) (*File, error) {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/shaderd/shaderd/internal/stamp"
 )
 
 // MaxMembers is the most files that one shader may be made of.
@@ -49,6 +51,8 @@ type resolver struct {
 	dirs   []place
 	byPath map[string]int
 	named  map[string]bool
+	// stamps holds those of the members.
+	stamps []stamp.Stamp
 }
 
 // Resolve reads a shader, named relative to the root, and all that it includes.
@@ -68,12 +72,16 @@ func (r *Reader) Resolve(name string, search Search) (*Set, error) {
 
 	shader := place{filepath.Join(search.Root, name), name}
 	search.Touch(shader.path)
-	file, err := r.Read(shader.path, search.Language == SPIRV)
+	file, err := r.read(shader.path, search.Language == SPIRV)
 	if err != nil {
 		return nil, err
 	}
+	v.set.Witness.add(shader.path, file.stamp)
 	if err := v.add(shader, file, nil); err != nil {
 		return nil, err
+	}
+	if slices.Contains(v.stamps, stamp.Stamp{}) { // a file too new for its stamp to vouch for it
+		v.set.Witness = Witness{}
 	}
 	v.set.seal()
 	return v.set, nil
@@ -81,13 +89,14 @@ func (r *Reader) Resolve(name string, search Search) (*Set, error) {
 
 // add makes a file a member, and follows its includes. outer holds the folders
 // of the files that led to it, innermost first.
-func (v *resolver) add(at place, file *File, outer []place) error {
+func (v *resolver) add(at place, file keptFile, outer []place) error {
 	if len(v.set.Members) == MaxMembers {
 		return fmt.Errorf("it includes more than %d files", MaxMembers)
 	}
 	links := make([]link, len(file.includes))
 	v.byPath[at.path], v.named[at.name] = len(v.set.Members), true
-	v.set.Members = append(v.set.Members, Member{file, at.path, at.name, links})
+	v.set.Members = append(v.set.Members, Member{file.File, at.path, at.name, links})
+	v.stamps = append(v.stamps, file.stamp)
 
 	near := []place{{filepath.Dir(at.path), path.Dir(at.name)}}
 	if v.Includers {
@@ -123,9 +132,15 @@ func (v *resolver) follow(in include, near []place) (link, error) {
 		if err != nil {
 			return link{}, err
 		}
+		asked := spelling
+		if !absolute {
+			asked = dir.path + "/" + spelling
+		}
 		if member < 0 {
+			v.set.Witness.add(asked, stamp.Stamp{})
 			continue
 		}
+		v.set.Witness.add(asked, v.stamps[member])
 		if name := v.set.Members[member].Name; !plain || name != at.name {
 			return link{member, relativeName(near[0].name, name)}, nil
 		}
@@ -140,7 +155,7 @@ func (v *resolver) find(at place, absolute bool, near []place) (int, error) {
 		return member, nil
 	}
 	v.Touch(at.path)
-	file, err := v.Read(at.path, false)
+	file, err := v.read(at.path, false)
 	if Absent(err) {
 		v.byPath[at.path], v.set.Missing = -1, append(v.set.Missing, at.path)
 		return -1, nil

@@ -1,0 +1,60 @@
+package source
+
+import (
+	"hash/maphash"
+	"unique"
+
+	"github.com/shaderd/shaderd/internal/stamp"
+)
+
+// A Witness tells, without reading anything, that resolving a shader again would
+// give the same Set. It is small enough to keep for every shader of a tree.
+// The zero Witness vouches for nothing.
+type Witness struct {
+	// paths holds each place that was looked at, the shader's own first. They are
+	// not cleaned, so that the system follows links and ".." in them afresh.
+	paths []unique.Handle[string]
+	// stamps is a hash of their stamps, in which a missing file has the zero one.
+	stamps uint64
+}
+
+var witnessSeed = maphash.MakeSeed()
+
+func fold(hash uint64, next stamp.Stamp) uint64 {
+	type step struct {
+		hash uint64
+		next stamp.Stamp
+	}
+	return maphash.Comparable(witnessSeed, step{hash, next})
+}
+
+func (w *Witness) add(path string, seen stamp.Stamp) {
+	w.paths, w.stamps = append(w.paths, unique.Make(path)), fold(w.stamps, seen)
+}
+
+// A Check is one pass over many Witnesses, which looks at a shared header only once.
+// The zero Check is ready, for one goroutine, and must be closed.
+type Check struct {
+	stamp.Scanner
+	headers map[unique.Handle[string]]stamp.Stamp
+}
+
+// Holds reports whether nothing that the Witness saw has changed.
+func (c *Check) Holds(w Witness) bool {
+	if len(w.paths) == 0 {
+		return false
+	}
+	if c.headers == nil {
+		c.headers = map[unique.Handle[string]]stamp.Stamp{}
+	}
+	stamps := fold(0, c.At(w.paths[0].Value()))
+	for _, path := range w.paths[1:] {
+		now, ok := c.headers[path]
+		if !ok {
+			now = c.At(path.Value())
+			c.headers[path] = now
+		}
+		stamps = fold(stamps, now)
+	}
+	return stamps == w.stamps
+}
