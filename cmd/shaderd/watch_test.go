@@ -220,3 +220,50 @@ func TestBranchSwitchesAndCommentsCostNothing(t *testing.T) {
 	}
 	wantEqual(u, "compilers started", starts(), started)
 }
+
+// The daemon watches another folder, so that only the build itself can notice each change.
+func TestANoOpBuildThroughTheDaemonMissesNoChange(t *testing.T) {
+	u := withGlslc(t)
+	u.Write("elsewhere/empty", "")
+	changes := []func(){
+		func() {
+			u.Write("s/0/v.h", "#define V 2\n")
+			u.Must(os.Chtimes(u.Path("s/0/v.h"), time.Time{}, time.Unix(1e9, 0)))
+		},
+		func() { u.Write("s/1/w.h", "#define W 3\n") },
+		func() { u.Write("out/spirv/2/a.frag.spv.json", "damaged") },
+		func() { u.Must(os.Remove(u.Path("out/spirv/3/a.frag.spv"))) },
+		func() { u.Write("s/4/new.frag", fragment("4")) },
+		func() { u.Must(os.Remove(u.Path("s/5/a.frag"))) },
+	}
+	u.Write("lib/w.h", "#define W 1\n")
+	for i := range len(changes) + 1 {
+		u.Write(fmt.Sprintf("s/%d/a.frag", i), fragment("V, W, 0, 0", `#include "v.h"`, `#include "w.h"`))
+		u.Write(fmt.Sprintf("s/%d/v.h", i), "#define V 1\n")
+	}
+	u.Must(os.Chtimes(u.Path("s/0/v.h"), time.Time{}, time.Unix(1e9, 0)))
+	u.Watch("elsewhere")
+	time.Sleep(2100 * time.Millisecond) // until stamps can vouch for the files
+	build := []string{"build", "s", onlySPIRV, "-Ilib", "--out", "out"}
+	u.Run(0, build...)
+	wantText(u, u.Run(0, build...).Stdout, "7 ok, 7 from the cache")
+	for _, change := range changes {
+		change()
+	}
+	wantText(u, u.Run(0, build...).Stdout, "7 ok, 4 from the cache, 1 old output removed")
+	u.Run(0, append(build, "--no-cache", "--out", "clean")...)
+	wantList(u, "differences", differences(u.Outputs("out"), u.Outputs("clean")))
+}
+
+func TestCleaningTemporaryFilesUnderAWaitingCompilerDoesNoHarm(t *testing.T) {
+	u := withGlslc(t)
+	u.Write("s/v.h", "#define V 1\n")
+	u.Write("s/a.frag", fragment("V", `#include "v.h"`))
+	d := u.Watch("s", onlySPIRV)
+	for i, pattern := range []string{"v.h", "root", ""} {
+		u.Write("s/a.frag", fragment(fmt.Sprint("V + ", i), `#include "v.h"`))
+		wantEqual(u, "module", d.Get("s/a.frag", "spirv").SHA256, digestOf(glslc(u, "s", "a.frag")))
+		d.Idle()
+		_ = u.Command("find", "../tmp", "-name", pattern, "-exec", "rm", "-rf", "{}", "+").Run()
+	}
+}

@@ -48,7 +48,8 @@ func readFile(path string) (layer, error) {
 		return l, err
 	}
 	l.Text = file.Digest
-	err = toml.NewDecoder(bytes.NewReader(source.Decode(file.Data))).DisallowUnknownFields().Decode(&l.Settings)
+	text := source.Decode(file.Data)
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&l.Settings)
 
 	var unknown *toml.StrictMissingError
 	var malformed *toml.DecodeError
@@ -62,7 +63,7 @@ func readFile(path string) (layer, error) {
 		return l, errors.Join(faults...)
 	case errors.As(err, &malformed):
 		line, _ := malformed.Position()
-		return l, fmt.Errorf("%s:%d: %s", path, line, plainly(malformed))
+		return l, fmt.Errorf("%s:%d: %s%s", path, line, plainly(malformed), source.Invisible(text, line))
 	case err != nil:
 		return l, fmt.Errorf("%s: %w", path, err)
 	}

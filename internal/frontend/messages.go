@@ -60,6 +60,9 @@ func parseMessages(text string, sources *source.Set, aliases ...string) []Messag
 		if strings.HasSuffix(d.Message, "Entry point not found") {
 			d.Severity = result.SeverityError
 		}
+		if member >= 0 && d.Severity == result.SeverityError {
+			d.Message += source.Invisible(sources.Members[member].Data, d.Line)
+		}
 		messages = append(messages, Message{d, member})
 	}
 	return messages

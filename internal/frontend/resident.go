@@ -132,6 +132,9 @@ func (r *resident) enter(folder string) error {
 // compile takes one turn. After an error the resident is of no more use.
 func (r *resident) compile(t turn) (module []byte, log string, err error) {
 	r.turns--
+	if _, err := os.Lstat(r.box.path(residentInput)); err != nil { // glslc has died, or its folder was cleaned away
+		return nil, "", err
+	}
 	if err := r.box.fill(t.files, t.searchDirs); err != nil {
 		return nil, "", err
 	}

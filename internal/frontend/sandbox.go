@@ -46,11 +46,16 @@ func copies(members []source.Member) map[string][]byte {
 // as it will the headers that shaders share, are left alone.
 func (s *sandbox) fill(files map[string][]byte, searchDirs []string) error {
 	for name, old := range s.files {
-		if text, ok := files[name]; !ok || !bytes.Equal(text, old) {
-			if err := os.Remove(s.path(name)); err != nil {
-				return err
-			}
+		var err error
+		if text, ok := files[name]; ok && bytes.Equal(text, old) {
+			// A cleaner of old temporary files must not pass for a missing include.
+			_, err = os.Lstat(s.path(name))
+		} else {
+			err = os.Remove(s.path(name))
 			delete(s.files, name)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	for _, dir := range searchDirs { // "dir/../a.h" needs dir, even if it is empty

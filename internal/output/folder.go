@@ -5,7 +5,6 @@ package output
 
 import (
 	"bytes"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"hash/maphash"
@@ -104,8 +103,10 @@ func readIfHolds(path string, digest result.Digest) ([]byte, bool) {
 	return data, err == nil && sha256.Sum256(data) == digest
 }
 
-// Shaders lists the paths below a root that have outputs.
+// Shaders lists the paths below a root that have outputs. It is for the start of
+// a whole build, and also clears away what a killed one left.
 func (f *Folder) Shaders(root string) []string {
+	removeAbandoned(f.dir)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.ledger.reload()
@@ -170,51 +171,4 @@ func readRegular(path string) ([]byte, error) {
 		return nil, fs.ErrNotExist
 	}
 	return os.ReadFile(path)
-}
-
-// WriteFile replaces any file in one step, unless it already holds data.
-func WriteFile(path string, data []byte) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o666) // such as /dev/stdout, or a link
-	}
-	return Open(filepath.Dir(path)).update(filepath.Base(path), data)
-}
-
-// replace writes a file below dir by renaming. No name or link can lead it outside dir.
-func replace(dir, name string, data []byte) error {
-	root, err := openRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	temporary := path.Join(path.Dir(name), ".shaderd-"+rand.Text()[:10]+".tmp")
-	err = root.WriteFile(temporary, data, 0o666)
-	// The folder may be new, and may even vanish again when another shader's last output is removed.
-	for tries := 3; errors.Is(err, fs.ErrNotExist) && tries > 0; tries-- {
-		if err = root.MkdirAll(path.Dir(name), 0o777); err == nil {
-			err = root.WriteFile(temporary, data, 0o666)
-		}
-	}
-	if err == nil {
-		err = root.Rename(temporary, name)
-	}
-	if err != nil {
-		_ = root.Remove(temporary)
-		if cause := errors.Unwrap(err); cause != nil {
-			err = cause
-		}
-		return &fs.PathError{Op: "write", Path: filepath.Join(dir, name), Err: err}
-	}
-	return nil
-}
-
-func openRoot(dir string) (*os.Root, error) {
-	root, err := os.OpenRoot(dir)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return root, err
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, err
-	}
-	return os.OpenRoot(dir)
 }

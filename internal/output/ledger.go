@@ -54,6 +54,11 @@ func (l *ledger) reload() {
 	}
 	l.entries, l.seen = newIndex(), now
 	roots, lines := map[string]string{}, 0
+	type replacement struct {
+		name string
+		old  entry
+	}
+	var latest [maxInFlight]replacement
 	for line := range l.lines {
 		lines++
 		name, e, ok := parseLine(line)
@@ -66,9 +71,31 @@ func (l *ledger) reload() {
 			}
 			e.owner.Root = roots[relative]
 		}
+		latest[lines%maxInFlight] = replacement{name, l.entries.get(name)}
 		l.entries.set(name, e)
 	}
+	for _, r := range latest {
+		l.undoIfUnwritten(r.name, r.old)
+	}
 	l.appended = max(l.appended, lines-l.entries.size)
+}
+
+// maxInFlight is how many of the last lines may be of files that a killed process never wrote.
+const maxInFlight = 64
+
+// undoIfUnwritten takes back the digest of a file that still holds the one before.
+func (l *ledger) undoIfUnwritten(name string, old entry) {
+	e := l.entries.get(name)
+	if old == (entry{}) || e == (entry{}) {
+		return
+	}
+	if _, ok := readIfHolds(filepath.Join(l.dir, name), old.code); ok {
+		e.code = old.code
+	}
+	if _, ok := readIfHolds(filepath.Join(l.dir, name+MetadataSuffix), old.metadata); ok {
+		e.metadata = old.metadata
+	}
+	l.entries.set(name, e)
 }
 
 // lines yields the file's whole lines. Without a ledger, nothing is ever removed.

@@ -1,6 +1,9 @@
 package output
 
 import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,5 +47,23 @@ func TestTheLedgerMovesWithItsProjectAndSurvivesATornLine(t *testing.T) {
 	must(err)
 	if left, _ := os.ReadDir(folder.Path(".")); removed != 1 || len(left) != 1 {
 		t.Errorf("removed %d, and left %v", removed, left)
+	}
+}
+
+func TestAKilledWriteLeavesNothingBehind(t *testing.T) {
+	dir := t.TempDir()
+	owner, folder := Owner{filepath.Join(dir, "src"), "a.frag"}, Open(dir)
+	const deadProcess = 1<<31 - 2
+	err := errors.Join(
+		folder.Write(owner, "spirv/a.spv", []byte("old"), []byte("{}")),
+		// As if killed after noting new code, but before renaming it into place.
+		folder.ledger.record("spirv/a.spv", entry{owner, sha256.Sum256([]byte("new")), sha256.Sum256([]byte("[]"))}),
+		os.WriteFile(folder.Path(fmt.Sprintf(temporaryName, deadProcess, "X.tmp")), []byte("new"), 0o666))
+
+	folder = Open(dir)
+	folder.Shaders(owner.Root)
+	_, removing := folder.Remove(owner, func(string) bool { return false })
+	if left, _ := os.ReadDir(dir); err != nil || removing != nil || len(left) != 1 {
+		t.Errorf("left %v, with the errors %v and %v", left, err, removing)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"sync"
 	"syscall"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -144,6 +145,22 @@ func Decode(data []byte) []byte {
 		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
 	return text
+}
+
+// Invisible returns a remark for a message about a line, if that line has a
+// character that looks like a space or like nothing, as text pasted from a web page may.
+func Invisible(text []byte, line int) string {
+	for content := range bytes.Lines(text) {
+		if line--; line != 0 {
+			continue
+		}
+		if at := bytes.IndexAny(content, "\u00a0\u200b\u202f\u3000\ufeff"); at >= 0 {
+			character, _ := utf8.DecodeRune(content[at:])
+			return fmt.Sprintf(" (the line has the invisible character %U)", character)
+		}
+		break
+	}
+	return ""
 }
 
 // Absent reports whether an error from Read means that there is no file of that name.
