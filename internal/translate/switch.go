@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"slices"
+
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/spirv"
 )
@@ -50,7 +52,7 @@ func (t *Translator) switchConstruct(header *block) spirv.ID {
 	return t.arrival(t.closeRegion(merge, saved), merge)
 }
 
-// readCases lists a switch's targets, each once and the default last.
+// readCases lists a switch's targets, each once.
 func (t *Translator) readCases(header *block) {
 	in, base, b := t.in, len(t.cases), &t.b
 	of, selector := t.value(in[1])
@@ -80,6 +82,43 @@ func (t *Translator) readCases(header *block) {
 		}
 	}
 	add(in[2], other)
+
+	// A default that falls into a case must come just before it, or that case
+	// would be translated twice. The list of targets shows this only for the others.
+	cases := t.cases[base:]
+	last := len(cases) - 1
+	if into := t.fallsInto(header, in[2], cases[:last]); into >= 0 {
+		fallback := cases[last]
+		copy(cases[into+1:], cases[into:last])
+		cases[into] = fallback
+	}
+}
+
+// fallsInto returns which of a switch's cases the code at a label can reach, or -1.
+func (t *Translator) fallsInto(header *block, from spirv.ID, cases []switchCase) int {
+	seen := map[spirv.ID]bool{header.id: true, header.merge[1]: true}
+	for pending := []spirv.ID{from}; len(pending) > 0; pending = pending[1:] {
+		label := pending[0]
+		if seen[label] || t.m.Def(label).Op() != spirv.OpLabel || t.entries[label].state == isExit {
+			continue
+		}
+		if i := slices.IndexFunc(cases, func(c switchCase) bool { return c.label == label }); i >= 0 {
+			return i
+		}
+		seen[label] = true
+		t.spend(1 + len(cases)/16)
+		switch b := t.block(label); b.terminator.Op() {
+		case spirv.OpBranch:
+			pending = append(pending, b.terminator[1])
+		case spirv.OpBranchConditional:
+			pending = append(pending, b.terminator[2:4]...)
+		case spirv.OpSwitch: // only its merge can lead to a case of this switch
+			if len(b.merge) > 1 {
+				pending = append(pending, b.merge[1])
+			}
+		}
+	}
+	return -1
 }
 
 // caseChain translates a case and those that it falls into. The last needs no test.
