@@ -131,10 +131,10 @@ func featureSources() map[string]string {
 }
 
 // compileGLSL compiles files in dir to NAME.spv.
-func compileGLSL(t *testing.T, dir, level string, names []string) {
+func compileGLSL(t *testing.T, dir string, names []string) {
 	glslc := testenv.Tool(t, "glslc")
 	inParallel(slices.Collect(slices.Chunk(names, 20)), func(some []string) {
-		command := exec.Command(glslc, append([]string{"-c", level, "--target-env=vulkan1.1"}, some...)...)
+		command := exec.Command(glslc, append([]string{"-c", "--target-env=vulkan1.1"}, some...)...)
 		command.Dir = dir
 		if output, err := command.CombinedOutput(); err != nil {
 			t.Errorf("glslc: %v\n%s", err, output)
@@ -151,7 +151,7 @@ func testFeatures(t *testing.T, e *evidence) {
 		}
 		names, paths = append(names, name), append(paths, filepath.Join(dir, name+".spv"))
 	}
-	compileGLSL(t, dir, "-O0", names)
+	compileGLSL(t, dir, names)
 	slices.Sort(paths)
 	counts := compareEverywhere(t, paths, e)
 	for path := range counts.sets[notCompared] {

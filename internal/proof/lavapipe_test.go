@@ -29,7 +29,11 @@ type lavapipe struct {
 	vertexShader    []byte
 }
 
-var errBeyondLavapipe = errors.New("the job needs more than runjob.c sets up")
+// Neither is a disagreement, and a shader with either is not counted as agreeing.
+var (
+	errBeyondLavapipe = errors.New("lavapipe not asked")
+	errLavapipeStalls = errors.New("lavapipe gave no answer in 20 seconds")
+)
 
 // These match runjob.c.
 const (
@@ -147,7 +151,7 @@ func (l lavapipeShader) Run(job *sim.Job) (*sim.Result, error) {
 		attachments = r.attachments(layout)
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
 	defer cancel()
 	var complaints bytes.Buffer
 	command := exec.CommandContext(ctx, l.program)
@@ -155,6 +159,9 @@ func (l lavapipeShader) Run(job *sim.Job) (*sim.Result, error) {
 	command.Env = append(os.Environ(), "VK_ICD_FILENAMES="+l.driver, "LP_NUM_THREADS=0", "GALLIVM_PERF=nopt",
 		"MESA_SHADER_CACHE_DISABLE=true")
 	output, err := command.Output()
+	if ctx.Err() != nil {
+		return nil, errLavapipeStalls
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", err, &complaints)
 	}

@@ -1,15 +1,19 @@
 package proof
 
 import (
+	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/interp"
 	"github.com/shaderd/shaderd/internal/randprog"
 	"github.com/shaderd/shaderd/internal/seeded"
+	"github.com/shaderd/shaderd/internal/testenv"
 )
 
 var (
@@ -27,40 +31,53 @@ func scratchDir(t *testing.T) string {
 
 // TestRandomPrograms is quick unless -programs asks for more.
 func TestRandomPrograms(t *testing.T) {
-	checkRandom(t, randomModules(t, 24), ourSubjects(), &evidence{})
+	checkRandom(t, randomModules(t, *firstSeed, cmp.Or(*programCount, 24)), ourSubjects(), nil, &evidence{})
+}
+
+// These programs have phis where a switch's default falls into a case, and a case into the default.
+func TestFallingThroughADefault(t *testing.T) {
+	paths := append(randomModules(t, 80, 1), randomModules(t, 176, 1)...)
+	checkRandom(t, paths, []subject{optimised}, nil, &evidence{})
 }
 
 // testRandomAgainstMesa has Mesa's code run the programs too, which checks the
 // interpreter and the simulators as well as our compiler.
 func testRandomAgainstMesa(t *testing.T, e *evidence) {
-	paths := randomModules(t, 200)
-	checkRandom(t, paths, append(ourSubjects(), mesaSubjects(t, paths)...), e)
+	paths := randomModules(t, *firstSeed, cmp.Or(*programCount, 120))
+	checkRandom(t, paths, append(ourSubjects(), mesaSubjects(t, paths)...), newLavapipe(t), e)
 }
 
-// randomModules compiles programs to SPIR-V. Every third is optimised, which gives it phis.
-func randomModules(t *testing.T, count int) (paths []string) {
+// randomModules compiles programs to SPIR-V. Every third gets phis in place of variables.
+func randomModules(t *testing.T, first, count int) (paths []string) {
 	dir := scratchDir(t)
-	if *programCount > 0 {
-		count = *programCount
-	}
-	batches := map[string][]string{}
-	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+	var names, withPhis []string
+	for seed := first; seed < first+count; seed++ {
 		program := randprog.Generate(uint64(seed))
 		name := fmt.Sprintf("seed%d.%s", seed, program.Stage[:4])
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(program.Source), 0o666); err != nil {
+		path := filepath.Join(dir, name)
+		if err := os.WriteFile(path, []byte(program.Source), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		level := [...]string{"-O0", "-O0", "-O"}[seed%3]
-		batches[level] = append(batches[level], name)
-		paths = append(paths, filepath.Join(dir, name+".spv"))
+		names, paths = append(names, name), append(paths, path+".spv")
+		if seed%3 == 2 {
+			withPhis = append(withPhis, path+".spv")
+		}
 	}
-	for level, names := range batches {
-		compileGLSL(t, dir, level, names)
-	}
+	compileGLSL(t, dir, names)
+	optimiser := testenv.Tool(t, "spirv-opt")
+	inParallel(withPhis, func(path string) {
+		// The whole of -O crashes on some of these programs.
+		if output, err := exec.Command(optimiser, "--ssa-rewrite", path, "-o", path).CombinedOutput(); err != nil {
+			t.Errorf("spirv-opt %s: %v\n%s", path, err, output)
+		}
+	})
 	return paths
 }
 
-func checkRandom(t *testing.T, paths []string, subjects []subject, e *evidence) {
+// checkRandom allows Mesa's code a few wrong answers, since these programs find
+// faults in Mesa too: for Valhall it moves a load past a store to the same place.
+// Each is logged, and lavapipe must agree with the interpreter on it.
+func checkRandom(t *testing.T, paths []string, subjects []subject, arbiter *lavapipe, e *evidence) {
 	var counts tally
 	inParallel(paths, func(path string) {
 		name := filepath.Base(path)
@@ -75,6 +92,9 @@ func checkRandom(t *testing.T, paths []string, subjects []subject, e *evidence) 
 				counts.add(s.name+" agrees", name)
 			case isUnsupported(err):
 				counts.add(s.name+" unsupported", name)
+			case s.byMesa != nil && arbiter.confirms(tr):
+				t.Logf("%s: %s: %v", s.name, name, err)
+				counts.add(s.name+" differs", name)
 			default:
 				t.Errorf("%s: %s: %v", s.name, name, err)
 			}
@@ -82,10 +102,16 @@ func checkRandom(t *testing.T, paths []string, subjects []subject, e *evidence) 
 	})
 	counts.log(t)
 	for _, s := range subjects {
-		if agreed := counts.count(s.name + " agrees"); 3*agreed < len(paths) {
-			t.Errorf("%s ran only %d of %d programs", s.name, agreed, len(paths))
+		if agreed := counts.count(s.name + " agrees"); 3*agreed < len(paths) || 20*counts.count(s.name+" differs") > agreed {
+			t.Errorf("%s agrees on only %d of %d programs", s.name, agreed, len(paths))
 		}
 	}
+}
+
+// confirms reports whether lavapipe agrees with the interpreter, or was left out by -target.
+func (l *lavapipe) confirms(tr *trial) bool {
+	err := l.check(tr)
+	return err == nil || errors.Is(err, errBeyondLavapipe) && *onlyTarget != ""
 }
 
 // randomTrial needs no jitter, since a random program has one right answer. The

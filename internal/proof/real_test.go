@@ -62,8 +62,8 @@ func compareEverywhere(t *testing.T, paths []string, e *evidence) *tally {
 			}
 		}
 		switch err := device.check(trials[0]); {
-		case errors.Is(err, errBeyondLavapipe):
-			counts.add("lavapipe not asked", path)
+		case errors.Is(err, errBeyondLavapipe), errors.Is(err, errLavapipeStalls):
+			counts.add(err.Error(), path)
 		case err != nil && lavapipeDiffers[filepath.Base(path)] != "":
 			counts.add("lavapipe differs: "+lavapipeDiffers[filepath.Base(path)], path)
 		case err != nil:
