@@ -78,6 +78,7 @@ const (
 	Layer        = "VARYING_SLOT_LAYER"
 	Viewport     = "VARYING_SLOT_VIEWPORT"
 	PrimitiveID  = "VARYING_SLOT_PRIMITIVE_ID"
+	FrontFacing  = "VARYING_SLOT_FACE"
 	ClipDistance = "VARYING_SLOT_CLIP_DIST0" // the first four distances
 	ClipDistHigh = "VARYING_SLOT_CLIP_DIST1" // the next four
 	FragDepth    = "FRAG_RESULT_DEPTH"

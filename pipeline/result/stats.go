@@ -14,8 +14,18 @@ type Stats struct {
 	Bound  string  `json:"bound,omitzero"`
 	// Occupancy is the share of the GPU's threads, 0 to 1, that the registers leave room for.
 	Occupancy float64 `json:"occupancy,omitzero"`
+	// Threads is how many that is, on one core.
+	Threads int `json:"threads,omitzero"`
 
-	// The bytes of arrays that are indexed at run time, as four words an element, before and after merging.
+	// Bundles are groups of instructions that issue together. Midgard's are of three kinds.
+	Bundles          int `json:"bundles,omitzero"`
+	ALUBundles       int `json:"alu_bundles,omitzero"`
+	LoadStoreBundles int `json:"load_store_bundles,omitzero"`
+	TextureBundles   int `json:"texture_bundles,omitzero"`
+	// UniformRegisters share Midgard's register file with the work registers.
+	UniformRegisters int `json:"uniform_registers,omitzero"`
+
+	// The thread-local memory that arrays indexed at run time take, before and after merging.
 	UnmergedArrayBytes int `json:"unmerged_array_bytes,omitzero"`
 	ArrayBytes         int `json:"array_bytes,omitzero"`
 }
