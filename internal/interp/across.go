@@ -4,11 +4,12 @@ import (
 	"cmp"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/sim"
 )
 
 // from reads an operand in another invocation, which gives anything if it is not active.
 func (g *subgroup) from(r ir.Ref, id uint32, active mask) value {
-	if id >= uint32(g.SubgroupSize) || !active.has(int(id)) {
+	if id >= uint32(g.SubgroupSize) || !active.Has(int(id)) {
 		return anything
 	}
 	return g.get(r, int(id))
@@ -18,25 +19,25 @@ func (g *subgroup) from(r ir.Ref, id uint32, active mask) value {
 func (g *subgroup) across(in *ir.Inst, id int, active mask) value {
 	switch in.Op {
 	case ir.OpElect:
-		return boolean(id == active.first())
+		return boolean(id == active.First())
 	case ir.OpVoteAll:
 		return boolean(g.where(in.Args[0], active) == active)
 	case ir.OpVoteAny:
-		return boolean(g.where(in.Args[0], active) != 0)
+		return boolean(g.where(in.Args[0], active).Any())
 	case ir.OpBallot:
 		votes := g.where(in.Args[0], active)
-		return value{lanes: [4]uint32{uint32(votes), uint32(votes >> 32)}}
+		return value{lanes: votes.Words()}
 	case ir.OpBroadcastFirst:
-		return g.get(in.Args[0], active.first())
+		return g.get(in.Args[0], active.First())
 	case ir.OpBroadcast, ir.OpShuffle, ir.OpShuffleXor:
 		return g.shuffle(in, id, active)
 	case ir.OpInclusiveScan:
-		active &= 2<<id - 1
+		active = active.And(sim.FirstLanes(id + 1))
 	case ir.OpExclusiveScan:
-		active &= 1<<id - 1
+		active = active.And(sim.FirstLanes(id))
 	default:
 		cluster := min(cmp.Or(int(in.Imm), g.SubgroupSize), g.SubgroupSize)
-		active &= (1<<cluster - 1) << (id &^ (cluster - 1))
+		active = active.And(sim.LaneRange(id&^(cluster-1), cluster))
 	}
 	return g.reduce(in, active)
 }
@@ -58,7 +59,7 @@ func (g *subgroup) reduce(in *ir.Inst, among mask) (result value) {
 	for i := range in.Type.Lanes() {
 		result.lanes[i] = ir.Identity(op, size)
 	}
-	for other := range among.all() {
+	for other := range among.All() {
 		term := g.get(in.Args[0], other)
 		result.uncertain |= term.uncertain
 		for i := range in.Type.Lanes() {

@@ -7,12 +7,12 @@ import (
 
 // sequence runs the instructions from v up to end, and returns the invocations that get there.
 func (g *subgroup) sequence(v, end ir.Value, active mask) mask {
-	for v < end && active != 0 && g.step() {
+	for v < end && active.Any() && g.step() {
 		switch in := &g.Insts[v]; in.Op {
 		case ir.OpIf:
 			active = g.branch(v, active)
 		case ir.OpBlock:
-			g.left[v] = 0
+			g.left[v] = mask{}
 			g.sequence(v+1, g.EndOf(v), active)
 			active = g.left[v]
 		case ir.OpLoop:
@@ -20,17 +20,17 @@ func (g *subgroup) sequence(v, end ir.Value, active mask) mask {
 		case ir.OpBreak:
 			target := g.Opener(v)
 			g.setPhis(g.EndOf(target), g.Edge(v), active)
-			g.left[target] |= active
-			return 0
+			g.left[target] = g.left[target].Or(active)
+			return mask{}
 		case ir.OpTerminate, ir.OpDemote:
 			discarded := g.where(in.Args[0], active)
-			for id := range discarded.all() {
+			for id := range discarded.All() {
 				g.discard(id)
 			}
 			if in.Op == ir.OpTerminate {
-				active &^= discarded
+				active = active.Without(discarded)
 			}
-			active &^= g.quadsOfHelpers(active)
+			active = active.Without(g.quadsOfHelpers(active))
 		case ir.OpBarrier:
 			if in.Aux == 1 && g.Stage == ir.Compute {
 				g.awaitWorkgroup()
@@ -38,7 +38,7 @@ func (g *subgroup) sequence(v, end ir.Value, active mask) mask {
 		case ir.OpNop, ir.OpConst, ir.OpUndef:
 		default:
 			for id := range g.inOrder(g.SubgroupSize) {
-				if active.has(id) {
+				if active.Has(id) {
 					*g.at(v, id) = g.evaluate(v, id, active)
 				}
 			}
@@ -62,26 +62,28 @@ func (g *subgroup) step() bool {
 
 // where returns the active invocations in which a condition holds.
 func (g *subgroup) where(condition ir.Ref, active mask) (holds mask) {
-	for id := range active.all() {
-		holds |= mask(g.decisive(condition, id)) << id
+	for id := range active.All() {
+		if g.decisive(condition, id) != 0 {
+			holds.Add(id)
+		}
 	}
 	return holds
 }
 
 func (g *subgroup) branch(opener ir.Value, active mask) (after mask) {
 	taken := g.where(g.Insts[opener].Args[0], active)
-	for arm, entering := range [...]mask{taken, active &^ taken} {
+	for arm, entering := range [...]mask{taken, active.Without(taken)} {
 		start, end := g.Arm(opener, arm)
 		leaving := g.sequence(start+1, end, entering)
 		g.setPhis(g.EndOf(opener), arm, leaving)
-		after |= leaving
+		after = after.Or(leaving)
 	}
 	return after
 }
 
 func (g *subgroup) loop(opener ir.Value, active mask) mask {
-	g.left[opener] = 0
-	for operand := 0; active != 0 && g.step(); operand = 1 {
+	g.left[opener] = mask{}
+	for operand := 0; active.Any() && g.step(); operand = 1 {
 		g.setPhis(opener, operand, active)
 		active = g.sequence(g.After(opener), g.EndOf(opener), active)
 	}
@@ -91,7 +93,7 @@ func (g *subgroup) loop(opener ir.Value, active mask) mask {
 // setPhis gives the phis after a marker one of their operands, all at once.
 func (g *subgroup) setPhis(marker ir.Value, operand int, active mask) {
 	incoming := make([]value, 0, 32)
-	for id := range active.all() {
+	for id := range active.All() {
 		incoming = incoming[:0]
 		for phi := range g.Phis(marker) {
 			incoming = append(incoming, g.get(g.Operands(&g.Insts[phi])[operand], id))
@@ -103,16 +105,16 @@ func (g *subgroup) setPhis(marker ir.Value, operand int, active mask) {
 }
 
 func (g *subgroup) discard(id int) {
-	g.helpers |= 1 << id
+	g.helpers.Add(id)
 	g.result.Outputs[g.first+id].Discarded = true
 }
 
 // quadsOfHelpers returns the quads that have no real fragment left. They stop,
 // since a loop might never end for them.
 func (g *subgroup) quadsOfHelpers(active mask) (idle mask) {
-	for id := range active.all() {
-		if quad := mask(0b1111) << (id &^ 3); g.helpers&quad == quad {
-			idle |= quad
+	for id := range active.All() {
+		if quad := sim.LaneRange(id&^3, 4); g.helpers.And(quad) == quad {
+			idle = idle.Or(quad)
 		}
 	}
 	return idle

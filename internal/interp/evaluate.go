@@ -30,7 +30,7 @@ func (g *subgroup) evaluate(v ir.Value, id int, active mask) value {
 	case ir.OpDX, ir.OpDY:
 		return g.derivative(in, id, active)
 	case ir.OpIsHelper:
-		return boolean(g.helpers.has(id))
+		return boolean(g.helpers.Has(id))
 	case ir.OpLoadInput:
 		return g.loadInput(v, id)
 	case ir.OpLoadBuiltin:

@@ -94,7 +94,7 @@ func (g *subgroup) loadInput(v ir.Value, id int) (loaded value) {
 
 func (g *subgroup) storeOutput(in *ir.Inst, id int) {
 	slot, first, err := Place(g.Outputs, int(in.Imm))
-	if g.failed(err) || g.helpers.has(id) {
+	if g.failed(err) || g.helpers.Has(id) {
 		return
 	}
 	out, stored := &g.result.Outputs[g.first+id], g.get(in.Args[0], id)

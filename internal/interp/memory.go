@@ -59,7 +59,7 @@ func resolve[T any](g *subgroup, descriptor ir.Ref, id int, get func(sim.Binding
 		return resource, false
 	}
 	resource, err := get(b)
-	if !g.helpers.has(id) {
+	if !g.helpers.Has(id) {
 		g.failed(err)
 	}
 	return resource, err == nil
@@ -97,7 +97,7 @@ func (g *subgroup) locate(in *ir.Inst, id, size int) span {
 func (g *subgroup) access(in *ir.Inst, id int) value {
 	t := in.Type
 	if !in.Op.LoadsMemory() {
-		if t = g.TypeOf(in.Args[2]); g.helpers.has(id) && in.Op != ir.OpStoreScratch {
+		if t = g.TypeOf(in.Args[2]); g.helpers.Has(id) && in.Op != ir.OpStoreScratch {
 			return anything
 		}
 	}

@@ -1,9 +1,6 @@
 package interp
 
 import (
-	"iter"
-	"math/bits"
-
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/sim"
 )
@@ -48,21 +45,7 @@ func (v value) unless(certain bool) value {
 }
 
 // A mask is a set of the invocations of a subgroup.
-type mask uint64
-
-func (m mask) has(id int) bool { return m>>id&1 != 0 }
-
-func (m mask) first() int { return bits.TrailingZeros64(uint64(m)) }
-
-func (m mask) all() iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for rest := m; rest != 0; rest &= rest - 1 {
-			if !yield(rest.first()) {
-				return
-			}
-		}
-	}
-}
+type mask = sim.Lanes
 
 // A subgroup is the invocations that run together.
 type subgroup struct {
@@ -103,9 +86,9 @@ func (r *run) newSubgroup() *subgroup {
 
 // execute runs the shader for as many as it can of count invocations, from first on.
 func (g *subgroup) execute(first, count int) {
-	g.first, g.helpers = first, 0
-	active := mask(1)<<min(count-first, g.SubgroupSize) - 1
-	for id := range active.all() {
+	g.first, g.helpers = first, mask{}
+	active := sim.FirstLanes(min(count-first, g.SubgroupSize))
+	for id := range active.All() {
 		g.scratch[id] = uninitialised(int(g.ScratchSize))
 		for local := range g.locals {
 			g.clearLocal(local, id)

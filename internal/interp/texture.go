@@ -35,7 +35,7 @@ func (g *subgroup) texelResult(in *ir.Inst, descriptor ir.Ref, texel sim.Vec) (v
 // accessImage carries out a load, store or atomic on a storage image.
 func (g *subgroup) accessImage(in *ir.Inst, id int) value {
 	image, ok := g.image(in.Args[0], id)
-	if in.Op != ir.OpLoadImage && g.helpers.has(id) {
+	if in.Op != ir.OpLoadImage && g.helpers.Has(id) {
 		return anything
 	}
 	resource, coords := g.Resource(in.Args[0]), g.get(in.Args[1], id)
@@ -202,7 +202,7 @@ func (c *textureCall) quadLOD(texture sim.Texture, active mask) float32 {
 		if c.prefersFine() {
 			neighbour = c.id ^ pixel
 		}
-		if c.Stage != ir.Fragment || !active.has(neighbour) {
+		if c.Stage != ir.Fragment || !active.Has(neighbour) {
 			c.certain = false
 			return 0
 		}

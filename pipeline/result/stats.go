@@ -25,6 +25,13 @@ type Stats struct {
 	// UniformRegisters share Midgard's register file with the work registers.
 	UniformRegisters int `json:"uniform_registers,omitzero"`
 
+	// Adreno's figures.
+	Nops          int `json:"nops,omitzero"`     // among the Instructions
+	Preamble      int `json:"preamble,omitzero"` // instructions that run once a draw, not among them
+	Stalls        int `json:"stalls,omitzero"`   // estimated cycles of waiting
+	HalfRegisters int `json:"half_registers,omitzero"`
+	Waves         int `json:"waves,omitzero"`
+
 	// The thread-local memory that arrays indexed at run time take, before and after merging.
 	UnmergedArrayBytes int `json:"unmerged_array_bytes,omitzero"`
 	ArrayBytes         int `json:"array_bytes,omitzero"`
