@@ -118,6 +118,11 @@ func (in *Inst) Sources() []Operand {
 	return in.Src[:in.Op.Info().Sources]
 }
 
+// WritesFlag reports whether the instruction's Cond goes to its Flag, and does not just steer it.
+func (in *Inst) WritesFlag() bool {
+	return in.Cond != CondNone && in.Op != Sel && in.Op != Csel && !in.Op.IsJump()
+}
+
 // A FlagReg is 16 flag bits, one for each channel. Channels from 16 on use the next one.
 type FlagReg uint8
 
