@@ -34,7 +34,7 @@ var (
 		Gen7: packings(indexed(8, &controlsGen7, span(23, 8), bit(31), span(90, 89)),
 			indexed(13, &typesGen7, span(46, 32), span(63, 61)), &subregsGen7, &sourcesGen7),
 		Gen8: packings(indexed(8, &controlsGen7, bit(8), bit(34), span(10, 9), span(23, 12), span(33, 31)),
-			indexed(13, &typesGen8, span(46, 35), span(94, 89), span(63, 61)), &subregsGen7, &sourcesGen7),
+			indexed(13, &typesGen8, span(46, 35), span(94, 89), span(63, 61)), &subregsGen8, &sourcesGen7),
 	}
 	compactFormat3 = []packing{
 		copied(6, 0, fieldOp), copied(18, 12, fieldDstNr3), copied(30, 30, fieldDebug), copied(31, 31, bit(31)),

@@ -59,6 +59,25 @@ func (g Gen) Format(in *Inst) string {
 	return strings.Join(strings.Fields(p.String()), " ")
 }
 
+// Mnemonic names what an instruction does: its opcode, with its math function or kind of message.
+func (g Gen) Mnemonic(in *Inst) string {
+	m := in.Message()
+	switch op, _ := g.PortOf(m); {
+	case in.Op == Math:
+		return "math." + mathNames[in.Func]
+	case !in.Op.IsSend():
+		return in.Op.String()
+	case in.Src[1].File != Imm:
+		return "send.indirect"
+	case m.SFID == SFIDSampler:
+		s := g.SamplerOf(m.Desc)
+		return "send." + sampleNames[s.Op] + "." + simdNames[s.Mode]
+	case op != NoPortOp:
+		return "send." + portNames[op]
+	}
+	return "send." + strings.ReplaceAll(sfidNames[m.SFID], " ", "_")
+}
+
 type printer struct {
 	bytes.Buffer
 	gen    Gen

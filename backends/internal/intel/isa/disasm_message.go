@@ -20,6 +20,13 @@ var (
 	blockNames = [8]string{"1-low", "1-high", "2", "4", "8"}
 	atNames    = [4]string{"per_message_offset", "sample_position", "centroid", "per_slot_offset"}
 
+	portNames = [numPortOps]string{
+		BlockRead: "block_read", "block_write", "dual_block_read", "dual_block_write", "constant_block_read", "constant_dual_block_read",
+		"dword_read", "dword_write", "byte_read", "byte_write", "untyped_read", "untyped_write", "untyped_atomic",
+		"typed_read", "typed_write", "typed_atomic", "fence", "typed_fence", "render_target_write",
+		"a64_read", "a64_write", "a64_atomic", "a64_byte_read", "a64_byte_write", "scratch_read", "scratch_write",
+	}
+
 	// The listing names an op after the cache that serves it.
 	renderCacheNames = [numPortOps]string{
 		BlockRead: "OWORD block read", BlockWrite: "OWORD block write",
@@ -115,12 +122,13 @@ func (p *printer) renderCache(m Message) {
 }
 
 func (p *printer) dataCache(m Message) {
-	// Mesa lists a scratch message as the ordinary one that has the same low bits.
+	// Mesa does not know scratch messages. It lists the ordinary message with the
+	// same low bits, or on Gen8 a name from the table after its own.
 	scratch := m.Desc.get(scratchCategory) != 0
 	m.Desc &^= Desc(scratchCategory.Mask())
 	op, c := p.gen.PortOf(m)
 	if scratch && p.gen >= Gen8 {
-		p.printf(" (, bti %d, %d)", m.Desc.Surface(), c)
+		p.printf(" (1-low, bti %d, %d)", m.Desc.Surface(), c)
 		return
 	}
 	p.printf(" (%s, bti %d, ", dataCacheNames[op], m.Desc.Surface())

@@ -30,7 +30,7 @@ const (
 	While   Op = 39
 	Break   Op = 40
 	Cont    Op = 41
-	Halt    Op = 42 // disables channels until the Halt at UIP
+	Halt    Op = 42 // disables channels until UIP; all others must then halt to the same place
 	Wait    Op = 48
 	Send    Op = 49
 	Sendc   Op = 50 // Send, after earlier threads that cover the same pixels
