@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall"
+	"github.com/shaderd/shaderd/backends/internal/midgard"
 	"github.com/shaderd/shaderd/internal/target"
 )
 
@@ -14,6 +15,7 @@ import (
 type Target = target.Target
 
 var targets = []*Target{
+	midgard.T860(),
 	valhall.G57(),
 }
 

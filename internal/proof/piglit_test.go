@@ -13,13 +13,16 @@ import (
 
 const keepsDenormals = "it expects ldexp to flush a denormal result, and Mali keeps them"
 
+var ldexpFailures = map[string]string{
+	"arb_gpu_shader5/built-in-functions/fs-ldexp.json":               keepsDenormals,
+	"arb_gpu_shader5/built-in-functions/vs-ldexp.json":               keepsDenormals,
+	"mesa_shader_integer_functions/built-in-functions/vs-ldexp.json": keepsDenormals,
+}
+
 // knownFailures gives the cause of each piglit test that fails on a target, in our code or Mesa's.
 var knownFailures = map[string]map[string]string{
-	"mali-g57": {
-		"arb_gpu_shader5/built-in-functions/fs-ldexp.json":               keepsDenormals,
-		"arb_gpu_shader5/built-in-functions/vs-ldexp.json":               keepsDenormals,
-		"mesa_shader_integer_functions/built-in-functions/vs-ldexp.json": keepsDenormals,
-	},
+	"mali-t860": ldexpFailures,
+	"mali-g57":  ldexpFailures,
 }
 
 func testPiglit(t *testing.T, e *evidence) {

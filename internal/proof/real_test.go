@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/shaderd/shaderd/internal/target"
+
 	"github.com/shaderd/shaderd/internal/interp"
 	"github.com/shaderd/shaderd/internal/seeded"
 	"github.com/shaderd/shaderd/internal/sim"
@@ -18,6 +20,15 @@ const (
 	seedsEach  = 6
 )
 
+// mesaFaults gives, by target and shader, what is wrong in the listing of Mesa's code.
+var mesaFaults = map[string]map[string]string{
+	"mali-t860": {
+		"buffer.comp.spv":       "its compare-exchange uses half of a 64-bit address",
+		"image-atomic.comp.spv": "its compare-exchange uses half of a 64-bit address",
+		"shared.comp.spv":       "its compare-exchange leaves out the offset in shared memory",
+	},
+}
+
 func testRealShaders(t *testing.T, e *evidence) {
 	if counts := compareEverywhere(t, realShaders(t), e); wholeCorpus() && counts.count(allAgree) < 300 {
 		t.Errorf("only %d shaders %s", counts.count(allAgree), allAgree)
@@ -28,7 +39,8 @@ func testRealShaders(t *testing.T, e *evidence) {
 func compareEverywhere(t *testing.T, paths []string, e *evidence) *tally {
 	device := newLavapipe(t)
 	subjects := append(ourSubjects(), mesaSubjects(t, paths)...)
-	first := subject{target: targets()[0]} // a shader that it cannot run does not count as agreeing everywhere
+	// A shader that the ablest target cannot run does not count as agreeing everywhere.
+	first := subject{target: targets()[max(0, slices.IndexFunc(targets(), func(gpu *target.Target) bool { return gpu.Name == "mali-g57" }))]}
 	var counts tally
 	inParallel(selected(paths), func(path string) {
 		m, err := loadModule(path)
@@ -56,6 +68,8 @@ func compareEverywhere(t *testing.T, paths []string, e *evidence) *tally {
 			case isUnsupported(err):
 				counts.add(s.name+" unsupported", path)
 				simulated = simulated && (s.byMesa != nil || s.target != first.target)
+			case s.byMesa != nil && mesaFaults[s.target.Name][filepath.Base(path)] != "":
+				counts.add(s.name+" differs: "+mesaFaults[s.target.Name][filepath.Base(path)], path)
 			default:
 				t.Errorf("%s: %s: %v", s.name, path, err)
 				simulated = false

@@ -1,0 +1,156 @@
+// Package midgard compiles for Mali Midgard GPUs, which are vec4 VLIW machines.
+//
+// Selection (select*.go) keeps vectors whole, and copies freely. Coalescing
+// removes most of those copies. Scheduling fills bundles, and hands out the few
+// registers that feed loads, stores and textures. Only then are work registers
+// allocated, lane by lane, since what lives within one bundle needs none.
+package midgard
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
+	"github.com/shaderd/shaderd/backends/internal/midgard/simulator"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+// T860 returns the Mali-T860 as a target.
+func T860() *target.Target {
+	return &target.Target{
+		Name:        targetName,
+		Description: "Arm Mali-T860 (Midgard, v5)",
+		NewCompiler: func() target.Compiler { return new(compiler) },
+		Disassemble: isa.Disassemble,
+		Count:       count,
+		Load:        simulator.Load,
+	}
+}
+
+const (
+	targetName = "mali-t860"
+	// A workgroup must fit a core at once, and more registers mean fewer threads.
+	maxWorkgroup, maxWorkgroupAtFullRegisters = 128, 64
+	// fewestRegisters is enough for any instruction once all else is spilled.
+	fewestRegisters = 5
+	fewestUniforms  = 8
+)
+
+var caps = lower.Caps{
+	Lacks: []ir.Op{
+		ir.OpFFma, ir.OpFPow, ir.OpFFract, ir.OpFLdexp, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem,
+	},
+	SelectBytes: 128, Vec4Scratch: true, FoldOffsets: true, MergeAccesses: true,
+	Expander: expander{}, Expands: expanded(),
+}
+
+type compiler struct {
+	lowerer   lower.Lowerer
+	selector  selector
+	coalescer coalescer
+	scheduler scheduler
+	allocator allocator
+	spiller   spiller
+	emitter   emitter
+}
+
+// Compile implements target.Compiler.
+func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
+	most := isa.MaxWorkRegisters
+	switch threads := s.WorkgroupSize[0] * s.WorkgroupSize[1] * s.WorkgroupSize[2]; {
+	case threads > maxWorkgroup:
+		pass.Unsupported("a workgroup of more than %d invocations", maxWorkgroup)
+	case run.ForceSpill:
+		most = fewestRegisters
+	case threads > maxWorkgroupAtFullRegisters:
+		most /= 2
+	}
+	s = c.lowerer.Lower(s, &caps, run)
+	code := &c.selector.code
+
+	// Under pressure, uniforms give way first: each four fewer are four more work registers.
+	for uniforms := isa.MaxUniforms; ; uniforms = (len(c.selector.pushed) - 1) / 4 * 4 {
+		run.Begin("select")
+		c.selector.run(s, uniforms)
+		run.Begin("coalesce")
+		c.coalescer.run(code)
+		run.Show(code)
+		registers := min(most, isa.WorkRegisters(len(c.selector.pushed)))
+		c.spiller.reset(s.ScratchSize)
+		if c.place(code, registers, usualWindow, run) {
+			break
+		}
+		if registers == most || len(c.selector.pushed) <= fewestUniforms {
+			c.spillUntilPlaced(code, registers, run)
+			break
+		}
+	}
+
+	run.Begin("encode")
+	bytes, counted := c.emitter.run(code, &c.scheduler, s.Stage)
+	m := c.selector.describe()
+	m.ScratchSize, m.FirstTag = int(c.spiller.size), int(bytes[0]&15)
+	m.Programs = []maliabi.Program{{Name: maliabi.Main, WorkRegisters: counted.WorkRegisters}}
+	stats := figures(&counted, m)
+	stats.Spills, stats.Fills = c.spiller.spills, c.spiller.fills
+	stats.UnmergedArrayBytes, stats.ArrayBytes = c.lowerer.UnmergedArrayBytes, c.lowerer.ArrayBytes
+	return target.Program{Code: bytes, Metadata: m, Stats: stats}
+}
+
+// place schedules and allocates, and reports whether everything found a register.
+func (c *compiler) place(code *code, registers, window int, run *pass.Runner) bool {
+	run.Begin("schedule")
+	c.scheduler.run(code, window)
+	run.Begin("allocate")
+	return c.allocator.run(code, &c.scheduler, registers)
+}
+
+// spillUntilPlaced spills all that one allocation could not place, not one value at
+// a time, so it takes few rounds. Each keeps the schedule closer to the program's order.
+func (c *compiler) spillUntilPlaced(code *code, registers int, run *pass.Runner) {
+	for window := usualWindow; ; window = max(window/2, 1) {
+		run.Begin("spill")
+		if len(c.allocator.evicted) == 0 && window == 1 {
+			window = 0
+		}
+		c.spiller.run(code, c.allocator.evicted)
+		if run.Show(code); c.place(code, registers, max(window, 1), run) {
+			return
+		}
+		if window == 0 && len(c.allocator.evicted) == 0 {
+			panic("midgard: nothing is left to spill")
+		}
+	}
+}
+
+func figures(counted *isa.Stats, m *maliabi.Metadata) target.Stats {
+	registers := m.Programs[0].WorkRegisters
+	return target.Stats{
+		Instructions: counted.Instructions, CodeBytes: counted.Quadwords * isa.QuadwordSize, Registers: registers,
+		Bundles:    counted.ALUBundles + counted.LoadStoreBundles + counted.TextureBundles,
+		ALUBundles: counted.ALUBundles, LoadStoreBundles: counted.LoadStoreBundles, TextureBundles: counted.TextureBundles,
+		UniformRegisters: (len(m.Push) + 3) / 4,
+		Threads:          maxWorkgroupAtFullRegisters * isa.Threads(registers), Occupancy: float64(isa.Threads(registers)) / 4,
+	}
+}
+
+// count reads a binary's figures, all but spills, which look like any other access to thread-local memory.
+func count(code, metadata []byte) (target.Stats, error) {
+	var m maliabi.Metadata
+	if err := json.Unmarshal(metadata, &m); err != nil {
+		return target.Stats{}, fmt.Errorf("metadata: %w", err)
+	}
+	bundles, err := isa.Decode(code)
+	if err != nil || len(m.Programs) == 0 {
+		return target.Stats{}, err
+	}
+	var counted isa.Stats
+	for i := range bundles {
+		counted.Add(&bundles[i])
+	}
+	return figures(&counted, &m), nil
+}

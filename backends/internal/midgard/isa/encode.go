@@ -1,0 +1,171 @@
+package isa
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+)
+
+// An arithmetic bundle is a control word, a register word for each unit that it
+// enables, their operations, a branch, padding, and perhaps a quadword of constants.
+const (
+	controlBytes  = 4
+	registerBytes = 2
+	firstUnitBit  = 17 // then every second one
+	compactBit    = 26
+	extendedBit   = 27
+)
+
+func (u Unit) bytes() int { return 6 - 2*int(flag(u.Scalar())) }
+
+func (b *Branch) bytes() int {
+	if b.Op == NoBranch {
+		return 0
+	}
+	return 2 + 4*int(flag(b.Extended))
+}
+
+func (b *Bundle) operationQuadwords() int {
+	size := controlBytes + b.Branch.bytes()
+	for u := range NumUnits {
+		if b.Units.Has(u) {
+			size += registerBytes + u.bytes()
+		}
+	}
+	return (size + QuadwordSize - 1) / QuadwordSize
+}
+
+// SetALUTag gives an arithmetic bundle the tag that its contents call for.
+func (b *Bundle) SetALUTag() {
+	if b.Tag = TagALU; b.Branch.Op == Writeout {
+		b.Tag = TagWriteout
+	}
+	b.Tag += Tag(b.operationQuadwords()-1) + Tag(flag(b.HasConstants))
+}
+
+func (a *ALU) operationFields(c *codec, u Unit) {
+	if u.Scalar() {
+		a.scalarFields(c)
+	} else {
+		a.vectorFields(c)
+	}
+}
+
+// Append adds the bundle's bytes to code. A value that does not fit its field panics.
+func (b *Bundle) Append(code []byte) []byte {
+	low, high := codec{word: uint64(b.Tag) | uint64(b.Next)<<4}, codec{}
+	switch {
+	case b.Tag.IsALU():
+		return b.appendALU(code, uint32(low.word))
+	case b.Tag == TagLoadStore:
+		var first, second codec
+		b.LoadStore[0].fields(&first)
+		b.LoadStore[1].fields(&second)
+		low.word, high.word = low.word|first.word<<8, first.word>>56|second.word<<4
+	default:
+		b.Texture.fields(&low, &high)
+	}
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(code, low.word), high.word)
+}
+
+func (b *Bundle) appendALU(code []byte, control uint32) []byte {
+	var out [4*QuadwordSize + 8]byte // each field is written as 8 bytes
+	registers, at := controlBytes, controlBytes+registerBytes*b.Units.Count()
+	for u := range NumUnits {
+		if b.Units.Has(u) {
+			var regs, operation codec
+			b.ALU[u].registerFields(&regs)
+			b.ALU[u].operationFields(&operation, u)
+			binary.LittleEndian.PutUint16(out[registers:], uint16(regs.word))
+			binary.LittleEndian.PutUint64(out[at:], operation.word)
+			control, registers, at = control|1<<(firstUnitBit+2*u), registers+registerBytes, at+u.bytes()
+		}
+	}
+	if b.Branch.Op != NoBranch {
+		var branch codec
+		b.Branch.fields(&branch)
+		binary.LittleEndian.PutUint64(out[at:], branch.word)
+		control |= 1 << (compactBit + flag(b.Branch.Extended))
+	}
+	binary.LittleEndian.PutUint32(out[:], control)
+	code = append(code, out[:QuadwordSize*b.operationQuadwords()]...)
+	for i := 0; b.HasConstants && i < len(b.Constants); i++ {
+		code = binary.LittleEndian.AppendUint32(code, b.Constants[i])
+	}
+	return code
+}
+
+// Decode reads a program, up to any padding. It refuses unknown opcodes, and bits that a Bundle cannot hold.
+func Decode(code []byte) ([]Bundle, error) {
+	var bundles []Bundle
+	for at := 0; len(bytes.TrimLeft(code[at:], "\x00")) > 0; {
+		b, err := decodeBundle(code[at:])
+		if err != nil {
+			return nil, fmt.Errorf("quadword %d: %w", at/QuadwordSize, err)
+		}
+		bundles, at = append(bundles, b), at+b.Tag.Quadwords()*QuadwordSize
+	}
+	return bundles, nil
+}
+
+func decodeBundle(code []byte) (Bundle, error) {
+	b := Bundle{Tag: Tag(code[0] & 15), Next: Tag(code[0] >> 4)}
+	size := b.Tag.Quadwords() * QuadwordSize
+	if len(code) < size {
+		return b, errors.New("the bundle is cut off")
+	}
+	low, high := codec{binary.LittleEndian.Uint64(code), true}, codec{binary.LittleEndian.Uint64(code[8:]), true}
+	known := true
+	switch {
+	case b.Tag.IsALU():
+		known = b.decodeALU(code[:size])
+	case b.Tag == TagLoadStore:
+		b.LoadStore[0].fields(&codec{low.word>>8 | high.word<<56, true})
+		b.LoadStore[1].fields(&codec{high.word >> 4, true})
+		known = b.LoadStore[0].Op.Form() != 0 && (b.LoadStore[1].Op.Form() != 0 || b.LoadStore[1] == LoadStore{Op: Nop})
+	case b.Tag.IsTexture():
+		b.Texture.fields(&low, &high)
+		known = b.Texture.Op.String() != "" && (b.Texture.Op == Barrier) == (b.Tag == TagBarrier)
+	default:
+		return b, fmt.Errorf("no bundle has the tag %v", b.Tag)
+	}
+	switch {
+	case !known:
+		return b, errors.New("an unknown opcode")
+	case !bytes.Equal(b.Append(nil), code[:size]):
+		return b, errors.New("reserved bits are set, or the tag gives the wrong size")
+	}
+	return b, nil
+}
+
+func (b *Bundle) decodeALU(code []byte) (known bool) {
+	var in [4*QuadwordSize + 8]byte
+	copy(in[:], code)
+	read := func(at int) *codec { return &codec{binary.LittleEndian.Uint64(in[at:]), true} }
+	control := read(0).word
+	for u := range NumUnits {
+		b.Units |= Units(control>>(firstUnitBit+2*u)&1) << u
+	}
+	registers, at := controlBytes, controlBytes+registerBytes*b.Units.Count()
+	known = true
+	for u := range NumUnits {
+		if b.Units.Has(u) {
+			b.ALU[u].registerFields(read(registers))
+			b.ALU[u].operationFields(read(at), u)
+			known, registers, at = known && b.ALU[u].Op.Units() != 0, registers+registerBytes, at+u.bytes()
+		}
+	}
+	if control>>compactBit&3 != 0 {
+		b.Branch.Extended = control>>extendedBit&1 != 0
+		b.Branch.fields(read(at))
+		op := b.Branch.Op
+		known = known && (op == Jump && !b.Branch.Extended || op == BranchIf || op == Discard || op == Writeout)
+	}
+	if b.HasConstants = len(code) > QuadwordSize*b.operationQuadwords(); b.HasConstants {
+		for i := range b.Constants {
+			b.Constants[i] = binary.LittleEndian.Uint32(code[len(code)-QuadwordSize+4*i:])
+		}
+	}
+	return known
+}

@@ -1,0 +1,198 @@
+package midgard
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
+	"github.com/shaderd/shaderd/internal/interp"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/sim"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+func swizzle(text string) (s isa.Swizzle) {
+	for i, letter := range text {
+		s = s.With(i, strings.IndexRune("xyzw", letter))
+	}
+	return s
+}
+
+func TestInstallComposesSwizzles(t *testing.T) {
+	for _, c := range []struct {
+		old          string
+		dest, source uint8
+		want         isa.Swizzle
+	}{
+		{"yxxx", 1, 2, 0xaf}, // add yz, from zw
+		{"wzyx", 1, 0, 0x6f}, // add yzw, from xyzw
+		{"xyzz", 0, 1, 0xf9}, // a dot product, from yzw
+		{"xyzw", 2, 0, 0x40}, // load zw
+	} {
+		if got := install(swizzle(c.old), c.dest, c.source); got != c.want {
+			t.Errorf("%+v gives %#x", c, got)
+		}
+	}
+}
+
+// slotsOf allocates nodes of some widths over some ranges, and returns each one's register and first lane.
+func slotsOf(widths []int, ranges [][2]time) (slots [][2]int) {
+	a := allocator{code: &code{nodes: make([]node, len(widths))}}
+	for i, width := range widths {
+		from, to := ranges[i][0], ranges[i][1]
+		a.code.nodes[i].lanes = ir.FirstLanes(width)
+		a.of = append(a.of, lifetime{[4]time{from, from, from, from}, [4]time{to, to, to, to}, from, to})
+		a.assign(nodeID(i), isa.MaxWorkRegisters)
+		slots = append(slots, [2]int{int(a.code.nodes[i].reg), int(a.code.nodes[i].shift)})
+	}
+	return slots
+}
+
+func TestValuesTakeTheLowestFreeSlot(t *testing.T) {
+	got := slotsOf([]int{3, 1, 2, 2}, [][2]time{{1, 9}, {2, 9}, {3, 9}, {4, 9}})
+	if want := [][2]int{{0, 0}, {0, 3}, {1, 0}, {1, 2}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestDisjointRangesDoNotInterfere(t *testing.T) {
+	if got := slotsOf([]int{4, 4}, [][2]time{{2, 4}, {10, 12}}); got[0] != got[1] {
+		t.Errorf("got %v", got)
+	}
+}
+
+const header = `shader {"stage":"compute","workgroup_size":[1,1,1]}
+resource {"kind":"ssbo","count":1}
+resource {"kind":"ubo","binding":1,"count":1}
+%buffer:32 = descriptor
+%uniforms:32 = descriptor imm=1
+`
+
+// agree compiles a compute shader, and checks that the simulator leaves in its buffer what the interpreter does.
+func agree(t *testing.T, body string) target.Program {
+	t.Helper()
+	s := irtest.Parse(t, header+body)
+	p := new(compiler).Compile(s, &pass.Runner{Options: pass.Options{Check: true}})
+	metadata, err := p.MetadataJSON()
+	if err != nil {
+		t.Fatal(err)
+	}
+	machine, err := T860().Load(p.Code, metadata)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var results [2][]byte
+	for i, shader := range []sim.Shader{interp.New(s, interp.Options{}), machine} {
+		for word := range uint32(256) {
+			results[i] = binary.LittleEndian.AppendUint32(results[i], word+1)
+		}
+		job := sim.Job{Groups: [3]uint32{1, 1, 1}}
+		job.Buffers = map[sim.Binding][]byte{{}: results[i], {Binding: 1}: slices.Clone(results[i])}
+		if _, err := shader.Run(&job); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !bytes.Equal(results[0], results[1]) {
+		listing, _ := isa.Disassemble(p.Code)
+		t.Fatalf("the buffer differs from the interpreter's after\n%s", listing)
+	}
+	return p
+}
+
+func TestValueReadOnlyOnTheWayOutSurvivesTheLoop(t *testing.T) {
+	agree(t, `%v:32x4 = loadbuffer %buffer aux=4 imm=16
+%zero:32 = const 0
+%one:32 = const 1
+%l = loop
+  %i:32 = loopphi %zero, %next
+  %done:1 = uge %i, %v.x
+  if %done
+    storebuffer %buffer, _, %v aux=4
+    break %l
+  else
+  end
+  %later:32x4 = loadbuffer %buffer aux=4 imm=32
+  %twice:32x4 = iadd %later, %later.wzyx
+  storebuffer %buffer, _, %twice aux=4 imm=32
+  %next:32 = iadd %i, %one
+end`)
+}
+
+func TestPhisThatSwapAreCopiedAtOnce(t *testing.T) {
+	agree(t, `%v:32x4 = loadbuffer %buffer aux=4
+%one:32 = const 1
+%l = loop
+  %a:32x2 = loopphi %v.xy, %b.yx
+  %b:32x2 = loopphi %v.zw, %a
+  %i:32 = loopphi %one, %next
+  %done:1 = uge %i, %v.w
+  if %done
+    break %l
+  else
+  end
+  %next:32 = iadd %i, %one
+end
+%x:32x2 = phi %a
+%y:32x2 = phi %b
+%both:32x4 = vec %x.x, %x.y, %y.x, %y.y
+storebuffer %buffer, _, %both aux=4`)
+}
+
+func TestDotProductIntoAnyLane(t *testing.T) {
+	p := agree(t, `%ints:32x4 = loadbuffer %buffer aux=4
+%v:32x4 = u2f %ints
+%dot:32 = fdot %v.yzw, %v.xyz
+%out:32x3 = vec %v.x, %v.y, %dot
+storebuffer %buffer, _, %out aux=4`)
+	if listing, _ := isa.Disassemble(p.Code); !strings.Contains(listing, "FDOT3.f32 AL0.z") {
+		t.Errorf("the dot product does not go straight to its lane:\n%s", listing)
+	}
+}
+
+func TestUnreadResultTakesNoRegisterForLong(t *testing.T) {
+	body := "%one:32 = const 1\n" + strings.Repeat("%old:32 = atomicbuffer %buffer, _, %one\n", 40)
+	if p := agree(t, body); p.Stats.Registers != 1 {
+		t.Errorf("%d registers", p.Stats.Registers)
+	}
+}
+
+// pressure keeps some vectors live across a barrier, and reads 16 rows of uniforms.
+func pressure(vectors int) string {
+	var before, after strings.Builder
+	for i := range vectors {
+		fmt.Fprintf(&before, "%%v%d:32x4 = loadbuffer %%buffer aux=4 imm=%d\n", i, 16*i)
+		fmt.Fprintf(&after, "storebuffer %%buffer, _, %%v%d aux=4 imm=%d\n", i, 16*(vectors-i))
+	}
+	for i := range isa.MaxUniforms {
+		fmt.Fprintf(&after, "%%u%d:32x4 = loaduniform %%uniforms aux=4 imm=%d\n", i, 16*i)
+		fmt.Fprintf(&after, "storebuffer %%buffer, _, %%u%d aux=4 imm=%d\n", i, 512+16*i)
+	}
+	return before.String() + "barrier\n" + after.String()
+}
+
+func TestUniformsGiveWayBeforeAnythingSpills(t *testing.T) {
+	for vectors, uniforms := range map[int]int{6: 16, 10: 12, 14: 8, 24: 8} {
+		stats := agree(t, pressure(vectors)).Stats
+		if stats.UniformRegisters != uniforms || stats.Spills > 0 != (vectors > isa.MaxWorkRegisters) {
+			t.Errorf("with %d vectors live: %+v", vectors, stats)
+		}
+	}
+}
+
+func TestSubgroupsAreRefusedByName(t *testing.T) {
+	var err error
+	func() {
+		var run pass.Runner
+		defer run.Guard(&err)
+		new(compiler).Compile(irtest.Parse(t, header+"%yes:1 = const 1\n%all:32x4 = ballot %yes\nstorebuffer %buffer, _, %all aux=4"), &run)
+	}()
+	if err == nil || err.Error() != "unsupported: subgroup operations (ballot)" {
+		t.Errorf("got %v", err)
+	}
+}

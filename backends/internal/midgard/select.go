@@ -1,0 +1,248 @@
+package midgard
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// A selector turns lowered IR into machine code, in one walk. Constants, pushed
+// uniforms, negations and absolute values take no instruction: they are just
+// how later operands are spelt.
+type selector struct {
+	code
+	shader *ir.Shader
+	live   ir.Liveness
+	layout mali.Layout
+
+	places     []operand // by ir.Value
+	labelOf    []uint32  // by opener: its first label
+	blockStart ir.Value
+	loop       int32
+	depth      int
+
+	pushed    []row
+	maxPushed int
+	inputs    []varying
+	outputs   []varying
+	// demoted is the node that says whether the fragment has been made a helper, if it ever is.
+	demoted nodeID
+}
+
+func (s *selector) run(shader *ir.Shader, uniforms int) {
+	s.reset()
+	s.shader, s.maxPushed, s.pushed = shader, uniforms, s.pushed[:0]
+	s.loop, s.depth, s.demoted = 0, 0, 0
+	s.live.Analyze(shader)
+	s.layout.Reset(shader)
+	s.places = slices.Grow(s.places[:0], len(shader.Insts))[:len(shader.Insts)]
+	s.labelOf = slices.Grow(s.labelOf[:0], len(shader.Insts))[:len(shader.Insts)]
+	clear(s.places)
+	s.startBlock(0)
+	s.planInterface()
+	for v := ir.Value(1); v < shader.Limit(); v++ {
+		in := &shader.Insts[v]
+		switch {
+		case ir.OpIf <= in.Op && in.Op <= ir.OpBreak:
+			v = s.control(v)
+		case s.live.Lanes[v] != 0 && !in.Op.Floating():
+			s.instruction(v, in)
+		}
+		if s.depth == 0 && shader.Stage == ir.Vertex {
+			s.storeReadyVaryings(v)
+		}
+	}
+	if shader.Stage == ir.Fragment {
+		s.writeFragment()
+	}
+	s.blocks[len(s.blocks)-1].end = int32(len(s.insts))
+}
+
+func (s *selector) instruction(v ir.Value, in *ir.Inst) {
+	switch op := in.Op; {
+	case op == ir.OpVec:
+		s.places[v] = s.gather(workClass, in.Args[:in.Type.Lanes()], s.live.Lanes[v]).operand()
+	case op.Evaluable() || op == ir.OpFDot || op == ir.OpTarget:
+		s.places[v] = s.arithmetic(in, s.live.Lanes[v])
+	case op.AccessesMemory():
+		s.access(v, in)
+	case op.Subgroup():
+		pass.Unsupported("subgroup operations (%v)", op)
+	default:
+		s.other(v, in)
+	}
+}
+
+func (s *selector) other(v ir.Value, in *ir.Inst) {
+	switch lanes := s.live.Lanes[v]; in.Op {
+	case ir.OpLoadInput:
+		s.places[v] = s.input(in, lanes)
+	case ir.OpLoadBuiltin:
+		s.places[v] = s.builtin(ir.Builtin(in.Imm), lanes)
+	case ir.OpBufferSize:
+		s.places[v] = s.bufferState(in.Args[0]).lane(2)
+	case ir.OpTexture:
+		s.places[v] = s.texture(in, lanes)
+	case ir.OpDX, ir.OpDY:
+		s.places[v] = s.derivative(in)
+	case ir.OpLoadImage, ir.OpStoreImage, ir.OpAtomicImage:
+		s.places[v] = s.image(v, in)
+	case ir.OpBarrier:
+		s.barrier(v, in.Aux != 0)
+	case ir.OpTerminate:
+		s.branch(discardLabel, in.Args[0], true)
+		s.startBlock(v)
+	case ir.OpDemote:
+		s.emitALU(s.demoted, 1, isa.Or, s.demoted.operand(), s.operand(in.Args[0]))
+	case ir.OpIsHelper:
+		s.places[v] = s.isHelper()
+	}
+}
+
+func swizzleOf(r ir.Ref) (s isa.Swizzle) {
+	for i := range 4 {
+		s |= isa.Swizzle(r.Source(min(i, r.Lanes()-1))) << (2 * i)
+	}
+	return s
+}
+
+// floatOperand returns an operand for an instruction that can negate it, and take its absolute value.
+func (s *selector) floatOperand(r ir.Ref) operand {
+	place := &s.places[r.Value()]
+	if def := s.shader.Def(r); place.kind == absent {
+		var words [4]uint32
+		for i := range words {
+			if words[i] = def.Bits(i); def.Type.Size() == ir.Bool {
+				words[i] = -words[i]
+			}
+		}
+		*place = s.constantRow(words)
+	}
+	return place.through(swizzleOf(r))
+}
+
+func (s *selector) operand(r ir.Ref) operand {
+	return s.unmodified(s.floatOperand(r), ir.FirstLanes(r.Lanes()))
+}
+
+func (s *selector) unmodified(o operand, lanes ir.Mask) operand {
+	if o.mod == 0 {
+		return o
+	}
+	return s.alu(lanes, isa.FMov, operand{}, o)
+}
+
+func (s *selector) constantRow(words [4]uint32) operand {
+	s.constants = append(s.constants, words)
+	return operand{kind: inConstants, swizzle: isa.Identity, index: uint32(len(s.constants) - 1)}
+}
+
+func (s *selector) constant(word uint32) operand {
+	return s.constantRow([4]uint32{word, word, word, word})
+}
+
+var zero = operand{kind: inConstants}
+
+func (s *selector) emit(in inst) {
+	if in.kind == aluKind && in.op.GivesInts() {
+		in.outMod = isa.KeepLow
+	}
+	s.fitConstants(&in)
+	s.insts = append(s.insts, in)
+}
+
+func (s *selector) emitALU(dest nodeID, lanes ir.Mask, op isa.Op, x, y operand) {
+	if x.kind == inConstants && op.Commutes() {
+		x, y = y, x // only the second can be inline
+	}
+	s.emit(inst{kind: aluKind, op: op, dest: dest, mask: lanes, src: [4]operand{x, y}})
+}
+
+func (s *selector) alu(lanes ir.Mask, op isa.Op, x, y operand) operand {
+	dest := s.newNode(workClass)
+	s.emitALU(dest, lanes, op, x, y)
+	return dest.operand()
+}
+
+// copy moves an operand, with its modifiers, into some lanes of a node.
+func (s *selector) copy(dest nodeID, lanes ir.Mask, from operand) {
+	op := isa.Mov
+	if from.mod != 0 {
+		op = isa.FMov
+	}
+	s.emitALU(dest, lanes, op, operand{}, from)
+}
+
+// collect puts single lanes together in a new node, with one move for each place that they come from.
+func (s *selector) collect(of class, lanes []operand) nodeID {
+	dest := s.newNode(of)
+	s.collectInto(dest, lanes)
+	return dest
+}
+
+func (s *selector) collectInto(dest nodeID, lanes []operand) {
+	var done ir.Mask
+	for first, from := range lanes {
+		if from.kind == absent || done.Has(first) {
+			continue
+		}
+		var mask ir.Mask
+		var words [4]uint32
+		for i := first; i < len(lanes); i++ {
+			switch o := lanes[i]; {
+			case o.kind != from.kind || o.mod != from.mod:
+			case o.kind == inConstants:
+				mask, words[i] = mask|1<<i, s.constants[o.index][o.swizzle.Lane(0)]
+			case o.index == from.index:
+				mask, from.swizzle = mask|1<<i, from.swizzle.With(i, o.swizzle.Lane(0))
+			}
+		}
+		if mod := from.mod; from.kind == inConstants {
+			from = s.constantRow(words)
+			from.mod = mod
+		}
+		s.copy(dest, mask, from)
+		done |= mask
+	}
+}
+
+// component returns one lane of an operand, from where it was computed.
+func (s *selector) component(r ir.Ref, i int) operand {
+	return s.floatOperand(s.shader.Component(r, i))
+}
+
+// gather collects the given lanes of some single-lane operands.
+func (s *selector) gather(of class, refs []ir.Ref, lanes ir.Mask) nodeID {
+	var from [4]operand
+	for i, r := range refs {
+		if lanes.Has(i) {
+			from[i] = s.component(r, 0)
+		}
+	}
+	return s.collect(of, from[:])
+}
+
+// stage copies a whole operand to a node of its own, for a load, store or texture to read.
+func (s *selector) stage(of class, r ir.Ref) operand {
+	var from [4]operand
+	for i := range r.Lanes() {
+		from[i] = s.component(r, i)
+	}
+	return s.staged(of, from[:r.Lanes()]...)
+}
+
+func (s *selector) staged(of class, lanes ...operand) operand {
+	o := s.collect(of, lanes).operand()
+	first := slices.IndexFunc(lanes, func(o operand) bool { return o.kind != absent })
+	for i := range 4 {
+		if i < len(lanes) && lanes[i].kind != absent {
+			o.reads |= 1 << i
+		} else {
+			o.swizzle = o.swizzle.With(i, first)
+		}
+	}
+	return o
+}
