@@ -126,13 +126,16 @@ func (r *run) dispatch() {
 	}
 }
 
-// together runs threads that wait for one another. Those waiting at the earliest bundle go on first.
+// together runs threads in turn, a bundle each, as a core does. When all wait, those at the earliest bundle go on.
 func (r *run) together(threads []thread) {
 	for r.err == nil {
-		earliest := len(r.bundles)
+		earliest, moved := len(r.bundles), false
 		for i := range threads {
-			threads[i].advance()
+			moved = threads[i].step() || moved
 			earliest = min(earliest, threads[i].pc)
+		}
+		if moved {
+			continue
 		}
 		if earliest == len(r.bundles) || r.err != nil {
 			return

@@ -83,22 +83,24 @@ func (t *thread) unspecified(cause string) {
 	}
 }
 
-// advance runs the thread until it ends, or must wait for others.
-func (t *thread) advance() {
-	for t.pc < len(t.bundles) && t.err == nil {
-		switch b := &t.bundles[t.pc]; {
-		case b.Tag.IsALU():
-			t.arithmetic(b)
-		case b.Tag == isa.TagLoadStore:
-			t.loadStores(b)
-			t.finishBundle()
-		case b.Tag == isa.TagBarrier || b.Texture.Op.NeedsQuad() && t.quad != nil:
-			return
-		default:
-			t.texture(&b.Texture, 0)
-			t.finishBundle()
-		}
+// step runs one bundle, unless the thread has ended or must wait for others.
+func (t *thread) step() bool {
+	if t.pc == len(t.bundles) || t.err != nil {
+		return false
 	}
+	switch b := &t.bundles[t.pc]; {
+	case b.Tag.IsALU():
+		t.arithmetic(b)
+		return true
+	case b.Tag == isa.TagLoadStore:
+		t.loadStores(b)
+	case b.Tag == isa.TagBarrier || b.Texture.Op.NeedsQuad() && t.quad != nil:
+		return false
+	default:
+		t.texture(&b.Texture, 0)
+	}
+	t.finishBundle()
+	return true
 }
 
 // finishBundle counts the current bundle, and goes on to the next.
