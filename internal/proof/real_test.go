@@ -23,11 +23,14 @@ const (
 // mesaFaults gives, by target and shader, what is wrong in the listing of Mesa's code.
 var mesaFaults = map[string]map[string]string{
 	"mali-t860": {
-		"buffer.comp.spv":       "its compare-exchange uses half of a 64-bit address",
-		"image-atomic.comp.spv": "its compare-exchange uses half of a 64-bit address",
-		"shared.comp.spv":       "its compare-exchange leaves out the offset in shared memory",
+		"buffer.comp.spv":         "its compare-exchange uses half of a 64-bit address",
+		"image-atomic.comp.spv":   "its compare-exchange uses half of a 64-bit address",
+		"shared.comp.spv":         "its compare-exchange leaves out the offset in shared memory",
+		"lightmapdilate.frag.spv": helpersAstray, "mlaa_neigh3.frag.spv": helpersAstray, "tcmask.frag.spv": helpersAstray,
 	},
 }
+
+const helpersAstray = "its helpers skip a texture that decides whether they reach a later derivative"
 
 func testRealShaders(t *testing.T, e *evidence) {
 	if counts := compareEverywhere(t, realShaders(t), e); wholeCorpus() && counts.count(allAgree) < 300 {

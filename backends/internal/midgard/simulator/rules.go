@@ -3,7 +3,6 @@ package simulator
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
@@ -87,8 +86,8 @@ func (s *shader) checkALU(b *isa.Bundle, u isa.Unit) string {
 		return "the unit lacks this operation"
 	case !u.Scalar() && (a.Mode == isa.Mode8 || a.Mode == isa.Mode64 && !a.Op.TakesInts()):
 		return "8-bit lanes and 64-bit floats are not simulated"
-	case !u.Scalar() && a.Op.OneLane() && bits.OnesCount8(a.Mask) != a.Mode.Bits()/16:
-		return "the operation writes one lane only"
+	case !u.Scalar() && a.Op.OneLane() && results(a) != 1:
+		return "the operation has one result only"
 	case a.Dest&^1 == isa.RegPipeline && u.Stage() != 0:
 		return "only the first stage can write a pipeline register"
 	case a.Dest < isa.RegPipeline && !s.isWork(a.Dest) || a.Dest == isa.RegCondition-1:
@@ -106,6 +105,18 @@ func (s *shader) checkALU(b *isa.Bundle, u isa.Unit) string {
 		}
 	}
 	return ""
+}
+
+// results counts the different values that a vector instruction writes. A table
+// lookup may copy its one result to several lanes, as Mesa's code does.
+func results(a *isa.ALU) (n int) {
+	last := -1
+	for lane := range a.Lanes() {
+		if from, _ := a.Src[0].Element(a.Mode, lane); a.Writes(lane) && (from != last || a.Op.Reduced() > 0) {
+			n, last = n+1, from
+		}
+	}
+	return n
 }
 
 func (s *shader) checkLoadStores(b *isa.Bundle) string {

@@ -44,7 +44,7 @@ func TestWriteout(t *testing.T) {
 func TestFaults(t *testing.T) {
 	for want, spoil := range map[string]func(*isa.Bundle){
 		"the unit lacks":            func(b *isa.Bundle) { b.ALU[isa.VMul].Op = isa.FAdd },
-		"one lane only":             func(b *isa.Bundle) { b.ALU[isa.VLut].Op = isa.FRcp },
+		"one result only":           func(b *isa.Bundle) { b.ALU[isa.VLut].Op, b.ALU[isa.VLut].Src[0].Swizzle = isa.FRcp, isa.Identity },
 		"first stage can write":     func(b *isa.Bundle) { b.ALU[isa.VLut].Dest = isa.RegPipeline },
 		"second stage can read":     func(b *isa.Bundle) { b.ALU[isa.VMul].Inline, b.ALU[isa.VMul].Src[1].Reg = false, isa.RegPipeline },
 		"not one of the program's":  func(b *isa.Bundle) { b.ALU[isa.VLut].Src[1].Reg = 5 },

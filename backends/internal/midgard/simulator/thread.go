@@ -50,6 +50,8 @@ type thread struct {
 	quad   *sim.Quad
 	helper bool
 	out    *sim.Output
+	// astray says that a helper has branched on a value that it does not have.
+	astray bool
 	// refused says that the tile buffer has turned the current writeout down once.
 	refused bool
 }
@@ -152,18 +154,19 @@ func (t *thread) branch(b *isa.Bundle, written *[32]uint8) {
 	const w = 3
 	taken := b.Branch.Op != isa.NoBranch
 	if when, condition := b.Branch.When, &t.regs[isa.RegCondition]; when == isa.IfTrue || when == isa.IfFalse {
+		taken = (condition.words[w] != 0) == (when == isa.IfTrue)
 		switch {
 		case written[isa.RegCondition]>>(2*w) == 0:
 			t.fault("the bundle does not write its branch's condition")
-		case !condition.has(w) && t.helper: // it has skipped a texture, so nothing needs it any more
-			t.leaveFor(len(t.bundles))
-			return
+		case !condition.has(w) && t.helper: // it has skipped a texture, and may go either way
+			taken, t.astray = true, true
 		case !condition.has(w):
 			t.fault("the branch's condition is undefined")
 		}
-		taken = (condition.words[w] != 0) == (when == isa.IfTrue)
 	}
 	switch {
+	case taken && t.astray && b.Branch.Offset < 0: // nothing would end its loop
+		t.leaveFor(len(t.bundles))
 	case taken && b.Branch.Op == isa.Discard:
 		if t.quad == nil {
 			t.fault("only fragments discard")
