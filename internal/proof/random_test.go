@@ -76,7 +76,8 @@ func randomModules(t *testing.T, first, count int) (paths []string) {
 
 // checkRandom allows Mesa's code a few wrong answers, since these programs find
 // faults in Mesa too: for Valhall it moves a load past a store to the same place.
-// Each is logged, and lavapipe must agree with the interpreter on it.
+// Each is logged, and something else from outside must agree with the interpreter
+// on it: Mesa's code for another GPU, or lavapipe.
 func checkRandom(t *testing.T, paths []string, subjects []subject, arbiter *lavapipe, e *evidence) {
 	var counts tally
 	inParallel(paths, func(path string) {
@@ -86,13 +87,18 @@ func checkRandom(t *testing.T, paths []string, subjects []subject, arbiter *lava
 			t.Errorf("%s: %v", name, err)
 			return
 		}
-		for _, s := range subjects {
-			switch err := checkTrials(s, []*trial{tr}, e); {
+		errs, confirmed := make([]error, len(subjects)), false
+		for i, s := range subjects {
+			errs[i] = checkTrials(s, []*trial{tr}, e)
+			confirmed = confirmed || s.byMesa != nil && errs[i] == nil
+		}
+		for i, s := range subjects {
+			switch err := errs[i]; {
 			case err == nil:
 				counts.add(s.name+" agrees", name)
 			case isUnsupported(err):
 				counts.add(s.name+" unsupported", name)
-			case s.byMesa != nil && arbiter.confirms(tr):
+			case s.byMesa != nil && (confirmed || arbiter.confirms(tr)):
 				t.Logf("%s: %s: %v", s.name, name, err)
 				counts.add(s.name+" differs", name)
 			default:

@@ -94,7 +94,8 @@ func (g *generator) declarations() {
 		g.line("layout(location = 0) out uvec4 results[2];")
 	case abi.Fragment:
 		g.line("layout(location = 0) flat in uvec4 given;")
-		g.line("layout(location = 0) out uvec4 results[2];")
+		// Not an array, all of which Mesa's code for Midgard would send to one render target.
+		g.line("layout(location = 0) out uvec4 color0; layout(location = 1) out uvec4 color1;")
 	}
 	g.line("uint id;")
 }
@@ -169,10 +170,13 @@ func (g *generator) results() {
 		g.line("sums[%[1]d] = sums[%[1]d] * 31u + %s;", i%8, term)
 	}
 	for i := range 8 {
-		if g.stage == abi.Compute {
+		switch g.stage {
+		case abi.Compute:
 			g.line("results[id * %du + %du] = sums[%[2]d];", resultWords, i)
-		} else {
+		case abi.Vertex:
 			g.line("results[%d][%d] = sums[%d];", i/4, i%4, i)
+		case abi.Fragment:
+			g.line("color%d[%d] = sums[%d];", i/4, i%4, i)
 		}
 	}
 	if g.stage == abi.Vertex {
