@@ -153,7 +153,7 @@ func (s *selector) choose(in *ir.Inst, lanes ir.Mask) operand {
 // Comparing again costs no more than copying the result, and often leaves that unused.
 func (s *selector) addTest(in *inst, condition ir.Ref) {
 	def := s.shader.Def(condition)
-	a, b := operand{}, operand{}
+	var a, b operand
 	if logical := ir.OpAnd <= def.Op && def.Op <= ir.OpNot; (def.Op.Compares() || logical) && condition.Value() > s.blockStart {
 		in.test, a, b = s.operation(def, condition)
 	} else {

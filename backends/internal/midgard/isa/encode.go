@@ -116,7 +116,7 @@ func decodeBundle(code []byte) (Bundle, error) {
 		return b, errors.New("the bundle is cut off")
 	}
 	low, high := codec{binary.LittleEndian.Uint64(code), true}, codec{binary.LittleEndian.Uint64(code[8:]), true}
-	known := true
+	var known bool
 	switch {
 	case b.Tag.IsALU():
 		known = b.decodeALU(code[:size])
