@@ -29,8 +29,13 @@ func (s *Shader) possibleBits(lane Ref, depth int) uint32 {
 	case OpVec:
 		return s.possibleBits(def.Args[lane.Source(0)], depth)
 	case OpLoadBuiltin:
-		if Builtin(def.Imm) == LocalID {
-			return upTo(uint64(s.WorkgroupSize[lane.Source(0)%3] - 1))
+		switch size := s.WorkgroupSize; Builtin(def.Imm) {
+		case LocalID:
+			return upTo(uint64(size[lane.Source(0)%3] - 1))
+		case SubgroupID:
+			return upTo(uint64(size[0]*size[1]*size[2] - 1))
+		case SubgroupInvocation:
+			return 127 // Vulkan's largest subgroup
 		}
 	case OpAnd:
 		return operand(0) & operand(1)

@@ -25,6 +25,9 @@ package regalloc
 type Options struct {
 	// ForceSpills keeps nearly every value in memory, to test spilling.
 	ForceSpills bool
+	// Rotate goes through all the free registers before it takes one again. Where
+	// their number costs nothing, that frees a later scheduler from false dependencies.
+	Rotate bool
 }
 
 // A Result is what Allocate adds to the registers in a Func's operands. It is
@@ -70,6 +73,7 @@ type Allocator struct {
 	occupants [MaxUnits]Value
 	taken     Set
 	reserved  Set
+	recent    Set // under Rotate, what was handed out in this round
 
 	touched  []Value    // values that the current instruction may have moved
 	copies   []transfer // the parallel copy being built
@@ -137,7 +141,7 @@ func (a *Allocator) attempt(tier int, maySpill bool) bool {
 	a.saved, a.slotEnds, a.nextSlot = a.saved[:0], a.slotEnds[:0], 0
 	a.touched, a.copies = a.touched[:0], a.copies[:0]
 	a.occupants, a.readers = [MaxUnits]Value{}, [MaxUnits]uint16{}
-	a.taken, a.reserved = Set{}, a.fixedUnits
+	a.taken, a.reserved, a.recent = Set{}, a.fixedUnits, Set{}
 
 	for b, block := range a.f.Blocks {
 		a.pos = block.Start

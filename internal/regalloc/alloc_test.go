@@ -34,7 +34,7 @@ func TestRandomProgramsKeepTheirDataFlow(t *testing.T) {
 			for seed := range uint64(400) {
 				f := ratest.Program(seed, ratest.Shape{Sizes: m.sizes, Length: 120, Window: 4 + int(seed%10)*12})
 				a.Analyze(f, m.machine)
-				r := a.Allocate(Options{ForceSpills: seed%7 == 0})
+				r := a.Allocate(Options{ForceSpills: seed%7 == 0, Rotate: seed%3 == 0})
 				if err := Check(f, m.machine, r); err != nil {
 					t.Fatalf("seed %d: %v", seed, err)
 				}
@@ -166,6 +166,26 @@ func TestPressureChoosesTheTier(t *testing.T) {
 		}
 		if r := p.allocate(t); r.Tier != c.tier || len(r.Moves) > 2*c.spills+2*min(c.spills, 1) || (r.Slots == 0) != (c.spills == 0) {
 			t.Errorf("%d live values: tier %d, %d moves, %d slots", c.live, r.Tier, len(r.Moves), r.Slots)
+		}
+	}
+}
+
+func TestARestrictedMachineRotatesThroughWhatIsLeft(t *testing.T) {
+	p := newProgram()
+	x := p.compute()
+	for range 4 {
+		x = p.compute(x)
+	}
+	p.store(x)
+	p.EndBlock(0, NoBlock, NoBlock)
+	var a Allocator
+	var m Machine
+	m.Restrict(NewMachine([]Class{{Units: Range(0, 16), Size: 2}}, Range(0, 16)), Range(3, 8))
+	a.Analyze(&p.Func, &m)
+	a.Allocate(Options{Rotate: true})
+	for i, want := range []Reg{4, 6, 8, 4, 6} {
+		if got := p.Defs(&p.Insts[1+i])[0].Reg; got != want || m.Capacity(0) != 6 {
+			t.Errorf("value %d is in register %d, not %d, of %d", i, got, want, m.Capacity(0))
 		}
 	}
 }

@@ -58,6 +58,11 @@ func (a *Allocator) choose(v Value, avoid *Set) Reg {
 
 // findFree returns room for n registers outside avoid, unreserved if possible.
 func (a *Allocator) findFree(class *tierClass, n int, avoid *Set) Reg {
+	if a.opts.Rotate {
+		if r := a.findFresh(class, n, avoid); r != NoReg {
+			return r
+		}
+	}
 	if avoid == &nothing && n == 1 {
 		if r := class.find(&a.taken, &a.reserved); r != NoReg {
 			return r
@@ -72,6 +77,25 @@ func (a *Allocator) findFree(class *tierClass, n int, avoid *Set) Reg {
 		return r
 	}
 	return class.findVector(n, &taken, &nothing)
+}
+
+// findFresh returns unreserved room that this round has not used, and else starts another round.
+func (a *Allocator) findFresh(class *tierClass, n int, avoid *Set) Reg {
+	var busy Set
+	for w := range class.words {
+		busy[w] = a.taken[w] | a.reserved[w] | avoid[w]
+	}
+	r := class.findVector(n, &busy, &a.recent)
+	if r == NoReg {
+		a.recent = Set{}
+		if r = class.findVector(n, &busy, &nothing); r == NoReg {
+			return NoReg
+		}
+	}
+	for lane := range Reg(n) {
+		a.recent.add(r+lane*class.size, class.size)
+	}
+	return r
 }
 
 // wanted returns a free register in which v would save a copy, or NoReg.

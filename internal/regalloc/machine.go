@@ -119,6 +119,31 @@ func restrict(c Class, units Set) tierClass {
 	return t
 }
 
+// Restrict makes m the machine from, with only some of its units. It reuses m's
+// memory, for a GPU whose programs each keep other registers to themselves. It
+// may be called again between Analyze and Allocate.
+func (m *Machine) Restrict(from *Machine, units Set) {
+	m.classes, m.weights = from.classes, from.weights
+	m.tiers = resize(m.tiers, len(from.tiers))
+	for i := range m.tiers {
+		t := &m.tiers[i]
+		t.classes, t.capacity = append(t.classes[:0], from.tiers[i].classes...), 0
+		var lost Set
+		for w := range lost {
+			lost[w] = ^units[w]
+		}
+		for id := range t.classes {
+			c := &t.classes[id]
+			for w := range c.words {
+				c.starts[w] = c.open(w, &lost, &nothing)
+				if c.vectorStarts[w] &= c.starts[w]; id == 0 {
+					t.capacity += int(c.size) * bits.OnesCount64(c.starts[w])
+				}
+			}
+		}
+	}
+}
+
 // Weight returns what a value of the class adds to register pressure.
 func (m *Machine) Weight(class ClassID) int { return int(m.weights[class]) }
 
