@@ -13,8 +13,9 @@ import (
 const (
 	// linger lets a commit gather company: each rewrites a path of pages, and locks others out.
 	linger = 50 * time.Millisecond
-	// retryDelay is the pause after a write that failed.
-	retryDelay = 2 * time.Second
+	// The pause after a write that failed doubles, so that a daemon on a
+	// read-only cache is as idle as any other.
+	firstRetry, slowestRetry = time.Second, time.Minute
 )
 
 func (c *Cache) startWriter() {
@@ -54,7 +55,7 @@ func (c *Cache) write() {
 		return err
 	}
 	var due <-chan time.Time
-	for {
+	for pause := firstRetry; ; {
 		var err error
 		select {
 		case <-c.closing:
@@ -70,8 +71,10 @@ func (c *Cache) write() {
 			err = drain()
 			done <- err
 		}
-		if due = nil; err != nil {
-			due = time.After(retryDelay)
+		if err == nil {
+			due, pause = nil, firstRetry
+		} else {
+			due, pause = time.After(pause), min(2*pause, slowestRetry)
 		}
 	}
 }

@@ -156,7 +156,7 @@ func BenchmarkEdits(b *testing.B) {
 				}
 				waiting := files
 				events.Until(func(r result.Record) bool {
-					if r.Target == gpu && r.Status == result.OK && r.Cache == result.Miss {
+					if r.Target == gpu && r.Status == result.OK && strings.HasPrefix("shaders/"+r.Path, dir+"/") {
 						waiting--
 					}
 					return waiting == 0
