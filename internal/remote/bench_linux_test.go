@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,10 +22,10 @@ type cost struct {
 	peakMB    float64
 }
 
-func measure(u *clitest.User, args ...string) cost {
+func measure(u *clitest.User, words ...string) cost {
 	u.Helper()
 	var log strings.Builder
-	cmd := u.Command("shaderd", args...)
+	cmd := u.Command(words[0], words[1:]...)
 	cmd.Stdout, cmd.Stderr = io.Discard, &log
 	start := time.Now()
 	if err := cmd.Run(); err != nil || strings.Contains(log.String(), "WRN") {
@@ -62,9 +63,9 @@ func BenchmarkPrewarm(b *testing.B) {
 		u := clitest.NewUser(b)
 		targets := len(engine.AllTargets())
 		permutations(u, (100_000+targets-1)/targets)
-		compiled := measure(u, "prewarm", "shaders")
-		measure(u, "cache", "export", "bundle")
-		imported := measure(u, "cache", "import", "--cache", "other", "bundle")
+		compiled := measure(u, "shaderd", "prewarm", "shaders")
+		measure(u, "shaderd", "cache", "export", "bundle")
+		imported := measure(u, "shaderd", "cache", "import", "--cache", "other", "bundle")
 		b.ReportMetric(float64(targets), "targets")
 		b.ReportMetric(compiled.wall.Seconds(), "prewarm-s")
 		b.ReportMetric(compiled.cpu.Seconds(), "prewarm-CPU-s")
@@ -75,38 +76,44 @@ func BenchmarkPrewarm(b *testing.B) {
 	}
 }
 
-// BenchmarkWorkers prewarms the same 2,000 variants with one worker and with two:
-// here, and as slots of the reference server, which shares this machine's cores with the client.
+// BenchmarkWorkers prewarms the same variants with one worker and with two, and
+// reports each one's best time, since anything else that runs takes a core from two.
 func BenchmarkWorkers(b *testing.B) {
-	const variants = 2000
+	const variants = 1000
 	u := clitest.NewUser(b)
 	permutations(u, variants)
 	runs := 0
-	run := func(flags ...string) cost {
+	best := map[string]cost{}
+	run := func(name string, prefix []string, flags ...string) {
 		runs++
-		return measure(u, append([]string{"prewarm", "--cache", fmt.Sprint("cache", runs), "shaders"}, flags...)...)
+		c := measure(u, slices.Concat(prefix, []string{clitest.Binary(u), "prewarm", "--cache", fmt.Sprint("cache", runs), "shaders"}, flags)...)
+		if old, ok := best[name]; !ok || c.wall < old.wall {
+			best[name] = c
+		}
+	}
+	report := func(b *testing.B) {
+		for name, c := range best {
+			b.ReportMetric(c.wall.Seconds(), name+"-s")
+			b.ReportMetric(c.cpu.Seconds(), name+"-CPU-s")
+		}
+		clear(best)
 	}
 	b.Run("local", func(b *testing.B) {
 		for b.Loop() {
-			one, two := run("-j", "1"), run("-j", "2")
-			b.ReportMetric(one.wall.Seconds(), "one-s")
-			b.ReportMetric(two.wall.Seconds(), "two-s")
-			b.ReportMetric(one.cpu.Seconds()*1e3/variants, "CPU-ms/variant")
+			run("one", nil, "-j", "1") // whose collector and cache writer have the other core
+			run("one-core", []string{testenv.Tool(b, "taskset"), "-c", "0"}, "-j", "1")
+			run("two", nil, "-j", "2")
 		}
+		report(b)
 	})
+	// The server's slots share this machine's cores with the server and the client.
 	b.Run("remote", func(b *testing.B) {
+		servers := map[string]*reapitest.Reference{"one": reapitest.StartReference(b, 1), "two": reapitest.StartReference(b, 2)}
 		for b.Loop() {
-			var costs []cost
-			for slots := 1; slots <= 2; slots++ {
-				server := reapitest.StartReference(b, slots)
-				flags := []string{"--remote", server.URL, "--remote-execute", "--remote-read-only"}
-				run(flags...) // warms the JVM, and uploads the worker
-				costs = append(costs, run(flags...))
-				server.Kill()
+			for name, server := range servers {
+				run(name, nil, "--remote", server.URL, "--remote-execute", "--remote-read-only")
 			}
-			b.ReportMetric(costs[0].wall.Seconds(), "one-s")
-			b.ReportMetric(costs[1].wall.Seconds(), "two-s")
-			b.ReportMetric(costs[0].cpu.Seconds()*1e3/variants, "client-CPU-ms/variant")
 		}
+		report(b)
 	})
 }
