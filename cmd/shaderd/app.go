@@ -116,6 +116,7 @@ func (a *app) openCache(project *config.Project) *cache.Cache {
 
 // withBuilder runs some work in this process, without a daemon.
 func (a *app) withBuilder(project *config.Project, work func(*build.Builder) error) error {
+	paceCollector()
 	store := a.openCache(project)
 	defer store.Close()
 	builder := build.New(store, project.Jobs)

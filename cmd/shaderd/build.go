@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shaderd/shaderd"
 	"github.com/shaderd/shaderd/internal/build"
 	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/control"
@@ -38,6 +39,7 @@ func buildCommand(a *app) *cobra.Command {
 }
 
 func (a *app) build(ctx context.Context, paths []string, f *buildFlags) error {
+	go shaderd.CompilerID() // a millisecond or two of hashing, which the first key would wait for
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}

@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollector lets a daemon's heap grow by a quarter between collections, or
+// paceCollector lets the heap grow by a quarter between collections, or
 // by 32 MiB if that is more. Go's default, to double, would hold hundreds of
 // megabytes of garbage for months beside a large tree.
 func paceCollector() {

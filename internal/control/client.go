@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/shaderd/shaderd"
@@ -98,6 +99,9 @@ func whyEnded(ctx context.Context) error {
 }
 
 func (d Daemon) post(ctx context.Context, route string, payload []byte) (io.ReadCloser, error) {
+	if _, err := os.Stat(string(d)); errors.Is(err, os.ErrNotExist) { // the usual case, which need not wait for the CompilerID
+		return nil, fmt.Errorf("%w at %s", ErrAbsent, d)
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, socket.Host+route, bytes.NewReader(payload))
 	if err != nil {
 		return nil, err
