@@ -145,7 +145,7 @@ func BenchmarkNoOp(b *testing.B) {
 			describe(u, compiles)
 			u.Write("src/shaderd.toml", fmt.Sprintf("[[shaders]]\nmatch = '*.frag'\nvariants = { V = %s }\n", values(variants/files)))
 			flags := []string{"--target=spirv", "--out=out"}
-			u.Watch("src", flags...).Idle()
+			d := u.Watch("src", flags...)
 
 			// Ninja looks only at times and its logs, so a stand-in spares it a quarter of an hour of glslc.
 			primer := *u
@@ -155,6 +155,8 @@ func BenchmarkNoOp(b *testing.B) {
 				b.Fatalf("ninja: %.200s", text)
 			}
 			build := append([]string{"build", "src"}, flags...)
+			u.Run(0, build...)
+			d.Idle()
 			if text := u.Run(0, build...).Stdout; !strings.Contains(text, "10000 ok, 10000 from the cache") {
 				b.Fatal(text)
 			}
