@@ -82,6 +82,7 @@ func (a *app) prewarm(ctx context.Context, paths []string, picks *selectionFlags
 		return err
 	}
 	defer store.Close()
+	paceCollector()
 	builder := build.New(store, project.Jobs)
 	defer builder.Close()
 
