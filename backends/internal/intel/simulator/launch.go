@@ -1,0 +1,123 @@
+package simulator
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/intelabi"
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/sim"
+)
+
+// g0 has state that messages must pass back in their headers. The values mean
+// nothing, and differ so that a header built from the wrong ones shows.
+const (
+	samplerStateDword = 3 // with the size of scratch memory in its low bits
+	scratchDword      = 5 // with the thread's id in its low bits
+
+	samplerState = 0x0004_5600
+	scratchSize  = 0x3
+	scratchBase  = 0x0123_0000
+	threadID     = 0x2A
+	barrierID    = 0x0500_0000
+)
+
+func (t *thread) loadHeader() {
+	t.registers.fill(0, make([]byte, isa.RegSize))
+	t.setDword(0, samplerStateDword, samplerState|scratchSize)
+	t.setDword(0, scratchDword, scratchBase|threadID)
+	for i, p := range t.meta.Push {
+		data := t.pushed[i]
+		if p.Source == intelabi.PushSubgroupID {
+			data = binary.LittleEndian.AppendUint32(nil, uint32(t.first/t.meta.DispatchWidth))
+		}
+		t.registers.fill(p.GRF*isa.RegSize+p.Byte, data)
+	}
+}
+
+// gatherPushed copies the data that every thread starts with. A range may pass its buffer's end.
+func (r *run) gatherPushed() error {
+	for _, p := range r.meta.Push {
+		from := r.job.PushConstants
+		if p.Source == intelabi.PushUBO {
+			s, err := r.surface(p.Slot)
+			if err != nil {
+				return err
+			}
+			from = s.bytes
+		}
+		data := make([]byte, p.Size)
+		copy(data, from[min(p.Offset, len(from)):])
+		r.pushed = append(r.pushed, data)
+	}
+	return nil
+}
+
+// part returns the first register of a part of the payload.
+func (r *run) part(name intelabi.PartName) (grf int, ok bool) {
+	for _, p := range r.meta.Payload {
+		if p.Name == name {
+			return p.GRF, true
+		}
+	}
+	return 0, false
+}
+
+// maxThreads is the most that a workgroup may have, on the larger parts of each generation.
+const maxThreads = 64
+
+func (r *run) dispatch() error {
+	size, width := r.meta.WorkgroupSize, r.meta.DispatchWidth
+	count := size[0] * size[1] * size[2]
+	if want := (count + width - 1) / width; r.meta.Threads != want || want > maxThreads {
+		return fmt.Errorf("the workgroup needs %d threads, the metadata gives %d, and the limit is %d", want, r.meta.Threads, maxThreads)
+	}
+	for group := range r.job.Workgroups() {
+		r.shared = sim.Uninitialised(r.meta.SharedSize)
+		var threads []*thread
+		for first := 0; first < count; first += width {
+			t := r.newThread(first, firstChannels(min(count-first, width)))
+			t.setDword(0, 2, barrierID|0x8000)
+			t.setDword(0, intelabi.WorkgroupXByte/4, group[0])
+			t.setDword(0, intelabi.WorkgroupYByte/4, group[1])
+			t.setDword(0, intelabi.WorkgroupZByte/4, group[2])
+			threads = append(threads, t)
+		}
+		if err := runWorkgroup(threads); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runWorkgroup runs each thread as far as it can go before starting the next, so
+// that a missing barrier shows.
+func runWorkgroup(threads []*thread) error {
+	for waiting := true; waiting; {
+		waiting = false
+		for _, t := range threads {
+			if err := t.execute(); err != nil {
+				return err
+			}
+			waiting = waiting || !t.ended
+			t.notified, t.atBarrier = t.atBarrier, false
+		}
+	}
+	return nil
+}
+
+func (m *message) barrier() {
+	switch {
+	case m.Message != isa.Barrier() || !m.meta.UsesBarrier:
+		m.fault("the gateway serves only barriers, in shaders whose metadata asks for one")
+	case m.needed(m.payload(0, 2), isa.BarrierIDMask, "the barrier's id") != barrierID:
+		m.fault("the barrier's id is not the one in g0.2")
+	}
+	m.atBarrier = true
+}
+
+func (m *message) endCompute() {
+	if m.Message != isa.EndCompute() || !m.in.Has(isa.EOT) || m.needed(m.payload(0, scratchDword), 0xFF, "the thread's id") != threadID {
+		m.fault("the thread spawner takes a copy of g0, at the end of a thread")
+	}
+}
