@@ -22,11 +22,14 @@ var targets = []*Target{
 // All returns the targets, which the caller must not change.
 func All() []*Target { return slices.Clone(targets) }
 
-// Find returns the target with a name, or nil.
+// Find returns the target with a name, or nil. It also finds the wide forms of targets, which All leaves out.
 func Find(name string) *Target {
 	for _, t := range targets {
 		if t.Name == name {
 			return t
+		}
+		if t.Wide != nil && t.Wide.Name == name {
+			return t.Wide
 		}
 	}
 	return nil

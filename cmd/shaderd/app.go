@@ -62,7 +62,7 @@ func (a *app) addCompileFlags(cmd *cobra.Command) {
 
 func (a *app) addTargetFlag(cmd *cobra.Command, defaults string) {
 	cmd.Flags().StringSliceVarP(&a.settings.Targets, "target", "t", nil, "the targets `A,B`, or all (default: "+defaults+")")
-	names := append(engine.TargetNames(engine.AllTargets()), "all")
+	names := append(engine.TargetNames(engine.KnownTargets()), "all")
 	_ = cmd.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
 }
 

@@ -41,7 +41,7 @@ type Tree struct {
 func newTree(b *Builder, key result.Digest, project *config.Project, targets []engine.Target, options TreeOptions) *Tree {
 	t := &Tree{
 		Project: project, Targets: targets, builder: b, key: key, options: options,
-		targetNames: engine.TargetNames(engine.AllTargets()), files: map[string]*file{},
+		targetNames: engine.TargetNames(engine.KnownTargets()), files: map[string]*file{},
 	}
 	if !options.NoOutputs {
 		t.out = b.destination(project.Out)

@@ -28,6 +28,17 @@ func AllTargets() []Target {
 	return targets
 }
 
+// KnownTargets adds to AllTargets the wide forms of GPUs, which are compiled for only when named.
+func KnownTargets() []Target {
+	targets := AllTargets()
+	for _, gpu := range backends.All() {
+		if wide := gpu.Wide; wide != nil {
+			targets = append(targets, Target{wide.Name, wide.Description, wide})
+		}
+	}
+	return targets
+}
+
 // TargetNames returns the names of targets.
 func TargetNames(targets []Target) []string {
 	names := make([]string, len(targets))
@@ -37,10 +48,10 @@ func TargetNames(targets []Target) []string {
 	return names
 }
 
-// FindTargets returns the named targets, in the order of AllTargets. No name, or "all", gives them all.
+// FindTargets returns the named targets, in the order of KnownTargets. No name, or "all", gives AllTargets.
 func FindTargets(names ...string) ([]Target, error) {
-	all := AllTargets()
-	known := TargetNames(all)
+	targets := KnownTargets()
+	known := TargetNames(targets)
 	wanted := map[string]bool{"all": len(names) == 0}
 	for _, written := range names {
 		name := strings.ToLower(strings.TrimSpace(written))
@@ -49,7 +60,12 @@ func FindTargets(names ...string) ([]Target, error) {
 		}
 		wanted[name] = true
 	}
-	return slices.DeleteFunc(all, func(t Target) bool { return !wanted["all"] && !wanted[t.Name] }), nil
+	if wanted["all"] {
+		for _, t := range AllTargets() {
+			wanted[t.Name] = true
+		}
+	}
+	return slices.DeleteFunc(targets, func(t Target) bool { return !wanted[t.Name] }), nil
 }
 
 // FindTarget returns the one target of a name.

@@ -30,26 +30,31 @@ func testListings(t *testing.T, _ *evidence) {
 				}
 				counts.add(mesa.name+" counted", path)
 			}
-			var code []byte
-			m, err := loadModule(path)
-			if err == nil {
-				code, _, err = m.compile(gpu, &compilers)
+			for _, form := range widths(gpu) {
+				switch err := checkListing(disassembler, gpu, form, path); {
+				case isUnsupported(err) && theirs == nil:
+					counts.add(form.Name+" unsupported, as by Mesa", path)
+				case err != nil:
+					t.Errorf("%s: %s: %v", form.Name, path, err)
+				default:
+					counts.add(form.Name+" accepted, with equal listings", path)
+				}
 			}
-			if isUnsupported(err) && theirs == nil {
-				counts.add(gpu.Name+" unsupported, as by Mesa", path)
-				return
-			}
-			if err == nil && len(code) > 0 {
-				err = compareListings(disassembler, gpu, code)
-			}
-			if err != nil {
-				t.Errorf("%s: %s: %v", gpu.Name, path, err)
-				return
-			}
-			counts.add(gpu.Name+" accepted, with equal listings", path)
 		})
 	}
 	counts.log(t)
+}
+
+func checkListing(disassembler string, gpu, form *target.Target, path string) error {
+	m, err := loadModule(path)
+	if err != nil {
+		return err
+	}
+	code, _, err := m.compile(form, &compilers)
+	if err != nil || len(code) == 0 {
+		return err
+	}
+	return compareListings(disassembler, gpu, code)
 }
 
 func compareListings(disassembler string, gpu *target.Target, code []byte) error {
@@ -91,9 +96,14 @@ func checkCounter(gpu *target.Target, binary *mesaBinary) error {
 	if err != nil {
 		return err
 	}
-	for column, got := range map[string]float64{
+	figures := map[string]float64{
 		"instructions": float64(stats.Instructions), "code_bytes": float64(stats.CodeBytes), "registers": float64(stats.Registers),
-	} {
+		"simd": float64(stats.SIMDWidth),
+	}
+	if stats.SIMDWidth != 0 {
+		delete(figures, "registers") // Mesa counts Intel's before it allocates them, which the bytes cannot tell
+	}
+	for column, got := range figures {
 		if want, err := strconv.ParseFloat(binary.figures[column], 64); err == nil && got != want {
 			return fmt.Errorf("we count %v %s, and Mesa %v", got, column, want)
 		}

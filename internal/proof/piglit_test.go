@@ -64,7 +64,11 @@ func testPiglit(t *testing.T, e *evidence) {
 	counts.log(t)
 	for _, gpu := range targets() {
 		compiled := len(paths) - counts.count(mesaSubject(gpu, nil).name+" unsupported")
-		for _, name := range []string{gpu.Name, gpu.Name + ", spilling"} {
+		var names []string
+		for _, form := range widths(gpu) {
+			names = append(names, form.Name, form.Name+", spilling")
+		}
+		for _, name := range names {
 			if passed := counts.count(name + " pass"); wholeCorpus() && float64(passed) < 0.995*float64(compiled) {
 				t.Errorf("%s passes %d tests, under 99.5%% of the %d that Mesa compiles", name, passed, compiled)
 			}

@@ -148,7 +148,7 @@ func checkTrials(s subject, trials []*trial, e *evidence) error {
 	}
 	w := watch(shader, trials[0].module)
 	for _, tr := range trials {
-		if err := tr.check(s, w); err != nil {
+		if err := tr.check(s.gpuOf(shader), w); err != nil {
 			return fmt.Errorf("seed %d: %w", tr.seeds.Values, err)
 		}
 	}

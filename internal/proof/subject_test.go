@@ -21,6 +21,14 @@ func targets() []*target.Target {
 	return slices.DeleteFunc(backends.All(), func(t *target.Target) bool { return *onlyTarget != "" && t.Name != *onlyTarget })
 }
 
+// widths returns a target, and its wide form if it has one.
+func widths(t *target.Target) []*target.Target {
+	if t.Wide == nil {
+		return []*target.Target{t}
+	}
+	return []*target.Target{t, t.Wide}
+}
+
 // A module is a SPIR-V file and its IR.
 type module struct {
 	path                  string
@@ -94,6 +102,15 @@ func (s subject) gpu() interp.Options {
 	return interp.Options{SubgroupSize: s.target.SubgroupSize, HalfRelaxed: true}
 }
 
+// gpuOf is gpu for one of the subject's shaders.
+func (s subject) gpuOf(shader sim.Shader) interp.Options {
+	gpu := s.gpu()
+	if own, ok := shader.(sim.Subgrouped); ok {
+		gpu.SubgroupSize = own.SubgroupSize()
+	}
+	return gpu
+}
+
 var (
 	reference = subject{name: "reference", load: func(m *module) (sim.Shader, error) {
 		return interp.New(m.translated, interp.Options{}), nil
@@ -113,18 +130,20 @@ var (
 	}
 )
 
-// ourSubjects returns the optimised and the lowered IR, and each target's code with and without forced spilling.
+// ourSubjects returns the optimised and the lowered IR, and each target's code at each width, with and without forced spilling.
 func ourSubjects() []subject {
 	subjects := []subject{optimised, lowered}
 	for _, t := range targets() {
-		subjects = append(subjects, compiledBy(t.Name, t, &compilers), compiledBy(t.Name+", spilling", t, &spillers))
+		for _, form := range widths(t) {
+			subjects = append(subjects, compiledBy(form.Name, t, form, &compilers), compiledBy(form.Name+", spilling", t, form, &spillers))
+		}
 	}
 	return subjects
 }
 
-func compiledBy(name string, t *target.Target, pool *sync.Pool) subject {
+func compiledBy(name string, t, form *target.Target, pool *sync.Pool) subject {
 	return subject{name: name, target: t, load: func(m *module) (sim.Shader, error) {
-		code, metadata, err := m.compile(t, pool)
+		code, metadata, err := m.compile(form, pool)
 		if err != nil {
 			return nil, err
 		}

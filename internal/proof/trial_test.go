@@ -169,9 +169,9 @@ func (tr *trial) otherValues() seeded.Seeds {
 	return seeded.Seeds{Values: tr.seeds.Values + 100, Textures: tr.seeds.Textures}
 }
 
-// check runs a subject's shader, and returns an error if it departs from the verdict.
-func (tr *trial) check(s subject, shader sim.Shader) error {
-	v, err := tr.verdict(s.gpu())
+// check runs a shader, and returns an error if it departs from the verdict.
+func (tr *trial) check(gpu interp.Options, shader sim.Shader) error {
+	v, err := tr.verdict(gpu)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,11 @@ type Shader interface {
 	Run(job *Job) (*Result, error)
 }
 
+// A Subgrouped is a Shader for a GPU on which each binary chooses the size of its subgroups.
+type Subgrouped interface {
+	SubgroupSize() int
+}
+
 // A Job is one draw or dispatch.
 type Job struct {
 	Resources

@@ -24,6 +24,8 @@ type Target struct {
 	Count func(code, metadata []byte) (Stats, error)
 	// Load puts a binary into the simulator.
 	Load func(code, metadata []byte) (sim.Shader, error)
+	// Wide is the same GPU with more invocations to a thread, or nil. It is compiled for only when named.
+	Wide *Target
 }
 
 // A Compiler keeps its memory from one shader to the next, even after a panic. It is not safe for concurrent use.

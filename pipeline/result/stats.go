@@ -32,6 +32,11 @@ type Stats struct {
 	HalfRegisters int `json:"half_registers,omitzero"`
 	Waves         int `json:"waves,omitzero"`
 
+	// Sends are the messages in Intel's code, and SIMDWidth the invocations in one of its
+	// threads: 8, 16 or 32, or 4 for two vertices of four components.
+	Sends     int `json:"sends,omitzero"`
+	SIMDWidth int `json:"simd_width,omitzero"`
+
 	// The thread-local memory that arrays indexed at run time take, before and after merging.
 	UnmergedArrayBytes int `json:"unmerged_array_bytes,omitzero"`
 	ArrayBytes         int `json:"array_bytes,omitzero"`

@@ -111,6 +111,14 @@ func (s *shader) faultAt(in *instruction, cause string) *sim.Fault {
 	return &sim.Fault{Offset: in.address, Instruction: s.gen.Format(&in.Inst), Cause: cause}
 }
 
+// SubgroupSize implements sim.Subgrouped. The two vertices of a vec4 thread share nothing.
+func (s *shader) SubgroupSize() int {
+	if s.meta.DispatchWidth == intelabi.Vec4 {
+		return 1
+	}
+	return s.meta.DispatchWidth
+}
+
 // A run is the state of one job.
 type run struct {
 	*shader
