@@ -20,7 +20,8 @@ func (m channels) first() int { return bits.TrailingZeros32(uint32(m)) }
 
 func (m channels) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; m != 0 && yield(m.first()); m &= m - 1 {
+		for m != 0 && yield(m.first()) {
+			m &= m - 1
 		}
 	}
 }
