@@ -1,0 +1,203 @@
+package intel
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/regalloc"
+	"github.com/shaderd/shaderd/internal/sched"
+)
+
+// How many registers a thread uses costs nothing, so they are handed out in
+// rotation, and the scheduler that follows finds few false dependencies. Only
+// when they would not go round does the order have to be settled first.
+
+// machines is indexed by the registers in a value.
+var machines = func() (m [5]*regalloc.Machine) {
+	all := regalloc.Range(0, isa.NumGRFs)
+	for span := 1; span < len(m); span *= 2 {
+		m[span] = regalloc.NewMachine([]regalloc.Class{{Units: all, Size: regalloc.Reg(span)}}, all)
+	}
+	return m
+}()
+
+// lastGRF is never handed out: on Gen8, a message may not return into it over its own payload.
+const lastGRF = isa.NumGRFs - 1
+
+type allocator struct {
+	*selector
+	f         regalloc.Func
+	machine   regalloc.Machine
+	registers regalloc.Allocator
+	scheduler sched.Scheduler
+	lanes     []regalloc.Value
+
+	slowLoads int
+	stages    bool
+	// staging is the general registers that emission has to itself.
+	staging, minStaging ring
+}
+
+func (a *allocator) allocate(s *selector, run *pass.Runner) *regalloc.Result {
+	a.selector = s
+	firstFree := s.payload.placeZones(s.mode, s.escapes)
+	a.fillTable()
+	a.machine.Restrict(machines[s.span()], regalloc.Set{})
+	pressure := a.registers.Analyze(&a.f, &a.machine)
+
+	// Room for a second staged message lets two overlap.
+	a.staging = ring{first: firstFree, size: a.minStaging.size}
+	if roomy := min(3*a.staging.size, max(a.staging.size, 20)); a.stages && pressure+2*roomy+firstFree < isa.NumGRFs*3/4 {
+		a.staging.size = roomy
+	}
+	firstFree += a.staging.size
+	if firstFree+minFreeValues/2*s.span() > lastGRF {
+		pass.Unsupported("inputs and messages that leave too few of the %d registers", isa.NumGRFs)
+	}
+	free := regalloc.Range(regalloc.Reg(firstFree), lastGRF-firstFree)
+	a.machine.Restrict(machines[s.span()], free.Union(regalloc.Range(regalloc.Reg(s.payload.zones[zoneInputs>>16]), len(s.preloads))))
+
+	run.Begin("schedule")
+	capacity := a.machine.Capacity(0)
+	options := sched.Options{Limit: capacity - 4*s.span(), HideLatency: a.slowLoads > 1 && len(a.f.Values)*s.span() > capacity}
+	if (options.HideLatency || pressure > options.Limit) && a.scheduler.Schedule(&a.f, &a.machine, &a.registers, options) {
+		a.registers.Analyze(&a.f, &a.machine)
+	}
+	run.Begin("allocate")
+	result := a.registers.Allocate(regalloc.Options{ForceSpills: run.ForceSpill, Rotate: true})
+	if run.Check {
+		if err := regalloc.Check(&a.f, &a.machine, result); err != nil {
+			panic(err)
+		}
+	}
+	return result
+}
+
+// fillTable describes the program to the allocator. An instruction's uses are its
+// sources that are values, then its base, then its payload.
+func (a *allocator) fillTable() {
+	f := &a.f
+	f.Reset()
+	for i := 1; i < len(a.values); i++ {
+		f.NewValue(regalloc.ValueInfo{Remat: a.values[i].remat})
+	}
+	// A spill needs a header and a value.
+	a.slowLoads, a.stages, a.minStaging.size = 0, false, 1+a.span()
+	for i := range a.blocks {
+		b := &a.blocks[i]
+		f.StartBlock()
+		for n := range b.phis {
+			f.Def(b.firstPhi + regalloc.Value(n))
+		}
+		for reg := 0; i == 0 && reg < len(a.preloads); reg++ {
+			if v := a.preloads[reg]; v != 0 {
+				f.Def(v).Fix(regalloc.Reg(a.payload.zones[zoneInputs>>16] + reg))
+			}
+		}
+		end := b.end
+		if b.succs[1] != noBlock {
+			end--
+		}
+		for id := b.start; id < end; id++ {
+			a.addInst(id)
+		}
+		if f.EndBlock(end, b.succs[0], b.succs[1]); b.succs[1] != noBlock {
+			a.useSources(&a.insts[end])
+		}
+		for _, arg := range a.list(b.args) {
+			f.Use(arg.value())
+		}
+	}
+}
+
+func (a *allocator) useSources(in *inst) (uses int) {
+	for i := range in.src {
+		if x := &in.src[i]; x.kind == temp {
+			a.f.Use(x.value())
+			uses++
+		}
+	}
+	return uses
+}
+
+// Latencies for scheduling before allocation, in instructions.
+const (
+	aluLatency     = 5
+	portLatency    = 50
+	samplerLatency = 255
+)
+
+func (a *allocator) addInst(id uint32) {
+	f, in := &a.f, &a.insts[id]
+	f.Add(regalloc.Inst{ID: id, Latency: aluLatency, Reads: in.reads, Writes: in.writes})
+	switch in.op {
+	case opMessage:
+		a.addMessage(in, &a.messages[in.aux])
+		return
+	case opScan:
+		a.needStaging(2 * a.span())
+	case opFence, opMulHigh:
+		a.needStaging(2)
+	}
+	if in.results == 0 {
+		a.useSources(in)
+		return
+	}
+	def := len(f.Operands)
+	if f.Def(in.dest); in.op == opShuffle || in.op == opBroadcast {
+		f.Operands[def].Flags |= regalloc.EarlyClobber
+	}
+	if uses := a.useSources(in); in.base != 0 {
+		f.Use(in.base)
+		f.Operands[def].Tie(uses)
+	}
+}
+
+func (a *allocator) needStaging(regs int) {
+	a.stages, a.minStaging.size = true, max(a.minStaging.size, regs)
+}
+
+func (a *allocator) addMessage(in *inst, m *message) {
+	f, payload, span := &a.f, a.list(m.payload), a.span()
+	if a.lanes = a.lanes[:0]; in.results > 0 {
+		for n := range regalloc.Value(in.results) {
+			a.lanes = append(a.lanes, in.dest+n)
+		}
+		if def := f.DefVector(0, a.lanes...); in.src[0].kind != absent {
+			def.Flags |= regalloc.EarlyClobber
+		}
+		latency := &f.Insts[len(f.Insts)-1].Latency
+		if *latency = portLatency; m.SFID == isa.SFIDSampler {
+			*latency = samplerLatency
+		}
+		a.slowLoads++
+	}
+	a.useSources(in)
+	regs := int(m.width / 8)
+	if m.width < a.width {
+		a.needStaging(int(in.results) * regs)
+	} else if m.SFID == isa.SFIDInterpolator {
+		a.needStaging(2 * span)
+	}
+	if m.staged {
+		if !a.messageRegisters {
+			a.needStaging(m.headerRegs(in) + len(payload)*regs)
+		}
+		for _, x := range payload {
+			if x.bits != 0 && !a.values[x.bits].remat {
+				f.Use(x.value())
+			}
+		}
+		return
+	}
+	a.lanes = a.lanes[:0]
+	for range (m.headerRegs(in) + span - 1) / span {
+		a.lanes = append(a.lanes, f.NewValue(regalloc.ValueInfo{Remat: true}))
+		a.values = append(a.values, valueInfo{remat: true})
+	}
+	for _, x := range payload {
+		a.lanes = append(a.lanes, x.value())
+	}
+	if use := f.UseVector(0, a.lanes...); m.last {
+		use.Fix(regalloc.Reg((lastGRF - len(a.lanes)*span) &^ (span - 1)))
+	}
+}

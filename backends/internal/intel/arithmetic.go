@@ -1,0 +1,283 @@
+package intel
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// A simpleOp is an instruction that does an operation of the IR as it stands.
+type simpleOp struct {
+	op   isa.Op
+	typ  isa.Type
+	cond isa.Cond
+	fn   isa.MathFunc
+}
+
+var simpleOps = [ir.NumOps]simpleOp{
+	ir.OpFAdd: {op: isa.Add, typ: isa.F}, ir.OpFMul: {op: isa.Mul, typ: isa.F},
+	ir.OpFFloor: {op: isa.Rndd, typ: isa.F}, ir.OpFCeil: {op: isa.Rndu, typ: isa.F},
+	ir.OpFTrunc: {op: isa.Rndz, typ: isa.F}, ir.OpFRound: {op: isa.Rnde, typ: isa.F}, ir.OpFFract: {op: isa.Frc, typ: isa.F},
+
+	ir.OpFMin: {op: isa.Sel, typ: isa.F, cond: isa.CondL}, ir.OpFMax: {op: isa.Sel, typ: isa.F, cond: isa.CondGE},
+	ir.OpIMin: {op: isa.Sel, typ: isa.D, cond: isa.CondL}, ir.OpIMax: {op: isa.Sel, typ: isa.D, cond: isa.CondGE},
+	ir.OpUMin: {op: isa.Sel, typ: isa.UD, cond: isa.CondL}, ir.OpUMax: {op: isa.Sel, typ: isa.UD, cond: isa.CondGE},
+
+	ir.OpFRcp: {typ: isa.F, fn: isa.MathInv}, ir.OpFRsq: {typ: isa.F, fn: isa.MathRsq}, ir.OpFSqrt: {typ: isa.F, fn: isa.MathSqrt},
+	ir.OpFExp2: {typ: isa.F, fn: isa.MathExp}, ir.OpFLog2: {typ: isa.F, fn: isa.MathLog}, ir.OpFPow: {typ: isa.F, fn: isa.MathPow},
+	ir.OpFSin: {typ: isa.F, fn: isa.MathSin}, ir.OpFCos: {typ: isa.F, fn: isa.MathCos},
+	ir.OpIDiv: {typ: isa.D, fn: isa.MathQuotient}, ir.OpIRem: {typ: isa.D, fn: isa.MathRemainder},
+	ir.OpUDiv: {typ: isa.UD, fn: isa.MathQuotient}, ir.OpURem: {typ: isa.UD, fn: isa.MathRemainder},
+
+	ir.OpIAdd: {op: isa.Add, typ: isa.D}, ir.OpIMulHigh: {op: opMulHigh, typ: isa.D}, ir.OpUMulHigh: {op: opMulHigh, typ: isa.UD},
+	ir.OpAnd: {op: isa.And}, ir.OpOr: {op: isa.Or}, ir.OpXor: {op: isa.Xor}, ir.OpNot: {op: isa.Not},
+	ir.OpShl: {op: isa.Shl, typ: isa.D}, ir.OpIShr: {op: isa.Asr, typ: isa.D}, ir.OpUShr: {op: isa.Shr},
+	ir.OpBitCount: {op: isa.Cbit}, ir.OpBitReverse: {op: isa.Bfrev},
+}
+
+func (s *selector) selectSimple(in *ir.Inst) src {
+	var operands [2]src
+	srcs, how := operands[:in.Op.Operands()], &simpleOps[in.Op]
+	for i := range srcs {
+		srcs[i] = s.get(in.Args[i])
+	}
+	switch {
+	case how.fn != 0:
+		return s.math(how.fn, how.typ, srcs...)
+	case how.op == isa.Illegal:
+		panic("intel: " + in.Op.String() + " was not lowered")
+	case how.op == opMulHigh:
+		srcs[0], srcs[1] = s.plain(srcs[0]), s.plain(srcs[1])
+	}
+	out := s.emit(how.op, how.typ, srcs...)
+	out.cond = how.cond
+	return out.result(0)
+}
+
+func (s *selector) selectFloat(in *ir.Inst) src {
+	switch x := in.Args[0]; in.Op {
+	case ir.OpFNeg:
+		return s.modify(s.get(x), isa.F, negated)
+	case ir.OpFAbs:
+		return s.modify(s.get(x), isa.F, absolute)
+	case ir.OpFSat:
+		return s.saturate(x)
+	case ir.OpFFma:
+		if from, to, weight, ok := s.matchBlend(in); ok {
+			return s.do(isa.Lrp, isa.F, s.get(weight), s.get(to), s.get(from))
+		}
+		shared := s.survey.uses[x.Value()] > 1 && s.survey.uses[in.Args[1].Value()] > 1
+		return s.multiplyAdd(s.get(x), s.get(in.Args[1]), s.get(in.Args[2]), shared)
+	case ir.OpFDot:
+		return s.dot(x, in.Args[1])
+	}
+	return s.selectSimple(in)
+}
+
+// saturate lets the instruction before do the clamping, if it can.
+func (s *selector) saturate(r ir.Ref) src {
+	x := s.get(r)
+	in := s.soleProducer(r, x)
+	if in != nil && in.op == isa.Sel && in.pred != isa.PredNone && in.typ == isa.UD {
+		in.typ, in.src[0].typ, in.src[1].typ = isa.F, isa.F, isa.F
+	}
+	if in == nil || in.typ != isa.F || in.op == isa.Cmp || in.writes != 0 || in.op >= isa.NumOps && in.op != opMulAdd {
+		in = s.emit(isa.Mov, isa.F, x)
+		x = in.result(0)
+	}
+	in.options |= isa.Saturate
+	s.values[x.bits].sole = s.survey.uses[s.current] == 1
+	return x
+}
+
+// matchBlend finds to*weight + from*(1-weight), in the forms that mix() takes.
+func (s *selector) matchBlend(in *ir.Inst) (from, to, weight ir.Ref, ok bool) {
+	sh, sum := s.shader, in.Args[2]
+	inner := sh.Def(sum)
+	if inner.Op != ir.OpFFma && inner.Op != ir.OpFMul || (in.Flags|inner.Flags)&ir.Exact != 0 {
+		return from, to, weight, false
+	}
+	p, q := inner.Args[0].Through(sum), inner.Args[1].Through(sum)
+	if inner.Op == ir.OpFMul {
+		k, known := sh.Constant(in.Args[1])
+		rest, restKnown := sh.Constant(q)
+		return p, in.Args[0], in.Args[1], known && restKnown && 1-math.Float32frombits(k) == math.Float32frombits(rest)
+	}
+	from = inner.Args[2].Through(sum)
+	for i, weight := range in.Args[:2] {
+		if p == from && s.opposite(q, weight) || q == from && s.opposite(p, weight) ||
+			p == weight && s.opposite(q, from) || q == weight && s.opposite(p, from) {
+			return from, in.Args[1-i], weight, true
+		}
+	}
+	return from, to, weight, false
+}
+
+// opposite reports whether x is known to be -y.
+func (s *selector) opposite(x, y ir.Ref) bool {
+	if inner, _, ok := s.shader.Match(ir.OpFNeg, x); ok {
+		return inner == y
+	}
+	a, aKnown := s.shader.Constant(x)
+	b, bKnown := s.shader.Constant(y)
+	return aKnown && bKnown && a^b == 1<<31
+}
+
+// dot selects a dot product in vec4 mode.
+func (s *selector) dot(x, y ir.Ref) src {
+	op := [...]isa.Op{2: isa.Dp2, 3: isa.Dp3, 4: isa.Dp4}[x.Lanes()]
+	for range 2 {
+		if op != isa.Dp4 {
+			break
+		}
+		if last, ok := s.shader.Constant(s.shader.Component(x, 3)); ok && last == float(1).bits {
+			op, x = isa.Dph, x.Slice(0, 3)
+		} else {
+			x, y = y, x
+		}
+	}
+	s.mask = isa.WriteMask(ir.FirstLanes(y.Lanes()))
+	out := s.emit(op, isa.F, s.get(x), s.get(y))
+	out.mask = 1
+	return out.result(0)
+}
+
+func (s *selector) selectInteger(in *ir.Inst) src {
+	x, y := in.Args[0], in.Args[1]
+	switch op := in.Op; {
+	case op.Compares():
+		return s.selectComparison(in)
+	case op.Converts():
+		return s.convert(in)
+	case op == ir.OpSelect:
+		return s.selectChoice(in)
+	case op == ir.OpISub:
+		if s.get(x).isZero() {
+			return s.modify(s.get(y), isa.D, negated)
+		}
+		return s.do(isa.Add, isa.D, s.get(x), s.modify(s.get(y), isa.D, negated))
+	case op == ir.OpIAbs:
+		return s.modify(s.get(x), isa.D, absolute)
+	case op == ir.OpIMul:
+		return s.selectProduct(x, y)
+	case op == ir.OpFindMSB:
+		return s.do(isa.Add, isa.D, s.modify(s.do(isa.Lzd, isa.UD, s.get(x)), isa.D, negated), word(31))
+	case op == ir.OpAnd:
+		if field, ok := s.matchField(s.current.Ref(1)); ok {
+			return s.mixed(isa.Mov, isa.UD, field).result(0)
+		}
+	}
+	return s.selectSimple(in)
+}
+
+func (s *selector) selectProduct(x, y ir.Ref) src {
+	if k, ok := s.shader.Constant(y); ok && k&(k-1) == 0 && k != 0 {
+		return s.do(isa.Shl, isa.D, s.get(x), word(uint32(bits.TrailingZeros32(k))))
+	}
+	short := s.shader.PossibleBits(y) < 1<<16
+	if !short && s.shortFactor != fullMultiplier && s.shader.PossibleBits(x) < 1<<16 {
+		x, y, short = y, x, true
+	}
+	return s.multiply(s.get(x), s.get(y), short)
+}
+
+// matchField finds an unsigned byte or half of a word, which a region can pick out.
+func (s *selector) matchField(r ir.Ref) (src, bool) {
+	sh := s.shader
+	if s.vec4 || sh.SizeOf(r) != ir.Bits32 {
+		return src{}, false
+	}
+	ones, shift := ^uint32(0), uint32(0)
+	if inner, k, ok := sh.Match(ir.OpAnd, r); ok {
+		if ones, ok = sh.Constant(k); !ok {
+			return src{}, false
+		}
+		r = inner
+	}
+	if inner, k, ok := sh.Match(ir.OpUShr, r); ok {
+		if count, ok := sh.Constant(k); ok && count%8 == 0 && count < 32 {
+			r, shift, ones = inner, count, ones&(^uint32(0)>>count)
+		}
+	}
+	switch x := s.scalar(r, 0); {
+	case x.mods != 0 || x.kind == constant:
+	case ones == 0xFF:
+		return x.narrowed(isa.UB, int(shift/8)), true
+	case ones == 0xFFFF && shift%16 == 0:
+		return x.narrowed(isa.UW, int(shift/16)), true
+	}
+	return src{}, false
+}
+
+// narrowSource returns a narrow operand as a type, from whichever part of a word it was shifted out of.
+func (s *selector) narrowSource(r ir.Ref, t isa.Type) src {
+	if wide, _, ok := s.shader.Match(ir.OpU2U, r); ok && s.shader.SizeOf(wide) == ir.Bits32 {
+		if inner, k, ok := s.shader.Match(ir.OpUShr, wide); ok {
+			size := uint32(8 * t.Size())
+			if count, ok := s.shader.Constant(k); ok && count%size == 0 && count < 32 {
+				return s.plain(s.get(inner)).narrowed(t, int(count/size))
+			}
+		}
+	}
+	return s.plain(s.get(r)).narrowed(t, 0)
+}
+
+func (s *selector) convert(in *ir.Inst) src {
+	r := in.Args[0]
+	x, from := s.get(r), s.shader.SizeOf(r)
+	switch in.Op {
+	case ir.OpF2I:
+		return s.mixed(isa.Mov, isa.D, s.as(x, isa.F)).result(0)
+	case ir.OpF2U:
+		return s.mixed(isa.Mov, isa.UD, s.as(x, isa.F)).result(0)
+	case ir.OpI2F, ir.OpU2F:
+		if field, ok := s.matchField(r); ok {
+			return s.mixed(isa.Mov, isa.F, field).result(0)
+		}
+		return s.mixed(isa.Mov, isa.F, s.as(x, [...]isa.Type{isa.D, isa.UD}[in.Op-ir.OpI2F])).result(0)
+	case ir.OpF2F:
+		if from == ir.Bits32 {
+			return s.toHalf(s.inRegister(s.as(x, isa.F)))
+		}
+		return s.fromHalf(r)
+	}
+	signed := in.Op == ir.OpI2I
+	switch {
+	case in.Type.Size() < from:
+		return s.plain(x)
+	case s.vec4 && signed:
+		return s.do(isa.Asr, isa.D, s.do(isa.Shl, isa.D, x, word(uint32(32-from))), word(uint32(32-from)))
+	case s.vec4:
+		return s.do(isa.And, isa.UD, x, word(from.Ones()))
+	}
+	t := isa.UW
+	if from == ir.Bits8 {
+		t = isa.UB
+	}
+	if signed {
+		t++
+	}
+	return s.mixed(isa.Mov, isa.D, s.narrowSource(r, t)).result(0)
+}
+
+func (s *selector) toHalf(x src) src {
+	switch {
+	case s.vec4:
+		return s.mixed(isa.F32To16, isa.UD, x).result(0)
+	case s.Has(isa.F32To16):
+		return s.mixed(isa.F32To16, isa.W, x).result(0)
+	}
+	return s.mixed(isa.Mov, isa.HF, x).result(0)
+}
+
+func (s *selector) fromHalf(r ir.Ref) src {
+	switch {
+	case s.vec4:
+		return s.mixed(isa.F16To32, isa.F, s.as(s.get(r), isa.UD)).result(0)
+	case s.Has(isa.F16To32):
+		return s.mixed(isa.F16To32, isa.F, s.narrowSource(r, isa.W)).result(0)
+	}
+	return s.mixed(isa.Mov, isa.F, s.narrowSource(r, isa.HF)).result(0)
+}

@@ -1,0 +1,123 @@
+package intel
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// bindings give a shader's resources their slots, in the order of set and binding.
+// Samplers have their own table. The rest share the binding table, after the
+// render targets or the workgroup counts, and before the buffers that the driver makes.
+type bindings struct {
+	shader *ir.Shader
+	slots  []int // by resource
+	order  []int // the shader's own resources, by set and binding
+	// literals is the slot of the constant data, and imageParams that of the storage images' parameters.
+	literals, imageParams int
+	paramsResource        int // 0 until expandImage adds one
+}
+
+const (
+	pushConstants    = -1 // as a slot
+	workgroupCounts  = 0
+	maxRenderTargets = 8
+	samplersInReach  = 16 // of a descriptor
+)
+
+func (b *bindings) reset(s *ir.Shader, g *generation) {
+	b.shader, b.slots, b.order, b.paramsResource = s, b.slots[:0], b.order[:0], 0
+	for i, r := range s.Resources {
+		if b.slots = append(b.slots, pushConstants); r.Kind != ir.PushConstants {
+			b.order = append(b.order, i)
+		}
+	}
+	slices.SortStableFunc(b.order, func(i, j int) int { return compareBindings(&s.Resources[i], &s.Resources[j]) })
+
+	surfaces, samplers := reservedSlots(s), 0
+	for n, i := range b.order {
+		r, next := &s.Resources[i], &surfaces
+		switch {
+		case r.Count == 0:
+			pass.Unsupported("an array of descriptors without a size")
+		case r.Kind == ir.StorageBuffer && g.Gen == isa.Gen6:
+			pass.Unsupported("storage buffers")
+		case r.Kind == ir.Image && g.Gen == isa.Gen6:
+			pass.Unsupported("storage images")
+		case r.Kind == ir.Sampler:
+			next = &samplers
+		}
+		if b.slots[i] = *next; b.aliasesPrevious(n) {
+			b.slots[i] = b.slots[b.order[n-1]]
+		}
+		*next = max(*next, b.slots[i]+int(min(r.Count, isa.MaxSurfaces)))
+	}
+	if b.literals, b.imageParams = surfaces, surfaces+1; b.imageParams >= isa.MaxSurfaces || samplers >= isa.MaxSurfaces {
+		pass.Unsupported("more than %d entries in the binding table", isa.MaxSurfaces)
+	}
+	if samplers > samplersInReach && g.Gen < isa.Gen8 {
+		pass.Unsupported("more than %d samplers", samplersInReach)
+	}
+}
+
+func reservedSlots(s *ir.Shader) int {
+	if s.Stage == ir.Vertex {
+		return 0
+	}
+	slots := 1
+	for _, output := range s.Outputs {
+		if output.Builtin != ir.NotBuiltin {
+			continue
+		}
+		if output.Location >= maxRenderTargets {
+			pass.Unsupported("more than %d render targets", maxRenderTargets)
+		}
+		slots = max(slots, int(output.Location)+1)
+	}
+	return slots
+}
+
+func compareBindings(a, b *ir.Resource) int {
+	return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Binding, b.Binding), cmp.Compare(a.Kind, b.Kind))
+}
+
+// aliasesPrevious reports whether resource n in order is another view of the one before.
+func (b *bindings) aliasesPrevious(n int) bool {
+	return n > 0 && compareBindings(&b.shader.Resources[b.order[n]], &b.shader.Resources[b.order[n-1]]) == 0
+}
+
+// imageParamsDescriptor returns a descriptor of the uniform buffer at slot imageParams, while a shader is being lowered.
+func (b *bindings) imageParamsDescriptor(builder *ir.Builder) ir.Ref {
+	if b.paramsResource == 0 {
+		b.paramsResource, b.slots = len(b.slots), append(b.slots, b.imageParams)
+		builder.Resources = append(builder.Resources, ir.Resource{Kind: ir.UniformBuffer, Count: 1})
+	}
+	return builder.Emit(ir.Inst{Op: ir.OpDescriptor, Type: ir.Word, Imm: uint32(b.paramsResource)})
+}
+
+// slot returns the slot of a descriptor, to which dynamic must be added unless it is None.
+func (b *bindings) slot(descriptor ir.Ref) (slot int, dynamic ir.Ref) {
+	resource, element, dynamic := b.shader.Descriptor(descriptor)
+	return b.slots[resource] + int(min(element, max(b.shader.Resources[resource].Count, 1)-1)), dynamic
+}
+
+func (b *bindings) describe() []abi.Descriptor {
+	descriptors := make([]abi.Descriptor, 0, len(b.order))
+	for n, i := range b.order {
+		r := &b.shader.Resources[i]
+		if b.aliasesPrevious(n) {
+			last := &descriptors[len(descriptors)-1]
+			last.Count = max(last.Count, int(r.Count))
+			continue
+		}
+		descriptors = append(descriptors, abi.Descriptor{
+			Set: int(r.Set), Binding: int(r.Binding), Kind: abi.DescriptorKind(r.Kind.String()),
+			Count: int(r.Count), Slot: b.slots[i], Format: abi.FormatName(r.Format),
+		})
+	}
+	return descriptors
+}

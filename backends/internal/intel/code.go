@@ -1,0 +1,212 @@
+package intel
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Selected code is SSA. A value is one word for each channel, which in vec4 mode
+// is a whole vector. Narrow numbers lie in the low bits of their word, and
+// Booleans are 0 or all ones.
+
+// A kind says where a source comes from.
+type kind uint8
+
+const (
+	absent   kind = iota
+	temp          // bits is a regalloc.Value
+	constant      // bits is an immediate
+	uniform       // bits is an address, of one word for all channels or, in vec4 mode, of four
+	laidOut       // bits is an address, and region says where each channel's element lies
+)
+
+// An address is a byte of the registers that the allocator does not hand out.
+// It counts from the start of a zone, since those are placed after selection.
+type address uint32
+
+const (
+	zonePayload address = iota << 16 // from g0 to the end of the pushed buffers
+	zoneLiterals
+	zoneInputs
+	zonePulled   // uniforms that the program loads when it starts
+	zoneChannels // each channel's number, as words
+	zoneEscape   // see control.go
+
+	numZones = iota
+)
+
+type modifiers uint8
+
+const (
+	negated modifiers = 1 << iota
+	absolute
+)
+
+// A src is a source operand, or the place where selection keeps a lane of a value.
+type src struct {
+	bits    uint32
+	kind    kind
+	typ     isa.Type // also says whether the modifiers are a float's or an integer's
+	swizzle isa.Swizzle
+	mods    modifiers
+	part    uint8 // the first byte in the word, for a narrow type
+	region  isa.Region
+}
+
+func tempSrc(v regalloc.Value) src { return src{kind: temp, bits: uint32(v), swizzle: isa.XYZW} }
+
+func word(bits uint32) src { return src{kind: constant, bits: bits} }
+
+func float(x float32) src { return src{kind: constant, typ: isa.F, bits: math.Float32bits(x)} }
+
+func laidOutAt(at address, t isa.Type, region isa.Region) src {
+	return src{kind: laidOut, bits: uint32(at), typ: t, region: region, swizzle: isa.XYZW}
+}
+
+func (x src) value() regalloc.Value { return regalloc.Value(x.bits) }
+
+func (x src) isZero() bool { return x.kind == constant && x.bits == 0 }
+
+// beside reports whether two sources differ at most in their swizzles.
+func (x src) beside(y src) bool {
+	return x.bits == y.bits && x.kind == y.kind && x.mods == y.mods && (x.mods == 0 || x.typ == y.typ)
+}
+
+// lane returns the source that gives every channel what x gives one.
+func (x src) lane(channel int) src {
+	x.swizzle = isa.Swizzle(x.swizzle.Lane(channel)) * 0x55
+	return x
+}
+
+// narrowed returns part n of x, which has no modifiers, as a narrow integer or float.
+func (x src) narrowed(t isa.Type, n int) src {
+	if x.typ, x.part = t, uint8(n*t.Size()); x.kind == constant {
+		x.bits, x.part = isa.Immediate(t, x.bits>>(8*x.part)).Imm, 0
+	}
+	return x
+}
+
+// The state that orders instructions, besides their values.
+const (
+	stateMemory regalloc.State = 1 << iota // buffers, images, shared memory and outputs
+	stateScratch
+	stateFirstFlag
+
+	stateMemories                = stateMemory | stateScratch
+	stateAll      regalloc.State = stateFirstFlag<<4 - 1
+)
+
+func flagState(f isa.FlagReg) regalloc.State { return stateFirstFlag << f }
+
+// Virtual opcodes stand for sequences that must stay together, or that need to
+// know their registers. They are expanded after allocation.
+const (
+	opMessage     = isa.NumOps + iota // see message
+	opMulAdd                          // float src0*src1 + src2, through the accumulator
+	opMulLow                          // the low half of a product, through the accumulator
+	opMulHigh                         // the high half
+	opIndirect                        // the word of the registers at address src0, plus src1 bytes
+	opBroadcast                       // src0 of the first enabled channel
+	opShuffle                         // src0 of channel src1
+	opBallot                          // the bits of the channels where src0 is not zero
+	opScan                            // see scan
+	opLoadSlot                        // the word at the constant offset src0 of the scratch memory
+	opStoreSlot                       // src1, likewise
+	opFence                           // waits for the thread's accesses to memory
+	opPixelTarget                     // where halted channels rejoin
+	opDo                              // opens a loop, and emits nothing
+)
+
+// An inst is a selected instruction.
+type inst struct {
+	op      isa.Op
+	typ     isa.Type // of the destination
+	part    uint8    // as of a src
+	mask    isa.WriteMask
+	cond    isa.Cond
+	fn      isa.MathFunc
+	pred    isa.Predicate
+	flag    isa.FlagReg
+	options isa.Options
+
+	// A virtual instruction that searches for an enabled channel does so with spareFlag.
+	searches  bool
+	spareFlag isa.FlagReg
+
+	reads, writes regalloc.State
+
+	results uint8
+	dest    regalloc.Value // the first of its consecutive results
+	base    regalloc.Value // gives what a partial write leaves as it was
+	aux     uint32         // the index of a message, the level of a marker, or a scan
+	from    ir.Value       // for its position in the source
+	src     [3]src
+}
+
+// result returns one of the instruction's results.
+func (in *inst) result(n int) src {
+	x := tempSrc(in.dest + regalloc.Value(n))
+	if first := ir.Mask(in.mask).First(); in.mask == 1<<first {
+		return x.lane(first)
+	}
+	return x
+}
+
+// A block is a run of a program's instructions. With two successors it ends in
+// an if. The markers that lie between it and the next block follow the moves on its edge.
+type block struct {
+	start, end uint32
+	succs      [2]int32
+	firstPhi   regalloc.Value
+	phis       uint32
+	args       span
+}
+
+// A span is a range of program.lists.
+type span struct{ start, end uint32 }
+
+// A program has its blocks laid out as a regalloc.Func's must be.
+type program struct {
+	insts    []inst
+	blocks   []block
+	messages []message
+	lists    []src
+	values   []valueInfo
+	// preloads holds the value, if any, that each register of zoneInputs brings.
+	preloads []regalloc.Value
+}
+
+type valueInfo struct {
+	def   uint32 // one more than the index of its instruction, or 0
+	sole  bool   // only one instruction of the IR reads it
+	remat bool   // it is a copy of source, made wherever it is needed
+	// source is absent for the room that a message needs for its header.
+	source src
+}
+
+func (p *program) reset() {
+	p.insts, p.blocks, p.messages, p.lists = p.insts[:0], p.blocks[:0], p.messages[:0], p.lists[:0]
+	p.values, p.preloads = append(p.values[:0], valueInfo{}), p.preloads[:0]
+}
+
+// newValues makes n consecutive values and returns the first.
+func (p *program) newValues(n int, def uint32) regalloc.Value {
+	first := regalloc.Value(len(p.values))
+	for range n {
+		p.values = append(p.values, valueInfo{def: def})
+	}
+	return first
+}
+
+func (p *program) list(s span) []src { return p.lists[s.start:s.end] }
+
+// markers returns the instructions of control flow that follow block b.
+func (p *program) markers(b int) []inst {
+	if b+1 < len(p.blocks) {
+		return p.insts[p.blocks[b].end:p.blocks[b+1].start]
+	}
+	return p.insts[p.blocks[b].end:]
+}

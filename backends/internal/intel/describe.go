@@ -1,0 +1,181 @@
+package intel
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"math/bits"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/intelabi"
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// minScratchSize is the least that a thread can be given. Larger sizes double it.
+const minScratchSize = 1024
+
+// describe returns the metadata of the program that was just compiled.
+func (s *selector) describe(name string, scratchRegs int) *intelabi.Metadata {
+	sh, p := s.shader, &s.payload
+	m := &intelabi.Metadata{
+		Common: abi.Common{
+			Target: name, Stage: abi.Stage(sh.Stage.String()), ClipDistances: int(p.clips), CullDistances: int(p.culls),
+			EarlyFragmentTests: sh.EarlyFragmentTests, SampleShading: sh.SampleShading,
+			SharedSize: int(sh.SharedSize), PushConstantSize: int(sh.PushConstantSize), Descriptors: s.bindings.describe(),
+		},
+		DispatchWidth: int(s.width), DispatchGRFStart: p.fixed, Payload: make([]intelabi.Part, 0, 6),
+	}
+	if s.vec4 {
+		m.DispatchWidth = intelabi.Vec4
+	}
+	if scratchRegs > 0 {
+		m.ScratchSize = max(1<<bits.Len(uint(scratchRegs*isa.RegSize-1)), minScratchSize)
+	}
+	for which, size := range p.sizes {
+		m.AddPart(partNames[which], int(size))
+	}
+	pushed := p.zones[zoneInputs>>16] - p.fixed
+	m.AddPart(intelabi.Pushed, pushed)
+	m.AddPart(intelabi.Inputs, p.inputRegs)
+	s.describePush(m)
+	s.describeInputs(m)
+	switch sh.Stage {
+	case ir.Vertex:
+		s.describeVertex(m)
+	case ir.Fragment:
+		s.describeFragment(m)
+	default:
+		s.describeCompute(m, pushed)
+	}
+	return m
+}
+
+func (s *selector) describePush(m *intelabi.Metadata) {
+	p := &s.payload
+	m.Push = make([]intelabi.Push, 0, maxPushedRanges)
+	if m.PushConstantSize > 0 {
+		m.Push = append(m.Push, intelabi.Push{Source: intelabi.PushConstants, GRF: p.fixed, Size: m.PushConstantSize})
+	}
+	if p.subgroupID != 0 {
+		m.Push = append(m.Push, intelabi.Push{Source: intelabi.PushSubgroupID, GRF: p.subgroupID, Size: 4})
+	}
+	for _, r := range p.ranges {
+		if !r.pulled() {
+			m.Push = append(m.Push, intelabi.Push{
+				Source: intelabi.PushUBO, GRF: int(r.at / isa.RegSize), Size: r.regs * isa.RegSize, Slot: r.first.slot(), Offset: r.first.offset(),
+			})
+		}
+	}
+	if len(p.literals) == 0 || !p.pushesLiterals && !p.pullsLiterals() {
+		return
+	}
+	var data [maxLiteralRegs * isa.RegSize]byte
+	for i, literal := range p.literals {
+		binary.LittleEndian.PutUint32(data[4*i:], literal)
+	}
+	size := p.literalRegs() * isa.RegSize
+	if m.ConstantData = (abi.ConstantData{Slot: s.bindings.literals, Hex: hex.EncodeToString(data[:size])}); p.pushesLiterals {
+		m.Push = append(m.Push, intelabi.Push{Source: intelabi.PushUBO, GRF: p.pushedEnd, Size: size, Slot: s.bindings.literals})
+	}
+}
+
+// The variables of each location, which all metadata shares.
+var attributes, varyings, colors = func() (a, v, c [maxLocations]abi.Variable) {
+	for i := range a {
+		a[i], v[i], c[i] = abi.Attribute(i), abi.Varying(i), abi.Color(i)
+	}
+	return a, v, c
+}()
+
+var placeNames = [placeLocations]string{
+	placePosition: abi.Position, placeClipLow: abi.ClipDistance, placeClipHigh: abi.ClipDistHigh,
+	placePrimitiveID: abi.PrimitiveID, placePointCoord: abi.PointCoord,
+}
+
+// appendVariables appends what lies in one place: v, with a name for each thing.
+func appendVariables(list []intelabi.Variable, v intelabi.Variable, at place, slots []ir.Slot, located *[maxLocations]abi.Variable) []intelabi.Variable {
+	named := func(name string, component int) {
+		v.Name, v.Component = name, component
+		list = append(list, v)
+	}
+	switch {
+	case at == placeHeader:
+		for i := range slots {
+			switch slots[i].Builtin {
+			case ir.OutPointSize:
+				named(abi.PointSize, intelabi.PointSizeComponent)
+			case ir.Layer:
+				named(abi.Layer, intelabi.LayerComponent)
+			case ir.ViewportIndex:
+				named(abi.Viewport, intelabi.ViewportComponent)
+			}
+		}
+	case at < placeLocations:
+		named(placeNames[at], 0)
+	case at == placeIndices:
+		for i, name := range [...]string{intelabi.FirstVertex, intelabi.BaseInstance, intelabi.VertexID, intelabi.InstanceID} {
+			named(name, i)
+		}
+	case at == placeDrawID:
+		named(intelabi.DrawID, 0)
+	default:
+		v.Variable = located[at-placeLocations]
+		list = append(list, v)
+	}
+	return list
+}
+
+func (s *selector) describeInputs(m *intelabi.Metadata) {
+	p, located := &s.payload, &attributes
+	m.Inputs = make([]intelabi.Variable, 0, p.inputs.slot(numPlaces))
+	for slot, rest := 0, p.inputs; rest != 0; slot, rest = slot+1, rest&(rest-1) {
+		at := rest.first()
+		v := intelabi.Variable{Slot: slot, GRF: p.zones[zoneInputs>>16] + slot*regsPerInput(s.mode, s.shader.Stage)}
+		if s.shader.Stage == ir.Fragment {
+			if located, v.Interpolation = &varyings, intelabi.Barycentric; p.flat.has(at) {
+				v.Interpolation = abi.Flat
+			}
+		}
+		m.Inputs = appendVariables(m.Inputs, v, at, s.shader.Inputs, located)
+	}
+}
+
+func (s *selector) describeVertex(m *intelabi.Metadata) {
+	slots := s.outputs.vertexSlots()
+	m.URBReadLength, m.VUESlots = max((s.payload.inputs.slot(numPlaces)+1)/2, 1), slots.slot(numPlaces)
+	m.Outputs = make([]intelabi.Variable, 0, m.VUESlots)
+	for rest := s.outputs.written; rest != 0; rest &= rest - 1 {
+		m.Outputs = appendVariables(m.Outputs, intelabi.Variable{Slot: slots.slot(rest.first())}, rest.first(), s.shader.Outputs, &varyings)
+	}
+}
+
+func (s *selector) describeFragment(m *intelabi.Metadata) {
+	o := &s.outputs
+	m.Fragment = intelabi.Fragment{
+		ComputedDepth: o.depth.kind != absent, UsesOMask: o.sampleMask.kind != absent, DualSrcBlend: o.dual,
+		UsesKill: s.survey.discards, PullsBary: o.pullsBarycentrics,
+	}
+	m.Outputs = make([]intelabi.Variable, 0, o.written.slot(numPlaces))
+	for rest := o.written; rest != 0; rest &= rest - 1 {
+		m.Outputs = append(m.Outputs, intelabi.Variable{Variable: colors[rest.first()], RenderTarget: int(rest.first())})
+	}
+	if m.ComputedDepth {
+		m.Outputs = append(m.Outputs, intelabi.Variable{Variable: abi.Variable{Name: abi.FragDepth}})
+	}
+	if m.UsesOMask {
+		m.Outputs = append(m.Outputs, intelabi.Variable{Variable: abi.Variable{Name: abi.SampleMask}})
+	}
+}
+
+func (s *selector) describeCompute(m *intelabi.Metadata, pushed int) {
+	for i, n := range s.shader.WorkgroupSize {
+		m.WorkgroupSize[i] = int(n)
+	}
+	m.Threads, m.UsesBarrier = (int(invocations(s.shader))+int(s.width)-1)/int(s.width), s.usesBarrier
+	if s.Gen >= isa.Gen8 { // Gen7 gives every thread its own copy of everything
+		m.CrossThreadGRFs = s.payload.constantRegs
+	}
+	if m.PerThreadGRFs = pushed - m.CrossThreadGRFs; s.survey.reads(ir.NumWorkgroups) {
+		m.NumWorkGroupsSlot = new(int(workgroupCounts))
+	}
+}

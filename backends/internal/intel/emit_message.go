@@ -1,0 +1,244 @@
+package intel
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/intel/intelabi"
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+var g0 = isa.Reg(0, isa.UD)
+
+// stage returns registers to build a payload in, without claiming them.
+func (e *emitter) stage(regs int) isa.Operand {
+	if e.messageRegisters {
+		return isa.MessageReg(uint8(e.messageRing.take(regs)), isa.UD)
+	}
+	return isa.Reg(uint8(e.staging.take(regs)), isa.UD)
+}
+
+func (e *emitter) addSend(m isa.Message, dst, payload isa.Operand) *placed {
+	p := e.add(isa.Send, dst.As(isa.UW), payload)
+	p.SetMessage(m)
+	return p
+}
+
+func (e *emitter) emitMessage(in *inst, dst, index, extra isa.Operand) {
+	m := &e.messages[in.aux]
+	payload, regs, headerRegs := e.list(m.payload), int(m.width/8), m.headerRegs(in)
+	length, response := headerRegs+len(payload)*regs, int(in.results)*regs
+	interpolates, split := m.SFID == isa.SFIDInterpolator, m.width < e.width && !m.perThread
+	if interpolates {
+		response = 2 * regs
+	}
+	for _, use := range e.uses {
+		if !m.staged || split || use.Flags&regalloc.Last == 0 {
+			e.writer[use.Reg] = 0
+		}
+	}
+	for group := 0; group == 0 || split && group < int(e.width); group += int(m.width) {
+		message := m.Sized(length, response, m.header != noHeader && m.header != headerEnd && m.header != headerBarrier || m.SFID == isa.SFIDURB)
+		if group%16 != 0 {
+			message.Desc ^= m.odd
+		}
+		a0 := isa.Address(isa.UD).Scalar()
+		if !index.IsNull() {
+			e.addUnmasked(1, isa.Add, a0, e.firstChannel(in, index.As(isa.UD)), isa.ImmUD(uint32(message.Desc)))
+		}
+		var start isa.Operand
+		if m.staged {
+			start = e.stage(length)
+			e.stageValues(m, start.Offset(headerRegs*isa.RegSize), group)
+			e.claim(start, length)
+		} else { // the header lies at the end of the room that it was given
+			start = isa.Reg(uint8(int(e.uses[0].Reg)+len(e.uses)*e.span()-length), isa.UD)
+			if m.perThread {
+				start = isa.Reg(uint8(e.uses[0].Reg), isa.UD)
+			}
+		}
+		e.emitHeader(m, start)
+		if m.maskRegs(in) > 0 {
+			e.packWords(start.Offset((headerRegs-1)*isa.RegSize), extra)
+		}
+
+		results := dst
+		if (split || interpolates) && response > 0 {
+			results = e.temporary(response, isa.UD)
+		}
+		p := e.addSend(message, results, start).on(group, int(m.width))
+		p.Pred, p.Flag, p.reads, p.writes = in.pred, in.flag, in.reads&stateMemories, in.writes&stateMemories
+		if m.last {
+			p.Options |= isa.EOT
+		}
+		if op, _ := e.PortOf(message); op == isa.RenderTargetWrite {
+			p.Op = isa.Sendc
+		}
+		if m.perThread {
+			p.on(0, 8).Options |= isa.NoMask
+		}
+		if !index.IsNull() {
+			p.Src[1], p.desc = a0, message.Desc
+		}
+		for n := 0; n < int(in.results) && (split || interpolates); n++ {
+			result := isa.Reg(dst.Nr+uint8(n*e.span()+group/8), isa.UD)
+			if interpolates {
+				e.add(isa.Pln, result.As(isa.F), extra.As(isa.F).Offset(n*planeSize), results.As(isa.F))
+			} else {
+				e.add(isa.Mov, result, results.Offset(n*regs*isa.RegSize)).on(group, int(m.width))
+			}
+		}
+	}
+	if m.header == headerBarrier {
+		e.addUnmasked(1, isa.Wait, isa.Notification(), isa.Notification()).writes = stateMemory
+	}
+}
+
+// stageValues brings the channels of a payload from group on to where they are sent from.
+func (e *emitter) stageValues(m *message, to isa.Operand, group int) {
+	uses, regs := e.uses, int(m.width/8)
+	for i, x := range e.list(m.payload) {
+		dst := to.Offset(i * regs * isa.RegSize)
+		if m.addressed && i < 2 {
+			dst = to.Offset(4*i).Strided(8, 4, 2)
+		}
+		switch info := &e.values[x.bits]; {
+		case x.bits == 0:
+		case info.remat:
+			e.add(isa.Mov, dst.As(moveType(info.source)), advanced(e.source(&info.source), group)).on(group, int(m.width))
+		default:
+			since := e.touched[to.File-isa.GRF][dst.Nr : int(dst.Nr)+regs]
+			if min(since[0], since[regs-1]) < 0 || dst.Region.H > 1 || !e.redirect(&uses[0], to.File, dst.Nr, max(since[0], since[regs-1])) {
+				e.add(isa.Mov, dst, advanced(isa.Reg(uint8(uses[0].Reg), isa.UD), group)).on(group, int(m.width))
+			}
+			e.writer[uses[0].Reg], uses = 0, uses[1:]
+		}
+	}
+}
+
+// packWords copies the low half of each channel's word, side by side.
+func (e *emitter) packWords(to, x isa.Operand) {
+	switch {
+	case x.File == isa.Imm:
+		x = isa.ImmUW(uint16(x.Imm))
+	case x.IsScalar():
+		x = x.As(isa.UW)
+	default:
+		x = strided(x.As(isa.UW), 0)
+	}
+	e.addUnmasked(int(e.width), isa.Mov, to.As(isa.UW), x)
+}
+
+// samplerStateSize is the bytes that the sampler's table has for each.
+const samplerStateSize = 16
+
+func (e *emitter) emitHeader(m *message, h isa.Operand) {
+	set := func(word int, x isa.Operand) { e.addUnmasked(1, isa.Mov, h.Element(word), x) }
+	derive := func(word int, op isa.Op, k uint32) {
+		e.addUnmasked(1, op, h.Element(word), g0.Element(word), isa.ImmUD(k))
+	}
+	switch m.header {
+	case noHeader:
+	case headerPixels:
+		if e.addUnmasked(16, isa.Mov, h, g0); m.headerBits != 0 {
+			set(2, isa.ImmUD(m.headerBits))
+		}
+		if e.survey.discards {
+			e.addUnmasked(1, isa.Mov, h.Offset(isa.RegSize+intelabi.PixelMaskByte).As(isa.UW), e.pixelFlag().Operand())
+		}
+	case headerImage:
+		if e.addUnmasked(8, isa.Mov, h, isa.ImmUD(0)); m.forPixels {
+			set(7, e.pixelFlag().Operand())
+		} else {
+			set(7, isa.ImmUD(m.headerBits))
+		}
+	case headerBarrier:
+		e.addUnmasked(8, isa.Mov, h, isa.ImmUD(0))
+		derive(2, isa.And, isa.BarrierIDMask)
+	default:
+		e.addUnmasked(8, isa.Mov, h, g0)
+		// The third word of g0 is zero except in a compute shader.
+		if m.header == headerThread && (m.headerBits != 0 || e.shader.Stage == ir.Compute) {
+			set(2, isa.ImmUD(m.headerBits))
+		}
+		if m.samplers != 0 {
+			derive(3, isa.Add, uint32(m.samplers)*samplersInReach*samplerStateSize)
+		}
+		if m.header == headerURB && e.Gen == isa.Gen7 {
+			derive(5, isa.Or, 0xFF00)
+		}
+	}
+}
+
+// stageBlock stages the header of a block message, for an offset in registers, with room for some after it.
+func (e *emitter) stageBlock(offset, regs int) isa.Operand {
+	h := e.claim(e.stage(1+regs), 1+regs)
+	e.emitHeader(&message{header: headerThread, headerBits: uint32(2 * offset)}, h)
+	return h
+}
+
+// storeSlot writes a value to scratch memory, at an offset in registers. Only enabled channels are written.
+func (e *emitter) storeSlot(offset int, x isa.Operand) {
+	width := min(int(e.width), 16)
+	for group, regs := 0, width/8; group < int(e.width); group += width {
+		h := e.stageBlock(offset+group/8, regs)
+		e.add(isa.Mov, h.Offset(isa.RegSize), advanced(x, group)).on(group, width)
+		m := e.Port(isa.BlockWrite, e.SurfaceScratch(), isa.BlockControl(2*regs)).Sized(1+regs, 0, true)
+		p := e.addSend(m, isa.Null(isa.UW), h).on(group, width)
+		p.Options, p.writes = 0, stateScratch
+	}
+}
+
+// maxScratchReadOffset bounds the offsets, in registers, that go in a descriptor.
+const maxScratchReadOffset = 1024
+
+// loadSlot undoes storeSlot. A block is read for all channels, so it can go straight to its place only where none is waiting.
+func (e *emitter) loadSlot(dst isa.Operand, offset int) {
+	regs, to := e.span(), dst
+	m, h := e.Port(isa.BlockRead, e.SurfaceScratch(), isa.BlockControl(2*regs)).Sized(1, regs, true), g0
+	if e.Gen > isa.Gen6 && offset < maxScratchReadOffset {
+		m = e.Scratch(isa.ScratchRead, offset, regs)
+	} else {
+		h = e.stageBlock(offset, 0)
+	}
+	if len(e.constructs) > 0 {
+		to = e.temporary(regs, isa.UD)
+	}
+	p := e.addSend(m, to, h).on(0, min(int(e.width), 16))
+	if p.Options, p.reads = isa.NoMask, stateScratch; to != dst {
+		e.add(isa.Mov, dst, to)
+	}
+}
+
+// emitFence waits, on Gen7, for the answer from each cache that the shader writes through. Gen8 has one, which keeps order.
+func (e *emitter) emitFence() {
+	fence := func(op isa.PortOp, control isa.Control, response int, answer isa.Operand) {
+		p := e.addSend(e.Port(op, 0, control).Sized(1, response, true), answer, g0).on(0, 1)
+		p.Options, p.writes = isa.NoMask, stateMemory
+	}
+	if e.Gen >= isa.Gen8 {
+		fence(isa.Fence, 0, 0, isa.Null(isa.UW))
+		return
+	}
+	for op := isa.Fence; op == isa.Fence || op == isa.TypedFence && e.survey.storesImages; op++ {
+		answer := e.temporary(1, isa.UW)
+		fence(op, isa.Respond, 1, answer)
+		e.addUnmasked(1, isa.Mov, isa.Null(isa.UW), answer).writes = stateMemory
+	}
+}
+
+// emitUnreachableEnd gives a program that never ends the last message that every program must have.
+func (e *emitter) emitUnreachableEnd() {
+	m, start := isa.EndCompute(), isa.Reg(isa.FirstEOTGRF, isa.UD)
+	if e.messageRegisters {
+		start = isa.MessageReg(1, isa.UD)
+	}
+	switch {
+	case e.shader.Stage == ir.Fragment:
+		m = e.Port(isa.RenderTargetWrite, 0, isa.WriteSIMD8|isa.LastRenderTarget).Sized(4, 0, false)
+	case e.shader.Stage == ir.Vertex && e.vec4:
+		m = e.URB(isa.URBMessage{Op: isa.URBWriteHWord, Interleave: true, Complete: true}).Sized(3, 0, true)
+	case e.shader.Stage == ir.Vertex:
+		m = e.URB(isa.URBMessage{Op: isa.URBWriteSIMD8}).Sized(2, 0, true)
+	}
+	e.addSend(m, isa.Null(isa.UW), start).on(0, 8).Options = isa.EOT
+}

@@ -1,0 +1,87 @@
+package intel
+
+import (
+	"math/bits"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/intelabi"
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// maxMovedLiterals is how many literals cost less to move into place than to pull.
+const maxMovedLiterals = 8
+
+// pullsLiterals reports whether the program reads its literals from the constant data itself.
+func (p *push) pullsLiterals() bool { return !p.pushesLiterals && len(p.literals) > maxMovedLiterals }
+
+// emitPrologue fills the registers that the program keeps from the allocator.
+func (e *emitter) emitPrologue() {
+	p := &e.payload
+	for _, r := range p.ranges {
+		if r.pulled() {
+			e.pullRange(r)
+		}
+	}
+	if p.pullsLiterals() {
+		e.pullRange(uniformRange{first: chunkAt(e.bindings.literals, 0), regs: p.literalRegs(), at: zoneLiterals})
+	} else if !p.pushesLiterals {
+		for i, literal := range p.literals {
+			e.addUnmasked(1, isa.Mov, p.register(zoneLiterals, isa.UD).Element(i), isa.ImmUD(literal))
+		}
+	}
+	if p.usesChannels {
+		numbers := p.register(zoneChannels, isa.UW)
+		e.addUnmasked(8, isa.Mov, numbers, isa.Immediate(isa.V, 0x76543210))
+		for done := 8; done < int(e.width); done *= 2 {
+			e.addUnmasked(done, isa.Add, numbers.Offset(2*done), numbers, isa.ImmUW(uint16(done)))
+		}
+	}
+	if e.shader.Stage == ir.Fragment {
+		e.emitPixelSetup()
+	}
+	e.release()
+}
+
+// pullRange reads uniforms in blocks of up to four registers.
+func (e *emitter) pullRange(r uniformRange) {
+	for done := 0; done < r.regs; {
+		regs := min(1<<(bits.Len(uint(r.regs-done))-1), 4)
+		dst, h := e.payload.register(r.at+address(done*isa.RegSize), isa.UD), isa.Operand{}
+		offset := r.first.offset()/isa.RegSize + done
+		if e.messageRegisters {
+			h = e.stageBlock(offset, 0)
+		} else { // the answer can replace the header
+			h = dst
+			e.emitHeader(&message{header: headerThread, headerBits: uint32(2 * offset)}, h)
+		}
+		m := e.Port(isa.ConstantBlockRead, r.first.slot(), isa.BlockControl(2*regs)).Sized(1, regs, true)
+		e.addSend(m, dst, h).on(0, 8).Options = isa.NoMask
+		done += regs
+	}
+}
+
+func (e *emitter) emitPixelSetup() {
+	p, mended := &e.payload, false
+	pixels := func() {
+		e.addUnmasked(1, isa.Mov, e.pixelFlag().Operand(), p.register(p.at(partSubspans, intelabi.PixelMaskByte), isa.UW).Scalar())
+	}
+	// A pixel with no covered sample takes the barycentrics of its centre for those of its centroid.
+	for _, how := range [...]ir.Interpolation{ir.Smooth, ir.NoPerspective} {
+		centroid := partBarycentrics + barycentricOf(how, ir.AtCentroid)
+		if !e.unlitCentroids || p.sizes[centroid] == 0 {
+			continue
+		}
+		if !mended {
+			pixels()
+		}
+		mended = true
+		for reg := range int(p.sizes[centroid]) {
+			to, from := p.register(p.at(centroid, reg*isa.RegSize), isa.F), p.register(p.at(centroid-1, reg*isa.RegSize), isa.F)
+			mend := e.add(isa.Mov, to, from).on(reg/2*8, 8)
+			mend.Pred, mend.Flag, mend.Options = isa.PredNormal, e.pixelFlag(), isa.PredInvert
+		}
+	}
+	if e.survey.tracksPixels && !mended {
+		pixels()
+	}
+}

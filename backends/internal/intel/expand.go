@@ -1,0 +1,127 @@
+package intel
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// An expander rewrites, while a shader is being lowered, what the hardware lacks.
+// Doing that in the IR lets the results be folded and shared.
+type expander struct {
+	mode
+	bindings *bindings
+	caps     lower.Caps
+}
+
+var (
+	expandedOps = []ir.Op{
+		ir.OpLoadBuiltin, ir.OpTexture, ir.OpLoadImage, ir.OpStoreImage, ir.OpAtomicImage, ir.OpBitCount, ir.OpBitReverse,
+		ir.OpLoadScratch, ir.OpStoreScratch, ir.OpLoadGlobal, ir.OpStoreGlobal, ir.OpAtomicGlobal,
+		ir.OpLoadBuffer, ir.OpStoreBuffer, ir.OpLoadShared, ir.OpStoreShared,
+	}
+	// narrowOps need a look only in a shader that has narrow numbers.
+	narrowOps = func() []ir.Op {
+		ops := append(slices.Clone(expandedOps), ir.OpF2F, ir.OpF2I, ir.OpF2U, ir.OpI2F, ir.OpU2F, ir.OpFDot, ir.OpDX, ir.OpDY,
+			ir.OpLoadUniform, ir.OpLoadInput, ir.OpStoreOutput, ir.OpReduce, ir.OpInclusiveScan, ir.OpExclusiveScan)
+		for op := ir.OpFAdd; op <= ir.OpFGe; op++ {
+			ops = append(ops, op)
+		}
+		return ops
+	}()
+	lackedOps = []ir.Op{ir.OpFLdexp, ir.OpFDot}
+)
+
+// selectBytes is the size up to which an indexed array stays in registers.
+const selectBytes = 128
+
+// capsFor returns how to lower a shader.
+func (e *expander) capsFor(s *ir.Shader, m mode, b *bindings) *lower.Caps {
+	e.mode, e.bindings = m, b
+	e.caps = lower.Caps{
+		Scalar: !m.vec4, Lacks: lackedOps, FuseFMA: true, SubgroupSize: uint32(m.width), SelectBytes: selectBytes,
+		Vec4Scratch: m.vec4, FoldOffsets: true, MergeAccesses: true, Expander: e, Expands: expandedOps,
+	}
+	if m.vec4 {
+		e.caps.Lacks = lackedOps[:1]
+	}
+	if slices.ContainsFunc(s.Insts, func(in ir.Inst) bool { return isNarrow(in.Type.Size()) }) {
+		e.caps.Expands = narrowOps
+	}
+	return &e.caps
+}
+
+func isNarrow(size ir.Size) bool { return size == ir.Bits8 || size == ir.Bits16 }
+
+// Expand implements ir.Expander.
+func (e *expander) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
+	var r ir.Ref
+	switch op := in.Op; {
+	case op == ir.OpLoadBuiltin:
+		r = e.builtin(b, ir.Builtin(in.Imm))
+	case op == ir.OpTexture:
+		return e.expandTexture(b, in)
+	case op >= ir.OpLoadImage && op <= ir.OpAtomicImage:
+		return e.expandImage(b, in)
+	case op.AccessesMemory():
+		if e.Gen < isa.Gen8 && (op == ir.OpLoadGlobal || op == ir.OpStoreGlobal || op == ir.OpAtomicGlobal) {
+			pass.Unsupported("physical storage buffer addresses")
+		}
+		return e.expandAccess(b, in)
+	case op == ir.OpLoadInput || op == ir.OpStoreOutput:
+		return e.widenInterface(b, in)
+	case op == ir.OpBitCount || op == ir.OpBitReverse:
+		if e.Gen == isa.Gen6 {
+			r = expandBits(b, op, in.Args[0])
+		}
+	default:
+		r = e.widenArithmetic(b, in)
+	}
+	return r, r != ir.None
+}
+
+// builtin derives an invocation's ids from its thread's number and its channel.
+func (e *expander) builtin(b *ir.Builder, which ir.Builtin) ir.Ref {
+	size := b.WorkgroupSize
+	switch which {
+	case ir.SubgroupID:
+		if b.Stage != ir.Compute || invocations(b.Shader) <= uint32(e.width) {
+			return b.Word(0)
+		}
+	case ir.LocalID:
+		rest := b.Op2(ir.OpIAdd, b.OpInt(ir.OpIMul, b.Builtin(ir.SubgroupID), uint32(e.width)), b.Builtin(ir.SubgroupInvocation))
+		var id [3]ir.Ref
+		left := invocations(b.Shader)
+		for axis := range id {
+			if left /= size[axis]; left == 1 {
+				id[axis], rest = rest, b.Word(0)
+			} else {
+				id[axis], rest = b.OpInt(ir.OpURem, rest, size[axis]), b.OpInt(ir.OpUDiv, rest, size[axis])
+			}
+		}
+		return b.Vec(id[:]...)
+	case ir.GlobalID:
+		var id [3]ir.Ref
+		for axis := range id {
+			first := b.OpInt(ir.OpIMul, b.Builtin(ir.WorkgroupID).Lane(axis), size[axis])
+			id[axis] = b.Op2(ir.OpIAdd, first, b.Component(b.LocalID(), axis))
+		}
+		return b.Vec(id[:]...)
+	}
+	return ir.None
+}
+
+// expandBits counts or reverses bits in fields of doubling width.
+func expandBits(b *ir.Builder, op ir.Op, x ir.Ref) ir.Ref {
+	for i, mask := range [...]uint32{0x55555555, 0x33333333, 0x0F0F0F0F, 0x00FF00FF, 0x0000FFFF} {
+		low, high := b.OpInt(ir.OpAnd, x, mask), b.OpInt(ir.OpAnd, b.OpInt(ir.OpUShr, x, 1<<i), mask)
+		if op == ir.OpBitReverse {
+			low = b.OpInt(ir.OpShl, low, 1<<i)
+		}
+		x = b.Op2(ir.OpIAdd, low, high)
+	}
+	return x
+}

@@ -1,0 +1,90 @@
+package intel
+
+import "github.com/shaderd/shaderd/internal/ir"
+
+// expandAccess leaves only what one message can do: up to four aligned words, or
+// else a single lane, which a uniform buffer cannot give.
+func (e *expander) expandAccess(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
+	t := in.Type
+	if in.Op.StoresMemory() {
+		t = b.TypeOf(in.Args[2])
+	}
+	bytes, aligned := t.Size().Bytes()*uint32(t.Lanes()), in.Alignment() >= 4
+	switch {
+	case in.Op == ir.OpLoadScratch || in.Op == ir.OpStoreScratch:
+		return e.interleave(b, in), true
+	case in.Op == ir.OpAtomicGlobal || t.Size() == ir.Bits32 && (aligned || in.Op == ir.OpLoadUniform):
+	case aligned && in.Op.LoadsMemory():
+		return loadInWords(b, in, bytes), true
+	case aligned && bytes%4 == 0:
+		return storeInWords(b, in, t), true
+	case in.Op == ir.OpLoadUniform || t.Lanes() > 1:
+		return accessEachLane(b, in, t), true
+	}
+	return ir.None, false
+}
+
+// interleave turns an offset in one invocation's scratch memory into one in the thread's; see accessScratch.
+func (e *expander) interleave(b *ir.Builder, in ir.Inst) ir.Ref {
+	offset, channel := in.Args[1], b.Builtin(ir.SubgroupInvocation)
+	switch {
+	case offset == ir.None && e.vec4:
+		in.Args[1] = channel
+	case e.vec4:
+		in.Args[1] = b.Op2(ir.OpIAdd, b.OpInt(ir.OpUShr, offset, 3), channel)
+	case offset != ir.None:
+		in.Args[1] = b.Op2(ir.OpIAdd, b.OpInt(ir.OpIMul, offset, uint32(e.width/4)), channel)
+	}
+	return b.Keep(in)
+}
+
+func loadInWords(b *ir.Builder, in ir.Inst, bytes uint32) ir.Ref {
+	t := in.Type
+	in.Type = ir.Vector(ir.Bits32, int(bytes+3)/4)
+	words := b.Emit(in)
+	var lanes [4]ir.Ref
+	for i := range t.Lanes() {
+		bit := uint32(i) * uint32(t.Size())
+		lanes[i] = b.Convert(ir.OpU2U, t.Size(), b.OpInt(ir.OpUShr, b.Component(words, int(bit/32)), bit%32))
+	}
+	return b.Vec(lanes[:t.Lanes()]...)
+}
+
+func storeInWords(b *ir.Builder, in ir.Inst, t ir.Type) ir.Ref {
+	words := [2]ir.Ref{b.Word(0), b.Word(0)}
+	for i := range t.Lanes() {
+		bit := uint32(i) * uint32(t.Size())
+		field := b.OpInt(ir.OpShl, b.Convert(ir.OpU2U, ir.Bits32, b.Component(in.Args[2], i)), bit%32)
+		words[bit/32] = b.Op2(ir.OpOr, words[bit/32], field)
+	}
+	in.Args[2] = b.Vec(words[:t.Lanes()*int(t.Size())/32]...)
+	return b.Emit(in)
+}
+
+func accessEachLane(b *ir.Builder, in ir.Inst, t ir.Type) ir.Ref {
+	var lanes [4]ir.Ref
+	for i := range t.Lanes() {
+		one := in
+		one.Imm += uint32(i) * t.Size().Bytes()
+		switch {
+		case in.Op.StoresMemory():
+			one.Args[2] = b.Component(in.Args[2], i)
+			b.Emit(one)
+		case in.Op == ir.OpLoadUniform:
+			at := b.Word(one.Imm)
+			if in.Args[1] != ir.None {
+				at = b.Op2(ir.OpIAdd, in.Args[1], at)
+			}
+			one.Type, one.Aux, one.Imm, one.Args[1] = ir.Word, 2, 0, b.OpInt(ir.OpAnd, at, ^uint32(3))
+			shift := b.OpInt(ir.OpShl, b.OpInt(ir.OpAnd, at, 3), 3)
+			lanes[i] = b.Convert(ir.OpU2U, t.Size(), b.Op2(ir.OpUShr, b.Emit(one), shift))
+		default:
+			one.Type = ir.Vector(t.Size(), 1)
+			lanes[i] = b.Emit(one)
+		}
+	}
+	if in.Op.StoresMemory() {
+		return ir.None
+	}
+	return b.Vec(lanes[:t.Lanes()]...)
+}

@@ -1,0 +1,105 @@
+package intel
+
+import (
+	"fmt"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+)
+
+// The second phase of legalisation: the rules that need no register, and that
+// depend on how wide an instruction is or on how it is encoded. The encoder
+// itself gives an absent second source the type of the first.
+
+// finalize appends the instructions that the hardware needs for one that was emitted.
+func (g *generation) finalize(out []placed, p *placed) []placed {
+	if p.Op >= isa.NumOps && p.Op != opDo {
+		panic(fmt.Sprintf("intel: virtual opcode %d was not lowered", p.Op))
+	}
+	if p.Op == isa.If && p.Cond != isa.CondNone && (!g.compareAndIf || p.Has(isa.PredInvert)) {
+		compare := placed{Inst: compareOf(&p.Inst), from: p.from}
+		out = g.finalize(out, &compare)
+		p.Cond, p.Pred, p.Src = isa.CondNone, isa.PredNormal, [3]isa.Operand{}
+	}
+	if p.Op == isa.Cmp && g.Gen == isa.Gen7 && p.Dst.IsNull() {
+		p.Options |= isa.Switch
+	}
+	if p.Size <= 8 || p.Op.IsJump() || p.Op.IsSend() || p.Op == opDo {
+		return append(out, *p)
+	}
+	width := min(p.Size, g.maxWidth(&p.Inst))
+	for channel := 0; channel < int(p.Size); channel += int(width) {
+		out = append(out, *p)
+		piece := &out[len(out)-1]
+		piece.Size, piece.Group = width, p.Group+uint8(channel)
+		if p.Dst.File != isa.ARF {
+			piece.Dst = p.Dst.Offset(channel * int(p.Dst.Region.H) * p.Dst.Type.Size())
+		}
+		for i := range p.Src {
+			piece.Src[i] = advanced(p.Src[i], channel)
+		}
+	}
+	return out
+}
+
+// maxWidth returns how many channels an instruction may have.
+func (g *generation) maxWidth(in *isa.Inst) uint8 {
+	switch {
+	case in.Op == isa.Math && in.Func.Integer(), in.Dst.Type == isa.HF, in.Src[0].Type == isa.HF:
+		return 8
+	case in.Op == isa.Math:
+		return g.mathWidth
+	case in.Has(isa.Align16):
+		return g.align16Width
+	case in.Op == isa.Cmp && !in.Dst.IsNull():
+		return g.compareWidth
+	}
+	// Before Gen8, a result in two registers must come from two, or from one word, or from a first source of packed halves.
+	if g.Gen < isa.Gen8 && int(in.Dst.Region.H)*in.Dst.Type.Size() == 4 {
+		for i := range in.Sources() {
+			o := &in.Src[i]
+			if o.File == isa.GRF && !o.IsScalar() && int(o.Region.V)*o.Type.Size() < 4*int(o.Region.W) &&
+				(i > 0 || o.Region != eachChannel || o.Type.Size() != 2) {
+				return 8
+			}
+		}
+	}
+	return 16
+}
+
+// pairPartialWrites spares an Align16 instruction from waiting for one before it that wrote other channels of its register.
+func pairPartialWrites(code []isa.Inst) {
+	type write struct {
+		at   int // one more than its index
+		mask isa.WriteMask
+	}
+	var writes [2][isa.NumGRFs]write
+	since := 0
+	for i := range code {
+		in := &code[i]
+		if in.Op.IsJump() || in.Op.IsSend() {
+			since = i + 1
+			continue
+		}
+		for n := range in.Sources() {
+			if o := &in.Src[n]; o.File == isa.GRF {
+				writes[0][o.Nr%isa.NumGRFs] = write{}
+			}
+		}
+		if in.Dst.File != isa.GRF && in.Dst.File != isa.MRF {
+			continue
+		}
+		w := &writes[in.Dst.File-isa.GRF][in.Dst.Nr]
+		// Every instruction of such a run must be certain to finish, and in order.
+		if !in.Has(isa.Align16) || in.Pred != isa.PredNone || in.Op == isa.Math || in.Op == isa.Mul && in.Dst.Type != isa.F {
+			*w = write{}
+			continue
+		}
+		if w.at > since && w.mask&in.Dst.Mask == 0 {
+			code[w.at-1].Options |= isa.NoDDClear
+			in.Options |= isa.NoDDCheck
+			*w = write{i + 1, w.mask | in.Dst.Mask}
+		} else {
+			*w = write{i + 1, in.Dst.Mask}
+		}
+	}
+}

@@ -1,0 +1,231 @@
+package intel
+
+import (
+	"math/bits"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/intelabi"
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// A payload is the plan of the registers that a thread starts with:
+//
+//	header | what the hardware makes | push constants, buffers, literals | inputs
+//
+// Behind them lie the registers that the program keeps from the allocator.
+type payload struct {
+	parts [numParts]uint8 // the first register of each, or 0
+	sizes [numParts]uint8
+	fixed int // the first register after the parts
+
+	constantRegs int // of push constants
+	subgroupID   int // its register, or 0
+	push
+
+	inputs    placeSet
+	flat      placeSet
+	inputRegs int
+	// clips and culls count the distances, which are packed in that order.
+	clips, culls uint32
+
+	usesChannels bool
+	zones        [numZones]int // each one's first register, once they are placed
+}
+
+// A part is something that the hardware can put in a payload.
+type part uint8
+
+// The parts in their order. Barycentrics are numbered by barycentricOf.
+const (
+	partHeader part = iota
+	partURBHandles
+	partSubspans
+	partBarycentrics
+	partDepth = iota + 5
+	partW
+	partPositionOffset
+	partSampleMask
+	numParts
+)
+
+var partNames = [numParts]intelabi.PartName{
+	intelabi.Header, intelabi.URBHandles, intelabi.Subspans,
+	intelabi.PerspectivePixel, intelabi.PerspectiveCentroid, intelabi.PerspectiveSample,
+	intelabi.NonPerspectivePixel, intelabi.NonPerspectiveCentroid, intelabi.NonPerspectiveSample,
+	intelabi.SourceDepth, intelabi.SourceW, intelabi.PositionOffset, intelabi.SampleMask,
+}
+
+func barycentricOf(how ir.Interpolation, at ir.Sampling) part {
+	if how == ir.NoPerspective {
+		return 3 + part(at)
+	}
+	return part(at)
+}
+
+// A place is a vector among the inputs or outputs. Those in use get consecutive slots.
+type place uint8
+
+const (
+	placeHeader place = iota // of a vertex: the layer, viewport and point size
+	placePosition
+	placeClipLow
+	placeClipHigh
+	placePrimitiveID
+	placePointCoord
+	placeLocations
+	placeIndices = placeLocations + maxLocations // of a vertex and its instance
+	placeDrawID  = placeIndices + 1
+	numPlaces    = placeDrawID + 1
+
+	maxLocations = 32
+)
+
+type placeSet uint64
+
+func (s placeSet) has(p place) bool { return s>>p&1 != 0 }
+
+// slot returns how many places of the set come before p.
+func (s placeSet) slot(p place) int { return bits.OnesCount64(uint64(s & (1<<p - 1))) }
+
+// locate returns the place of an input or a vertex's output, and its first component.
+func (p *payload) locate(slot *ir.Slot) (place, int) {
+	switch n := slot.Location; slot.Builtin {
+	case ir.NotBuiltin:
+		if n >= maxLocations {
+			pass.Unsupported("more than %d locations of inputs or outputs", maxLocations)
+		}
+		return placeLocations + place(n), int(slot.Component)
+	case ir.OutPosition:
+		return placePosition, 0
+	case ir.OutPointSize:
+		return placeHeader, intelabi.PointSizeComponent
+	case ir.Layer:
+		return placeHeader, intelabi.LayerComponent
+	case ir.ViewportIndex:
+		return placeHeader, intelabi.ViewportComponent
+	default:
+		if slot.Builtin == ir.CullDistance {
+			n += p.clips
+		}
+		if n >= 8 {
+			pass.Unsupported("more than 8 clip and cull distances")
+		}
+		return placeClipLow + place(n/4), int(n % 4)
+	}
+}
+
+// minFreeValues is how many values the allocator must be left room for.
+const minFreeValues = 16
+
+func (p *payload) plan(m mode, sh *ir.Shader, u *survey) {
+	*p = payload{push: push{ranges: p.ranges[:0], literals: p.literals[:0]}}
+	p.planParts(m, sh, u)
+	p.planInputs(m, sh, u)
+	p.constantRegs = int(sh.PushConstantSize+isa.RegSize-1) / isa.RegSize
+	next := p.fixed + p.constantRegs
+	if u.reads(ir.SubgroupID) {
+		p.subgroupID = next
+		next++
+	}
+	free := isa.NumGRFs - next - p.inputRegs - minFreeValues*m.span()
+	if free < 0 || p.constantRegs > maxPushedRegs/2 {
+		pass.Unsupported("inputs and push constants that leave too few of the %d registers", isa.NumGRFs)
+	}
+	p.planPush(m, sh.Stage, u.chunks, next, p.constantRegs, free)
+}
+
+func (p *payload) planParts(m mode, sh *ir.Shader, u *survey) {
+	span := uint8(m.span())
+	want := func(which part, regs uint8, wanted bool) {
+		if wanted {
+			p.parts[which], p.sizes[which] = uint8(p.fixed), regs
+			p.fixed += int(regs)
+		}
+	}
+	want(partHeader, 1, true)
+	want(partURBHandles, 1, sh.Stage == ir.Vertex && !m.vec4)
+	want(partSubspans, 1, sh.Stage == ir.Fragment)
+	modes := u.barycentrics
+	if m.unlitCentroids {
+		modes |= modes & (1<<barycentricOf(ir.Smooth, ir.AtCentroid) | 1<<barycentricOf(ir.NoPerspective, ir.AtCentroid)) >> 1
+	}
+	for i := range partDepth - partBarycentrics {
+		want(partBarycentrics+i, 2*span, modes>>i&1 != 0)
+	}
+	want(partDepth, span, u.fragCoord.Has(2))
+	want(partW, span, u.fragCoord.Has(3))
+	want(partPositionOffset, 1, sh.SampleShading && (u.fragCoord&3 != 0 || u.reads(ir.SamplePosition)))
+	want(partSampleMask, span, u.reads(ir.SampleMask))
+}
+
+func (p *payload) planInputs(m mode, sh *ir.Shader, u *survey) {
+	for _, slots := range [...][]ir.Slot{sh.Inputs, sh.Outputs} {
+		for i := range slots {
+			switch slot := &slots[i]; slot.Builtin {
+			case ir.ClipDistance:
+				p.clips = max(p.clips, slot.Location+1)
+			case ir.CullDistance:
+				p.culls = max(p.culls, slot.Location+1)
+			}
+		}
+	}
+	want := func(at place, wanted, flat bool) {
+		if wanted {
+			if p.inputs |= 1 << at; flat {
+				p.flat |= 1 << at
+			}
+		}
+	}
+	for i, used := range u.inputs {
+		if used {
+			at, _ := p.locate(&sh.Inputs[i])
+			want(at, true, sh.Inputs[i].Interpolation == ir.Flat)
+		}
+	}
+	want(placePrimitiveID, u.reads(ir.PrimitiveID), true)
+	want(placePointCoord, u.reads(ir.PointCoord), false)
+	want(placeIndices, u.reads(ir.VertexIndex) || u.reads(ir.InstanceIndex) || u.reads(ir.BaseVertex) || u.reads(ir.BaseInstance), false)
+	want(placeDrawID, u.reads(ir.DrawIndex), false)
+	p.inputRegs = p.inputs.slot(numPlaces) * regsPerInput(m, sh.Stage)
+}
+
+func regsPerInput(m mode, stage ir.Stage) int {
+	switch {
+	case stage == ir.Fragment:
+		return 2
+	case m.vec4:
+		return 1
+	}
+	return 4
+}
+
+// at returns the address of a byte of a part.
+func (p *payload) at(which part, offset int) address {
+	return address(int(p.parts[which])*isa.RegSize + offset)
+}
+
+// placeZones gives the zones their registers, and returns the first that is left.
+func (p *payload) placeZones(m mode, escapes bool) int {
+	next := p.pushedEnd
+	take := func(zone address, regs int, wanted bool) {
+		if wanted {
+			p.zones[zone>>16] = next
+			next += regs
+		}
+	}
+	take(zoneLiterals, p.literalRegs(), p.pushesLiterals)
+	take(zoneInputs, p.inputRegs, true)
+	take(zoneLiterals, p.literalRegs(), !p.pushesLiterals)
+	take(zonePulled, p.pulledRegs, true)
+	take(zoneChannels, (m.span()+1)/2, p.usesChannels)
+	take(zoneEscape, m.span(), escapes)
+	return next
+}
+
+// register returns the register and byte of an address.
+func (p *payload) register(at address, t isa.Type) isa.Operand {
+	return isa.Reg(uint8(p.zones[at>>16]), t).Offset(int(at & 0xFFFF))
+}
+
+func (s placeSet) first() place { return place(bits.TrailingZeros64(uint64(s))) }

@@ -1,0 +1,215 @@
+package intel
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/intmap"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Selection is one forward walk over the IR, noting for each lane the src that
+// stands for it. Negation and absolute value emit nothing: they ride on the src
+// until an operand cannot take them. Larger patterns look back from their last
+// instruction. The parts that they absorb were already emitted, and register
+// allocation drops them if nothing else reads them.
+//
+// The same code serves both modes. In vec4 mode lane i of an IR value is
+// computed by channel i, under a write mask; otherwise the IR is scalar already.
+
+type selector struct {
+	mode
+	program
+	shader   *ir.Shader
+	live     []ir.Mask
+	survey   survey
+	bindings bindings
+	payload  payload
+
+	srcs   [][4]src // by ir.Value and lane
+	remats intmap.Map[regalloc.Value]
+	pulls  intmap.Map[regalloc.Value] // vectors of uniforms that this block has loaded
+
+	current ir.Value
+	mask    isa.WriteMask // the channels that are being computed
+	lastMac uint32        // as a valueInfo's def
+
+	control
+	flagCache
+	outputs outputs
+}
+
+// selectProgram selects a lowered shader.
+func (s *selector) selectProgram(shader *ir.Shader, live []ir.Mask) {
+	s.shader, s.live = shader, live
+	s.srcs = slices.Grow(s.srcs[:0], len(live))[:len(live)]
+	s.reset()
+	s.remats.Reset()
+	s.survey.run(shader, live, &s.bindings)
+	s.payload.plan(s.mode, shader, &s.survey)
+	s.resetControl()
+	s.resetFlags()
+	s.outputs, s.lastMac = outputs{}, 0
+	s.startBlock()
+	for v := ir.Value(1); v < shader.Limit(); v++ {
+		switch in := &shader.Insts[v]; {
+		case in.Op >= ir.OpIf && in.Op <= ir.OpBreak:
+			s.current = v
+			v = s.selectControl(v, in)
+		case live[v] == 0 || in.Op < ir.OpFAdd && in.Op != ir.OpVec || !s.reachable:
+		default:
+			s.selectInst(v, in)
+		}
+	}
+	if s.mask = isa.AllLanes; s.reachable {
+		s.endThread()
+		s.endBlock(noBlock, noBlock)
+	}
+}
+
+func (s *selector) selectInst(v ir.Value, in *ir.Inst) {
+	first := len(s.values)
+	if s.current, s.mask = v, isa.AllLanes; s.vec4 {
+		s.mask = isa.WriteMask(s.live[v])
+	}
+	switch op := in.Op; {
+	case op == ir.OpVec:
+		s.selectVector(v, in)
+	case s.survey.deferred(v): // a condition that its users test for themselves
+		return
+	case op <= ir.OpFLdexp || op == ir.OpFDot:
+		s.define(v, s.selectFloat(in))
+	case op <= ir.OpU2U:
+		s.define(v, s.selectInteger(in))
+	case op == ir.OpDescriptor: // its users look at it
+		return
+	case op == ir.OpLoadInput:
+		s.selectInput(v, in)
+	case op == ir.OpLoadBuiltin:
+		s.selectBuiltin(v, ir.Builtin(in.Imm))
+	case op == ir.OpStoreOutput:
+		s.noteOutput(in)
+	case op == ir.OpTexture:
+		s.selectTexture(v, in)
+	case op == ir.OpDX || op == ir.OpDY:
+		s.define(v, s.derivative(in))
+	case op == ir.OpTerminate || op == ir.OpDemote:
+		s.discard(v, in)
+	case op == ir.OpIsHelper:
+		s.define(v, s.choose(test{s.pixelFlag(), true}, word(^uint32(0)), word(0)))
+	case op == ir.OpBarrier:
+		s.barrier(in.Aux == 1)
+	case op.Subgroup():
+		s.selectSubgroup(v, in)
+	default:
+		s.selectAccess(v, in)
+	}
+	if x := &s.srcs[v][s.live[v].First()&3]; in.Type != ir.Void && s.survey.uses[v] == 1 && x.kind == temp && int(x.bits) >= first {
+		s.values[x.bits].sole = true
+	}
+}
+
+// define records that the channels of x stand for the lanes of v.
+func (s *selector) define(v ir.Value, x src) {
+	if !s.vec4 {
+		s.srcs[v][0] = x
+		return
+	}
+	for lane := range s.srcs[v] {
+		s.srcs[v][lane] = x.lane(lane)
+	}
+}
+
+// defineResults records a message's results as the lanes of v.
+func (s *selector) defineResults(v ir.Value, send *inst) {
+	if s.vec4 {
+		s.define(v, tempSrc(send.dest))
+		return
+	}
+	for lane := range min(int(send.results), 4) {
+		s.srcs[v][lane] = send.result(lane)
+	}
+}
+
+// lane returns what stands for one lane of an operand. It is absent if that is undefined.
+func (s *selector) lane(r ir.Ref, i int) src {
+	switch def := s.shader.Def(r); def.Op {
+	case ir.OpConst:
+		if def.Type.Size() == ir.Bool {
+			return word(-def.Bits(r.Source(i)))
+		}
+		return word(def.Bits(r.Source(i)))
+	case ir.OpUndef, ir.OpNop:
+		return src{}
+	}
+	return s.srcs[r.Value()][r.Source(i)]
+}
+
+// scalar is lane, with zero for what is undefined.
+func (s *selector) scalar(r ir.Ref, i int) src {
+	if x := s.lane(r, i); x.kind != absent {
+		return x
+	}
+	return word(0)
+}
+
+// get returns an operand for the channels that are being computed. A single lane goes to all of them.
+func (s *selector) get(r ir.Ref) src {
+	if r.Lanes() == 1 {
+		return s.scalar(r, 0)
+	}
+	lanes := s.lanes(r, s.mask)
+	if x, ok := s.merge(&lanes); ok {
+		return x
+	}
+	return s.gather(&lanes)
+}
+
+func (s *selector) lanes(r ir.Ref, mask isa.WriteMask) (lanes [4]src) {
+	for i := range r.Lanes() {
+		if mask>>i&1 != 0 {
+			lanes[i] = s.lane(r, i)
+		}
+	}
+	return lanes
+}
+
+// appendInst appends an instruction as it is. The result is valid until the next one.
+func (s *selector) appendInst(op isa.Op, t isa.Type, results int) *inst {
+	s.insts = append(s.insts, inst{})
+	in := &s.insts[len(s.insts)-1]
+	in.op, in.typ, in.mask, in.options, in.from = op, t, s.mask, s.access(), s.current
+	if results > 0 {
+		in.results, in.dest = uint8(results), s.newValues(results, uint32(len(s.insts)))
+	}
+	return in
+}
+
+// producer returns the instruction of this block that computes x, or nil.
+func (s *selector) producer(x src) *inst {
+	if x.kind != temp || s.values[x.bits].def <= s.blocks[len(s.blocks)-1].start {
+		return nil
+	}
+	return &s.insts[s.values[x.bits].def-1]
+}
+
+// soleProducer is producer, if the instruction that is being selected may change it.
+func (s *selector) soleProducer(r ir.Ref, x src) *inst {
+	if in := s.producer(x); in != nil && x.mods == 0 && s.values[x.bits].sole && s.survey.uses[r.Value()] == 1 && in.base == 0 {
+		return in
+	}
+	return nil
+}
+
+// endThread sends the outputs, and ends the thread with them.
+func (s *selector) endThread() {
+	switch s.shader.Stage {
+	case ir.Vertex:
+		s.writeVertex()
+	case ir.Fragment:
+		s.writeFragment()
+	default:
+		s.send(message{Message: isa.EndCompute(), header: headerEnd, last: true, perThread: true}, 0, nil).writes = stateAll
+	}
+}
