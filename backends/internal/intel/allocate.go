@@ -179,8 +179,10 @@ func (a *allocator) addMessage(in *inst, m *message) {
 		a.needStaging(2 * span)
 	}
 	if m.staged {
-		if !a.messageRegisters {
-			a.needStaging(m.headerRegs(in) + len(payload)*regs)
+		if length := m.headerRegs(in) + len(payload)*regs; m.farSampler { // the index must outlast the staging, wherever the ring stands
+			a.needStaging(2*length + 1)
+		} else if !a.messageRegisters {
+			a.needStaging(length)
 		}
 		for _, x := range payload {
 			if x.bits != 0 && !a.values[x.bits].remat {

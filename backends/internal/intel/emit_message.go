@@ -42,8 +42,15 @@ func (e *emitter) emitMessage(in *inst, dst, index, extra isa.Operand) {
 			message.Desc ^= m.odd
 		}
 		a0 := isa.Address(isa.UD).Scalar()
+		var chosen isa.Operand
 		if !index.IsNull() {
-			e.addUnmasked(1, isa.Add, a0, e.firstChannel(in, index.As(isa.UD)), isa.ImmUD(uint32(message.Desc)))
+			chosen = e.firstChannel(in, index.As(isa.UD))
+			near := chosen
+			if m.farSampler {
+				near = a0
+				e.addUnmasked(1, isa.And, a0, chosen, isa.ImmUD(0xFFF))
+			}
+			e.addUnmasked(1, isa.Add, a0, near, isa.ImmUD(uint32(message.Desc)))
 		}
 		var start isa.Operand
 		if m.staged {
@@ -56,7 +63,12 @@ func (e *emitter) emitMessage(in *inst, dst, index, extra isa.Operand) {
 				start = isa.Reg(uint8(e.uses[0].Reg), isa.UD)
 			}
 		}
-		e.emitHeader(m, start)
+		if e.emitHeader(m, start); m.farSampler {
+			states := start.Element(3)
+			e.addUnmasked(1, isa.Shr, states, chosen, isa.ImmUD(4))
+			e.addUnmasked(1, isa.And, states, states, isa.ImmUD(0xF*samplersInReach*samplerStateSize))
+			e.addUnmasked(1, isa.Add, states, states, g0.Element(3))
+		}
 		if m.maskRegs(in) > 0 {
 			e.packWords(start.Offset((headerRegs-1)*isa.RegSize), extra)
 		}

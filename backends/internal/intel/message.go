@@ -36,6 +36,7 @@ type message struct {
 	odd         isa.Desc // bits to flip for channels 8 to 15, and 24 to 31
 	header      header
 	samplers    uint8 // which group of 16 the sampler is in
+	farSampler  bool  // or that is in bits 12 on of the index
 	width       uint8 // channels of one send
 	addressed   bool  // the first two values are the halves of a 64-bit address
 	perThread   bool  // it has nothing to do with channels

@@ -16,6 +16,7 @@ type lookup struct {
 	headerBits            uint32
 	surface, sampler      int
 	index                 src
+	farSampler            bool
 	buffer                bool // only the first coordinate matters
 }
 
@@ -115,10 +116,10 @@ func (s *selector) lookupOf(operands []ir.Ref) (l lookup) {
 	if sampler := operands[ir.TexSampler]; sampler != ir.None {
 		l.sampler, _ = s.bindings.slot(sampler)
 		if element := s.element(sampler); element.kind != absent {
-			if l.sampler%samplersInReach+int(s.shader.Resource(sampler).Count) > samplersInReach {
-				pass.Unsupported("an index into samplers beyond the first %d", samplersInReach)
-			}
 			s.mask = isa.AllLanes
+			if l.sampler%samplersInReach+int(s.shader.Resource(sampler).Count) > samplersInReach {
+				element, l.sampler, l.farSampler = s.do(isa.Add, isa.UD, element, word(uint32(l.sampler))), 0, true
+			}
 			if element = s.do(isa.Shl, isa.UD, element, word(8)); l.index.kind != absent {
 				element = s.do(isa.Or, isa.UD, element, l.index)
 			}
@@ -131,9 +132,9 @@ func (s *selector) lookupOf(operands []ir.Ref) (l lookup) {
 // sample emits a sampler message, with its four results.
 func (s *selector) sample(l *lookup) *inst {
 	var room [isa.MaxSamplerPayload + 1]src
-	m := message{headerBits: l.headerBits, samplers: uint8(l.sampler / samplersInReach), width: min(s.width, 16)}
+	m := message{headerBits: l.headerBits, samplers: uint8(l.sampler / samplersInReach), farSampler: l.farSampler, width: min(s.width, 16)}
 	gathers := l.op == isa.Gather4 || l.op >= isa.Gather4Cmp && l.op <= isa.Gather4OffsetCmp
-	if l.headerBits != 0 || m.samplers != 0 || gathers || l.op == isa.SampleInfo {
+	if l.headerBits != 0 || m.samplers != 0 || m.farSampler || gathers || l.op == isa.SampleInfo {
 		m.header = headerThread
 	}
 	if l.lod.kind == absent && (l.op == isa.Ld && !l.buffer || l.op == isa.ResInfo) {

@@ -1,0 +1,63 @@
+package intel
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/intelabi"
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/backends/internal/intel/simulator"
+	"github.com/shaderd/shaderd/internal/sim"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+// Gen6 returns Sandy Bridge as a target.
+func Gen6() *target.Target { return withWide(isa.Gen6, "Sandy Bridge") }
+
+// Gen7 returns Ivy Bridge as a target.
+func Gen7() *target.Target { return withWide(isa.Gen7, "Ivy Bridge") }
+
+// Gen8 returns Broadwell as a target.
+func Gen8() *target.Target { return withWide(isa.Gen8, "Broadwell") }
+
+func withWide(gen isa.Gen, product string) *target.Target {
+	name, description := fmt.Sprintf("intel-gen%d", gen), fmt.Sprintf("Intel %v (%s)", gen, product)
+	t := newTarget(name, description, gen, 8)
+	t.Wide = newTarget(name+"-simd16", description+", at SIMD16", gen, 16)
+	return t
+}
+
+func newTarget(name, description string, gen isa.Gen, simd int) *target.Target {
+	t := &target.Target{
+		Name:        name,
+		Description: description,
+		NewCompiler: func() target.Compiler { return newCompiler(name, gen, simd) },
+		Disassemble: gen.Disassemble,
+		Count:       func(code, metadata []byte) (target.Stats, error) { return count(gen, code, metadata) },
+		Load:        func(code, metadata []byte) (sim.Shader, error) { return simulator.Load(gen, code, metadata) },
+	}
+	if gen >= isa.Gen7 {
+		t.SubgroupSize = simd
+	}
+	return t
+}
+
+// count reads a binary's figures, all but spills and fills, which look like any other access to scratch memory.
+func count(gen isa.Gen, code, metadata []byte) (target.Stats, error) {
+	var m intelabi.Metadata
+	if err := json.Unmarshal(metadata, &m); err != nil {
+		return target.Stats{}, fmt.Errorf("metadata: %w", err)
+	}
+	program, err := gen.DecodeAll(code)
+	if err != nil {
+		return target.Stats{}, err
+	}
+	return statsOf(new(isa.Counter).Count(gen, program), m.DispatchWidth), nil
+}
+
+func statsOf(s isa.Stats, dispatchWidth int) target.Stats {
+	return target.Stats{
+		Instructions: s.Instructions, CodeBytes: s.CodeBytes, Registers: s.Registers,
+		Cycles: float64(s.Cycles), Sends: s.Sends, SIMDWidth: dispatchWidth,
+	}
+}
