@@ -53,6 +53,9 @@ func (c *Compiler) Optimize(m *spirv.Module, entry int, spec spirv.Specializatio
 	return c.optimizer.Optimize(translated, &c.run), nil
 }
 
+// Release frees the memory that a target's back end keeps for the next shader.
+func (c *Compiler) Release(t *target.Target) { delete(c.backends, t) }
+
 // Generate compiles optimised IR for a target.
 func (c *Compiler) Generate(s *ir.Shader, t *target.Target) (p target.Program, err error) {
 	defer c.run.Guard(&err)

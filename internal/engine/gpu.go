@@ -91,6 +91,10 @@ func (s *gpuShader) findDigest() {
 	})
 }
 
+// largeShader is the size of IR after which a back end's buffers are not kept. Each
+// worker has a back end for every GPU, and all would stay as large as the largest shader.
+const largeShader = 2000
+
 func (s *gpuShader) generate(gpu *target.Target) (p *program, err error) {
 	defer recoverIn(gpu.Name, &err)
 	shader, err := s.optimize()
@@ -100,6 +104,9 @@ func (s *gpuShader) generate(gpu *target.Target) (p *program, err error) {
 	s.engine.generated.Add(1)
 	s.startClock()
 	compiled, err := s.worker.compiler.Generate(shader, gpu)
+	if len(shader.Insts) > largeShader {
+		s.worker.compiler.Release(gpu)
+	}
 	if err != nil {
 		v, err := judge(err)
 		return &program{verdict: v}, err
