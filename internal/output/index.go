@@ -1,6 +1,7 @@
 package output
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -95,11 +96,13 @@ func (x *index) set(name string, e entry) {
 	}
 }
 
-// names lists all the names, in no order.
-func (x *index) names(yield func(string) bool) {
-	for stem, outputs := range x.byStem {
+// inOrder lists all the entries, in an order that does not depend on how they came.
+func (x *index) inOrder(yield func(string, entry) bool) {
+	for _, stem := range slices.Sorted(maps.Keys(x.byStem)) {
+		outputs := x.byStem[stem]
+		slices.SortFunc(outputs, func(a, b indexed) int { return strings.Compare(a.name(""), b.name("")) })
 		for _, i := range outputs {
-			if !yield(i.name(stem)) {
+			if !yield(i.name(stem), i.entry()) {
 				return
 			}
 		}

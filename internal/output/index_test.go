@@ -20,8 +20,8 @@ func TestIndexAgreesWithAMap(t *testing.T) {
 			want[name] = entry{owners[random.IntN(len(owners))], result.Digest{byte(step)}, result.Digest{1: 1}}
 		}
 		x.set(name, want[name])
-		if x.get(name) != want[name] || x.size != len(want) || !slices.Equal(slices.Sorted(x.names), slices.Sorted(maps.Keys(want))) {
-			t.Fatalf("step %d: got %v, want %v", step, slices.Sorted(x.names), want)
+		if x.get(name) != want[name] || x.size != len(want) || !maps.Equal(maps.Collect(x.inOrder), want) {
+			t.Fatalf("step %d: got %v, want %v", step, maps.Collect(x.inOrder), want)
 		}
 		for _, owner := range owners {
 			owned := slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(name string) bool { return want[name].owner != owner })

@@ -3,9 +3,9 @@ package output
 import (
 	"bufio"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -189,11 +189,15 @@ func (l *ledger) compact() error {
 		return nil
 	}
 	l.reload()
-	var text []byte
-	for _, name := range slices.Sorted(l.entries.names) {
-		text = l.appendLine(text, name, l.entries.get(name))
-	}
-	if err := replace(l.dir, LedgerName, text); err != nil {
+	// A large tree's ledger has hundreds of megabytes, so it is never whole in memory.
+	err := replaceWith(l.dir, LedgerName, func(file io.Writer) error {
+		text := bufio.NewWriter(file)
+		for name, e := range l.entries.inOrder {
+			_, _ = text.Write(l.appendLine(text.AvailableBuffer(), name, e)) // Flush reports any error
+		}
+		return text.Flush()
+	})
+	if err != nil {
 		return err
 	}
 	l.seen, l.appended = stamp.At(l.path()), 0

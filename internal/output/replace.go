@@ -1,9 +1,11 @@
 package output
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -23,15 +25,26 @@ func WriteFile(path string, data []byte) error {
 	return Open(filepath.Dir(path)).update(filepath.Base(path), data)
 }
 
-// replace writes a file below dir by renaming. No name or link can lead it outside dir.
 func replace(dir, name string, data []byte) error {
+	return replaceWith(dir, name, func(file io.Writer) error {
+		_, err := file.Write(data)
+		return err
+	})
+}
+
+// replaceWith writes a file below dir by renaming. No name or link can lead it outside dir.
+func replaceWith(dir, name string, write func(io.Writer) error) error {
 	root, err := openRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 	temporary := fmt.Sprintf(temporaryName, os.Getpid(), rand.Text()[:10]+".tmp")
-	if err = root.WriteFile(temporary, data, 0o666); err == nil {
+	file, err := root.Create(temporary)
+	if err == nil {
+		err = cmp.Or(write(file), file.Close())
+	}
+	if err == nil {
 		err = root.Rename(temporary, name)
 	}
 	// The folder may be new, and may even vanish again when another shader's last output is removed.
