@@ -104,7 +104,11 @@ func (c *Cache) Put(key Key, value []byte) {
 		c.warn(errValueTooLarge)
 		return
 	}
-	c.queue.put(key, value)
+	e := &entry{key: key, value: value}
+	if c.file != nil {
+		e.record = newRecord(key, value) // here, or on many cores all would wait for the one writer to compress
+	}
+	c.queue.put(e)
 }
 
 // Flush waits until all that was Put is in the file. If that cannot be, it returns

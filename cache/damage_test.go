@@ -129,6 +129,24 @@ func TestPowerLoss(t *testing.T) {
 	}
 }
 
+func TestLostPagesDoNotCrowdOutEntries(t *testing.T) {
+	t.Parallel()
+	dir := filled(t, 400)
+	c := open(t, dir, 0)
+	_, err := c.evict(1 << 30)
+	check(t, err)
+	data := readDatabase(t, dir)
+	for _, at := range pagesOfKind(data, freeLists) {
+		binary.NativeEndian.PutUint16(data[at+10:], 0)
+	}
+	u, err := c.usage()
+	check(t, err)
+
+	dir = withDatabase(t, data)
+	open(t, dir, u.size).fill(0, 50)
+	open(t, dir, 0).wantAll(0, 50)
+}
+
 func TestDamage(t *testing.T) { damageRounds(t, 4) }
 
 func TestMuchDamage(t *testing.T) {

@@ -29,6 +29,13 @@ type usage struct {
 	fileSize   int64
 }
 
+// slack allows for an empty file not being empty.
+const slack = 128 << 10
+
+// hasLostPages reports that far more is in use than the entries can explain. After
+// a power loss, pages may be neither free nor in a tree, and no eviction frees those.
+func (u usage) hasLostPages() bool { return u.used > 3*(u.Bytes+u.Entries*entryOverhead)+slack }
+
 func (c *Cache) usage() (u usage, err error) {
 	err = c.view(func(s *boltfile.Snapshot, st state) (err error) {
 		u = usage{state: st, size: s.Size(), fileSize: s.FileSize()}
@@ -48,9 +55,15 @@ func (c *Cache) enforceLimit() error {
 	limit := u.limit()
 	if u.used > limit/8*7 {
 		// Go some way below, so that evictions are few and large.
-		for target := limit / 5 * 4; u.used > target && u.Entries > 0; {
+		for target := limit / 5 * 4; u.used > target; {
+			if u.hasLostPages() {
+				return c.compact()
+			}
 			excess := float64(u.used-target) / float64(u.used)
 			evicted, err := c.evict(int64(excess * float64(u.Bytes)))
+			if err == nil && evicted == 0 && u.used > slack {
+				return c.compact() // the log is empty, so the rest was lost with its entries
+			}
 			if err != nil || evicted == 0 {
 				return err
 			}
@@ -59,7 +72,6 @@ func (c *Cache) enforceLimit() error {
 			}
 		}
 	}
-	const slack = 128 << 10 // an empty file is not empty
 	if u.size > limit+limit/4+slack {
 		return c.compact()
 	}

@@ -15,9 +15,11 @@ const (
 type entry struct {
 	key   Key
 	value []byte
+	// record is the value made ready for the file, if there is one. Only the writer touches it.
+	record record
 }
 
-func (e *entry) size() int { return len(e.value) + entryOverhead }
+func (e *entry) size() int { return len(e.value) + cap(e.record) + entryOverhead }
 
 // A queue holds what is not on disk yet, and serves it meanwhile. While the disk
 // cannot be written, it is thereby a small cache of its own.
@@ -53,7 +55,7 @@ func (q *queue) get(key Key) ([]byte, bool) {
 	return nil, false
 }
 
-func (q *queue) put(key Key, value []byte) {
+func (q *queue) put(e *entry) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for q.bytes > maxQueuedBytes && q.draining {
@@ -62,9 +64,8 @@ func (q *queue) put(key Key, value []byte) {
 	for q.bytes > maxQueuedBytes {
 		q.removeOldest()
 	}
-	e := &entry{key, value}
 	q.entries = append(q.entries, e)
-	q.latest[key] = e
+	q.latest[e.key] = e
 	q.bytes += e.size()
 	q.signal()
 }

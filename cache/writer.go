@@ -105,7 +105,7 @@ func (c *Cache) drain() error {
 		}
 		records := make([]record, len(b.entries))
 		for i, e := range b.entries {
-			records[i] = newRecord(e.key, e.value)
+			records[i] = e.record
 		}
 		if err := c.retryAfterDamage(func() error { return c.store(records, b.refreshes) }); err != nil {
 			return err
