@@ -87,16 +87,25 @@ const (
 )
 
 // Attribute returns the vertex input at a location.
-func Attribute(location int) Variable { return located("VERT_ATTRIB_GENERIC", location) }
+func Attribute(location int) Variable { return attributes[location] }
 
 // Varying returns the vertex output or fragment input at a location.
-func Varying(location int) Variable { return located("VARYING_SLOT_VAR", location) }
+func Varying(location int) Variable { return varyings[location] }
 
 // Color returns the fragment output at a location.
-func Color(location int) Variable { return located("FRAG_RESULT_DATA", location) }
+func Color(location int) Variable { return colors[location] }
 
-func located(prefix string, location int) Variable {
-	return Variable{Name: prefix + strconv.Itoa(location), Location: &location}
+// MaxLocations bounds the locations of inputs and of outputs.
+const MaxLocations = 128
+
+// Every result shares these, so that describing a variable allocates nothing.
+var attributes, varyings, colors = located("VERT_ATTRIB_GENERIC"), located("VARYING_SLOT_VAR"), located("FRAG_RESULT_DATA")
+
+func located(prefix string) (variables [MaxLocations]Variable) {
+	for location := range variables {
+		variables[location] = Variable{Name: prefix + strconv.Itoa(location), Location: &location}
+	}
+	return variables
 }
 
 // Interpolation says how a fragment input varies over a primitive.

@@ -37,20 +37,22 @@ func (c *Compiler) SetDeadline(deadline time.Time) { c.run.Deadline = deadline }
 // good until the next Translate or Optimize.
 func (c *Compiler) Translate(m *spirv.Module, entry int, spec spirv.Specialization) (s *ir.Shader, err error) {
 	defer c.run.Guard(&err)
+	c.translator.Forward = false
+	return c.translate(m, entry, spec), nil
+}
+
+func (c *Compiler) translate(m *spirv.Module, entry int, spec spirv.Specialization) *ir.Shader {
 	c.run.Begin("translate")
 	c.translator.Translate(&c.translated, m, &m.EntryPoints[entry], spec)
 	c.run.Finish(&c.translated)
-	return &c.translated, nil
+	return &c.translated
 }
 
 // Optimize returns the optimised IR of m.EntryPoints[entry]. It is good until the next Optimize.
 func (c *Compiler) Optimize(m *spirv.Module, entry int, spec spirv.Specialization) (s *ir.Shader, err error) {
-	translated, err := c.Translate(m, entry, spec)
-	if err != nil {
-		return nil, err
-	}
 	defer c.run.Guard(&err)
-	return c.optimizer.Optimize(translated, &c.run), nil
+	c.translator.Forward = true
+	return c.optimizer.Optimize(c.translate(m, entry, spec), &c.run), nil
 }
 
 // Release frees the memory that a target's back end keeps for the next shader.

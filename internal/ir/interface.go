@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // An Interface is everything about a shader that is not an instruction.
 // It holds no names, so renaming a variable does not change it.
 type Interface struct {
@@ -38,6 +40,9 @@ type Resource struct {
 	// Format is a spirv.ImageFormat.
 	Format uint8 `json:"format,omitzero"`
 }
+
+// ConstantDataSet is the Set of the uniform buffer that holds Shader.ConstantData. It sorts after the shader's own.
+const ConstantDataSet = math.MaxUint32
 
 // A Slot is an input or output: some components of a location, or a built-in.
 type Slot struct {

@@ -28,7 +28,9 @@ type Optimizer struct {
 // Optimize returns a canonical form of s: shaders that differ only in dead code
 // come out equal. The result is good until the next call.
 func (o *Optimizer) Optimize(s *ir.Shader, run *pass.Runner) *ir.Shader {
-	s = o.promote(s, run)
+	if len(s.Locals) > 0 {
+		s = o.promote(s, run)
+	}
 	o.restructurer.unrollOuter = false
 	for round := 1; ; round++ {
 		run.Begin("restructure")
@@ -39,7 +41,7 @@ func (o *Optimizer) Optimize(s *ir.Shader, run *pass.Runner) *ir.Shader {
 		if outcome == unchanged {
 			break
 		}
-		if outcome == unrolled && o.promoter.Remaining() {
+		if outcome == unrolled && len(s.Locals) > 0 && o.promoter.Remaining() {
 			s = o.promote(s, run)
 		}
 	}

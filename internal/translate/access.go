@@ -50,7 +50,7 @@ func (t *Translator) heldHandle(p *pointer) *entry {
 	if p.space != localSpace || t.b.Locals[p.root].Len != 1 {
 		pass.Unsupported("a private array of pointers, images or samplers")
 	}
-	return &t.held[p.root]
+	return &t.locals[p.root].held
 }
 
 func (t *Translator) memoryOperands(p *pointer, at int) {
@@ -118,22 +118,4 @@ func (t *Translator) loadVector(p *pointer, part uint32) ir.Ref {
 		return t.extractLane(whole, p.lane)
 	}
 	return whole
-}
-
-func (t *Translator) loadLocal(p *pointer, local uint32) ir.Ref {
-	return t.b.Emit(ir.Inst{Op: ir.OpLoadLocal, Type: t.b.Locals[local].Type, Imm: local, Args: [4]ir.Ref{t.position(p)}})
-}
-
-func (t *Translator) storeLocal(p *pointer, local uint32, value ir.Ref) {
-	lanes := t.b.Locals[local].Type.Lanes()
-	mask := ir.FirstLanes(lanes)
-	if known, ok := t.b.Constant(p.lane); ok {
-		value, mask = value.Splat(lanes), mask&(1<<min(known, 4))
-	} else if p.lane != ir.None {
-		value = t.insertLane(t.loadLocal(p, local), value, p.lane)
-	}
-	if mask != 0 {
-		t.written[local] = true
-		t.b.Emit(ir.Inst{Op: ir.OpStoreLocal, Aux: uint8(mask), Imm: local, Args: [4]ir.Ref{t.position(p), value}})
-	}
 }

@@ -198,6 +198,8 @@ func (t *Translator) loop(header *block) spirv.ID {
 	case control&unrollControl != 0:
 		hint = ir.Unroll
 	}
+	outerStart := t.loopStart
+	t.loopStart = t.b.Limit()
 	loop := t.b.Loop(hint, nil, nil)
 	outer := t.openRegion(loop, merge)
 	inner := t.openRegion(t.b.Block(), next)
@@ -209,6 +211,7 @@ func (t *Translator) loop(header *block) spirv.ID {
 	if !repeats && t.b.Reachable() {
 		t.b.Break(loop) // for an invocation that has been terminated
 	}
+	t.loopStart = outerStart
 	return t.arrival(t.closeRegion(merge, outer), merge)
 }
 

@@ -1,12 +1,11 @@
 package translate
 
 import (
+	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/spirv"
 )
-
-const maxLocations = 128
 
 // A slot is one part of an input or output variable.
 type slot struct {
@@ -74,8 +73,8 @@ func (t *Translator) appendSlots(next *slot, ref typeRef) {
 		if of.wide {
 			pass.Unsupported("64-bit inputs and outputs")
 		}
-		if next.Location >= maxLocations {
-			panic(&ir.LimitError{What: "input or output locations", Limit: maxLocations})
+		if next.Location >= abi.MaxLocations {
+			panic(&ir.LimitError{What: "input or output locations", Limit: abi.MaxLocations})
 		}
 		if !next.isBuiltin && (int(next.Component)+of.leaf.Lanes() > 4 || of.leaf.Size() < ir.Bits16) {
 			t.invalid("has an input or output that does not fit a location")
@@ -171,7 +170,7 @@ func (t *Translator) storeOutput(p pointer, next *uint32) {
 		return
 	}
 	s := t.slots[*next]
-	if *next++; !t.written[p.root] {
+	if *next++; !t.locals[p.root].written {
 		return
 	}
 	if s.isBuiltin {

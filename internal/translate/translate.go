@@ -23,6 +23,9 @@ const (
 
 // A Translator reuses its memory from one shader to the next.
 type Translator struct {
+	// Forward answers loads of variables from the stores that plainly reach them. Without it, the IR is nearer the module.
+	Forward bool
+
 	b    ir.Builder
 	m    *spirv.Module
 	spec spirv.Specialization
@@ -36,14 +39,15 @@ type Translator struct {
 
 	slots   []slot
 	outputs []output
-	held    []entry // by Local: the pointer or image that it was last given
-	written []bool  // by Local
+	locals  []local // by ir.Local
+	cells   []cell
 	escapes []ir.Store
 	escaped []ir.Value // by ir.Value: one more than the Local that it escapes through
 
-	regions []region
-	cases   []switchCase
-	call    call
+	regions   []region
+	cases     []switchCase
+	call      call
+	loopStart ir.Value // of the innermost open loop
 
 	exact             ir.Flags // on all arithmetic
 	unknownCapability spirv.Capability
@@ -70,6 +74,7 @@ func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.Ent
 	if t.b.Reachable() {
 		t.storeOutputs()
 	}
+	t.dropUnloaded()
 	if len(t.escapes) > 0 {
 		t.escaped = dst.Splice(t.escapes, t.escaped)
 	}
@@ -85,7 +90,7 @@ func (t *Translator) reset(dst *ir.Shader, m *spirv.Module, spec spirv.Specializ
 	t.entries = slices.Grow(t.entries[:0], m.Bound())[:m.Bound()]
 	clear(t.entries)
 	t.types, t.members, t.parts, t.pointers = t.types[:0], t.members[:0], t.parts[:0], t.pointers[:0]
-	t.slots, t.outputs, t.held, t.written = t.slots[:0], t.outputs[:0], t.held[:0], t.written[:0]
+	t.slots, t.outputs, t.locals, t.cells, t.loopStart = t.slots[:0], t.outputs[:0], t.locals[:0], t.cells[:0], 0
 	t.escapes, t.escaped, t.regions, t.cases = t.escapes[:0], t.escaped[:0], t.regions[:0], t.cases[:0]
 	t.call, t.exact, t.unknownCapability, t.work, t.depth, t.nesting = call{}, 0, 0, 0, 0, 0
 }

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/shaderd/shaderd/internal/ir"
@@ -21,7 +22,10 @@ func (t *Translator) newLocal(of ir.Type, length uint32) uint32 {
 	}
 	t.spend(int(length))
 	t.b.Locals = append(t.b.Locals, ir.Local{Type: of, Len: length})
-	t.held, t.written = append(t.held, entry{}), append(t.written, false)
+	t.locals = append(t.locals, local{cells: uint32(len(t.cells))})
+	if length <= maxForwarded {
+		t.cells = append(t.cells, make([]cell, length)...)
+	}
 	return uint32(len(t.b.Locals) - 1)
 }
 
@@ -55,9 +59,8 @@ func (t *Translator) newLocals(ref typeRef, length uint32) {
 
 func (t *Translator) functionVariable() {
 	p := t.newVariable(t.pointee(t.in[1]))
-	// Inside a loop, this tells the optimiser that nothing is kept from the last call.
-	for local := p.root; t.nesting > 0 && int(local) < len(t.b.Locals); local++ {
-		t.b.Emit(ir.Inst{Op: ir.OpClearLocal, Imm: local})
+	for index := p.root; t.nesting > 0 && int(index) < len(t.b.Locals); index++ {
+		t.clearLocal(index)
 	}
 	if t.definePointer(p); len(t.in) > 4 {
 		_, parts := t.value(t.in[4])
@@ -112,7 +115,9 @@ func (t *Translator) binding(id spirv.ID, class spirv.StorageClass, to typeRef) 
 	for a := range t.m.Annotations(id) {
 		switch a.Kind {
 		case spirv.DecorationDescriptorSet:
-			r.Set = a.Value
+			if r.Set = a.Value; r.Set >= math.MaxInt32 {
+				panic(&ir.LimitError{What: "descriptor sets", Limit: math.MaxInt32})
+			}
 		case spirv.DecorationBinding:
 			r.Binding = a.Value
 		default:
