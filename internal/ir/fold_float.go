@@ -59,6 +59,10 @@ func (b *Builder) foldFloatExactly(in *Inst) Ref {
 		if x == y {
 			return x
 		}
+	case OpFLt:
+		if x == y {
+			return b.Bool(false).Splat(x.Lanes())
+		}
 	case OpFMul:
 		if b.isFloat(y, 1) {
 			return x

@@ -25,6 +25,9 @@ func (s *Shader) String() string {
 	printTable(&p.out, "input", s.Inputs)
 	printTable(&p.out, "output", s.Outputs)
 	printTable(&p.out, "local", s.Locals)
+	if len(s.ConstantData) > 0 {
+		fmt.Fprintf(&p.out, "# constant data: %x\n", s.ConstantData)
+	}
 	count := 0
 	for v, in := range s.Insts {
 		if in.Type != Void || in.Op == OpBlock || in.Op == OpLoop {

@@ -11,6 +11,8 @@ type Shader struct {
 	Positions []Position
 	// Files holds the names that Positions refer to.
 	Files []string
+	// ConstantData is the uniform buffer in ConstantDataSet. Only lowering makes it, and copies share it.
+	ConstantData []byte
 }
 
 // A Position is a place in the source. Line 0 means that it is not known.
@@ -81,7 +83,7 @@ func (s *Shader) Reset(from *Shader) {
 		Outputs:    append(s.Outputs[:0], from.Outputs...),
 		Locals:     append(s.Locals[:0], from.Locals...),
 	}
-	s.Files = append(s.Files[:0], from.Files...)
+	s.Files, s.ConstantData = append(s.Files[:0], from.Files...), from.ConstantData
 	s.Insts = append(s.Insts[:0], Inst{})
 	s.Positions = append(s.Positions[:0], Position{})
 	s.Lists = s.Lists[:0]

@@ -30,6 +30,8 @@ type Caps struct {
 	// PixelCoord makes FragCoord's x and y from the integer built-in, adding the half pixel here.
 	PixelCoord bool
 
+	// ConstantData moves tables of constants to Shader.ConstantData.
+	ConstantData bool
 	// SelectBytes is the size up to which an indexed array stays in registers, and is indexed by selects.
 	SelectBytes uint32
 	// Vec4Scratch gives every element of an array in scratch memory 16 bytes.
@@ -56,6 +58,7 @@ type Lowerer struct {
 	hooked   [ir.NumOps]bool
 	r        ir.Rewriter
 	promoter opt.Promoter
+	tabler   tabler
 	arrays   arrayPlanner
 	merger   merger
 	buffers  [2]ir.Shader
@@ -66,6 +69,12 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 	r, first, second := &l.r, &l.buffers[0], &l.buffers[1]
 	l.caps, l.UnmergedArrayBytes, l.ArrayBytes = caps, 0, 0
 	r.Scalar, r.DropFlags, r.Expands = false, 0, [ir.NumOps]bool{}
+	if len(s.Locals) > 0 && caps.ConstantData && l.tabler.plan(s) {
+		run.Begin("tables")
+		l.tabler.run(r, first, s)
+		s = first
+		run.Finish(s)
+	}
 	if len(s.Locals) > 0 {
 		run.Begin("select arrays")
 		l.promoter.Run(r, second, s, caps.SelectBytes)

@@ -11,7 +11,7 @@ import (
 )
 
 var scalarCaps = Caps{
-	Scalar: true, FuseFMA: true, SelectBytes: 64, FoldOffsets: true, MergeAccesses: true,
+	Scalar: true, FuseFMA: true, ConstantData: true, SelectBytes: 64, FoldOffsets: true, MergeAccesses: true,
 	Lacks: []ir.Op{ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh, ir.OpUMulHigh, ir.OpIAbs},
 }
 

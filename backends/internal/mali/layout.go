@@ -2,6 +2,7 @@ package mali
 
 import (
 	"cmp"
+	"encoding/hex"
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
@@ -107,6 +108,10 @@ func (l *Layout) Describe(target string) *maliabi.Metadata {
 	}
 	for n, i := range l.order {
 		r := &sh.Resources[i]
+		if r.Set == ir.ConstantDataSet {
+			m.ConstantData = abi.ConstantData{Slot: int(l.slots[i]), Hex: hex.EncodeToString(sh.ConstantData)}
+			continue
+		}
 		if l.aliasesPrevious(n) {
 			last := &m.Descriptors[len(m.Descriptors)-1]
 			last.Count = max(last.Count, int(r.Count))

@@ -38,6 +38,7 @@ var caps = lower.Caps{
 	SubgroupSize:  isa.WarpSize,
 	FuseFMA:       true,
 	Scalar:        true,
+	ConstantData:  true,
 	SelectBytes:   256,
 	FoldOffsets:   true,
 	MergeAccesses: true,
