@@ -21,7 +21,8 @@ type restructurer struct {
 	// Only when no inner one is left to do is a loop unrolled around another.
 	unrollOuter, outerWaits bool
 
-	predicate ir.Ref // of the arm being flattened
+	predicate    ir.Ref // of the arm being flattened
+	sharedIsRead bool
 }
 
 // run copies src to dst, and changes its structure if allowed.
@@ -32,6 +33,7 @@ func (p *restructurer) run(r *ir.Rewriter, dst, src *ir.Shader, allowed bool) ou
 	} else {
 		r.Begin(dst, src, nil)
 	}
+	p.sharedIsRead = src.SharedSize > 0 && readsShared(src, r.Live.Lanes)
 	r.Run()
 	if p.unrollOuter = p.outerWaits && p.outcome != unrolled; p.unrollOuter {
 		return changed
@@ -51,12 +53,26 @@ func (p *restructurer) Visit(v ir.Value) ir.Value {
 		did = p.flatten(v)
 	case ir.OpTerminate, ir.OpDemote:
 		return p.predicated(v)
+	case ir.OpStoreShared:
+		if !p.sharedIsRead {
+			p.outcome = max(p.outcome, changed)
+			return v + 1
+		}
 	}
 	if did == unchanged {
 		return 0
 	}
 	p.outcome = max(p.outcome, did)
 	return p.r.Src.After(p.r.Src.EndOf(v))
+}
+
+func readsShared(s *ir.Shader, live []ir.Mask) bool {
+	for v := range s.Insts {
+		if op := s.Insts[v].Op; live[v] != 0 && (op == ir.OpLoadShared || op == ir.OpAtomicShared) {
+			return true
+		}
+	}
+	return false
 }
 
 // weight estimates how many scalar instructions a live instruction will become.

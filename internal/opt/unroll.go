@@ -13,7 +13,9 @@ var (
 	usualBudget = budget{32, 800}
 	// Unrolling is worth more where it turns an array into values.
 	arrayBudget = budget{64, 4000}
-	askedBudget = budget{1024, 16000}
+	// It is worth less where each copy keeps a way out.
+	searchBudget = budget{32, 400}
+	askedBudget  = budget{128, 8000}
 )
 
 // unrollUntil is the size of shader past which no more loops are unrolled.
@@ -34,12 +36,16 @@ func (p *restructurer) unroll(loop ir.Value) outcome {
 			allowed = arrayBudget
 		}
 	}
-	if hint == ir.Unroll {
+	worthNesting := allowed != usualBudget || hint == ir.Unroll
+	switch {
+	case hint == ir.Unroll:
 		allowed = askedBudget
+	case allowed == usualBudget && (src.Breaks(loop) > 1 || src.Insts[loop].Flags&ir.Escapes != 0):
+		allowed = searchBudget
 	}
 	trips, known := p.counter.count(r, loop, max(1, min(allowed.trips, allowed.weight/max(weight, 1))))
 	switch {
-	case !known || nested && trips > 1 && allowed == usualBudget:
+	case !known || nested && trips > 1 && !worthNesting:
 		return unchanged
 	case nested && trips > 1 && !p.unrollOuter:
 		p.outerWaits = true
