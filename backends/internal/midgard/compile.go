@@ -44,7 +44,7 @@ var caps = lower.Caps{
 	Lacks: []ir.Op{
 		ir.OpFFma, ir.OpFPow, ir.OpFFract, ir.OpFLdexp, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem,
 	},
-	SelectBytes: 128, Vec4Scratch: true, FoldOffsets: true, MergeAccesses: true,
+	ConstantData: true, SelectBytes: 64, Vec4Scratch: true, FoldOffsets: true, MergeAccesses: true,
 	Expander: expander{}, Expands: expanded(),
 }
 

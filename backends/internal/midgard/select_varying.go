@@ -114,7 +114,7 @@ func (s *selector) storeReadyVaryings(done ir.Value) {
 		out.stored = true
 		lanes := s.outputLanes(out)
 		if out.Builtin == ir.OutPosition {
-			lanes = s.toWindow(s.collect(workClass, lanes[:]).operand())
+			lanes = s.toWindow(lanes)
 		}
 		w := attribute(isa.StoreVarying, i)
 		w.Format, w.Mask = isa.AutoType|isa.VaryingTable, 15
@@ -123,11 +123,20 @@ func (s *selector) storeReadyVaryings(done ir.Value) {
 }
 
 // toWindow is the viewport transform, which Mali leaves to the shader.
-func (s *selector) toWindow(clip operand) [4]operand {
+func (s *selector) toWindow(clip [4]operand) [4]operand {
 	const xyz, largest = 0b0111, 32768 // the limit keeps a w of zero finite, for the tiler
-	scale := s.alu(1, isa.FRcp, clip.lane(3), zero)
-	scale = s.alu(1, isa.FMin, s.alu(1, isa.FMax, scale, s.constant(math.Float32bits(-largest))), s.constant(math.Float32bits(largest))).lane(0)
-	window := s.alu(xyz, isa.FMul, s.alu(xyz, isa.FMul, clip, s.sysval(maliabi.Sysval{Name: maliabi.ViewportScale}, xyz)), scale)
+	scale := clip[3]
+	affine := scale.kind == inConstants && scale.mod == 0 && s.constants[scale.index][scale.swizzle.Lane(0)] == math.Float32bits(1)
+	if affine {
+		clip[3] = operand{}
+	}
+	whole := s.collect(workClass, clip[:]).operand()
+	window := s.alu(xyz, isa.FMul, whole, s.sysval(maliabi.Sysval{Name: maliabi.ViewportScale}, xyz))
+	if !affine {
+		scale = s.alu(1, isa.FMax, s.alu(1, isa.FRcp, whole.lane(3), zero), s.constant(math.Float32bits(-largest)))
+		scale = s.alu(1, isa.FMin, scale, s.constant(math.Float32bits(largest))).lane(0)
+		window = s.alu(xyz, isa.FMul, window, scale)
+	}
 	window = s.alu(xyz, isa.FAdd, window, s.sysval(maliabi.Sysval{Name: maliabi.ViewportOffset}, xyz))
 	return [4]operand{window.lane(0), window.lane(1), window.lane(2), scale}
 }
@@ -198,6 +207,7 @@ func (s *selector) describe() *maliabi.Metadata {
 		varyings, slots = &m.Outputs, sh.Outputs
 	}
 	m.ClipDistances, m.CullDistances = clipDistances(slots, ir.ClipDistance), clipDistances(slots, ir.CullDistance)
+	m.Inputs, m.Outputs = slices.Grow(m.Inputs, len(s.inputs)), slices.Grow(m.Outputs, len(s.outputs))
 	for i := range s.inputs {
 		m.Inputs = append(m.Inputs, describeVarying(&s.inputs[i], i, varyings == &m.Inputs, abi.Attribute))
 	}
