@@ -10,12 +10,29 @@ import (
 	"github.com/shaderd/shaderd/internal/testenv"
 )
 
+func pair(ours, theirs float64) *shader {
+	return &shader{ours: outcome{figures: map[string]float64{"n": ours}}, theirs: outcome{figures: map[string]float64{"n": theirs}}}
+}
+
 func TestRatioIsAGeometricMeanWithOneAdded(t *testing.T) {
-	pair := func(ours, theirs float64) *shader {
-		return &shader{ours: outcome{figures: map[string]float64{"n": ours}}, theirs: outcome{figures: map[string]float64{"n": theirs}}}
-	}
 	if got := geometricMean([]*shader{pair(0, 1), pair(7, 0)}, "n"); math.Abs(got-2) > 1e-12 {
 		t.Errorf("the mean of 1/2 and 8 is %v, want 2", got)
+	}
+}
+
+func TestRankCorrelationSharesTies(t *testing.T) {
+	// The centred ranks are -1.5, 0, 0, 1.5 and -1.5, 0.5, -0.5, 1.5.
+	shaders := []*shader{pair(1, 10), pair(5, 300), pair(5, 20), pair(9, 4000)}
+	if got, want := rankCorrelation(shaders, "n"), 4.5/math.Sqrt(4.5*5); math.Abs(got-want) > 1e-12 {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestShowsWhatMergingArraysSaves(t *testing.T) {
+	var out strings.Builder
+	args := []string{"-mesa", testenv.Oracle(t, "mesa-compile"), "-target", "mali-g57", "-passes", "1", "../../examples/arrays"}
+	if err := run(args, &out); err != nil || !strings.Contains(out.String(), "2 shaders, 4992 bytes apart, 2560 merged") {
+		t.Errorf("%v\n%s", err, &out)
 	}
 }
 

@@ -132,6 +132,8 @@ type shader struct {
 	path         string
 	spirv        []byte
 	ours, theirs outcome
+	// The memory that our code gives to indexed arrays, before and after merging them.
+	unmergedArrayBytes, arrayBytes int
 }
 
 // An outcome is code and its figures, or the reason for their absence.

@@ -62,6 +62,7 @@ func (w *worker) compileAll(t *target.Target, shaders []*shader, opts *options) 
 			s.ours.failure = err.Error()
 			continue
 		}
+		s.unmergedArrayBytes, s.arrayBytes = program.Stats.UnmergedArrayBytes, program.Stats.ArrayBytes
 		compiled = append(compiled, s)
 	}
 

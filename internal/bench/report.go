@@ -50,6 +50,7 @@ func report(out io.Writer, t *target.Target, all []*shader, opts *options) {
 		return
 	}
 	reportFigures(out, both)
+	reportArrays(out, all)
 	switch speed := 1 / geometricMean(both, "time"); {
 	case opts.profile != "":
 		fmt.Fprint(out, "speed: not measured while profiling\n\n")
@@ -77,10 +78,7 @@ func reportFigures(out io.Writer, shaders []*shader) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "\tratio\tshaderd total\tMesa total\tshaderd median\tMesa median\tshaderd largest\t")
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		var ours, theirs []float64
-		for _, s := range shaders {
-			ours, theirs = append(ours, s.ours.figures[name]), append(theirs, s.theirs.figures[name])
-		}
+		ours, theirs := columns(shaders, name)
 		slices.Sort(ours)
 		slices.Sort(theirs)
 		label := name
@@ -94,13 +92,25 @@ func reportFigures(out io.Writer, shaders []*shader) {
 	if ran := slices.DeleteFunc(slices.Clone(shaders), func(s *shader) bool { return s.ours.figures["executed"] == 0 }); len(ran) > 0 {
 		fmt.Fprintf(out, "instructions executed: ratio %.3f, over the %d shaders that ran\n", geometricMean(ran, "executed"), len(ran))
 	}
-	fmt.Fprintf(out, "shaders that spill: shaderd %d, Mesa %d\n",
-		count(shaders, func(s *shader) bool { return s.ours.figures["spills"] > 0 }),
-		count(shaders, func(s *shader) bool { return s.theirs.figures["spills"] > 0 }))
+	fmt.Fprintf(out, "rank correlation of instructions: %.3f\n", rankCorrelation(shaders, "instructions"))
+	fmt.Fprintf(out, "shaders that spill: shaderd %d, Mesa %d; they agree on %d\n",
+		count(shaders, func(s *shader) bool { return s.ours.spills() }),
+		count(shaders, func(s *shader) bool { return s.theirs.spills() }),
+		count(shaders, func(s *shader) bool { return s.ours.spills() == s.theirs.spills() }))
 	fmt.Fprintf(out, "shaders below full occupancy: shaderd %d, Mesa %d\n",
 		count(shaders, func(s *shader) bool { return s.ours.losesOccupancy() }),
 		count(shaders, func(s *shader) bool { return s.theirs.losesOccupancy() }))
 }
+
+func reportArrays(out io.Writer, shaders []*shader) {
+	var users, apart, merged int
+	for _, s := range shaders {
+		users, apart, merged = users+min(s.arrayBytes, 1), apart+s.unmergedArrayBytes, merged+s.arrayBytes
+	}
+	fmt.Fprintf(out, "arrays in memory: %d shaders, %d bytes apart, %d merged\n", users, apart, merged)
+}
+
+func (o *outcome) spills() bool { return o.figures["spills"] > 0 }
 
 func (o *outcome) losesOccupancy() bool {
 	share, known := o.figures["occupancy"]
