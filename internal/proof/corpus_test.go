@@ -2,8 +2,13 @@ package proof
 
 import (
 	"flag"
+	"hash/crc32"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/testenv"
@@ -19,6 +24,9 @@ var (
 // record of evidence, which the last one judges.
 func TestCorpus(t *testing.T) {
 	testenv.Full(t)
+	if *keepMesa == "" {
+		*keepMesa = t.TempDir() // so that the suites share Mesa's binaries
+	}
 	var e evidence
 	ran := 0
 	suites := []struct {
@@ -47,6 +55,20 @@ func realShaders(t *testing.T) []string {
 		return testenv.Files(t, *moreShaders, ".spv")
 	}
 	return testenv.Files(t, testenv.Corpus(t, "spv"), ".spv")
+}
+
+// every is N where the costliest checks are to take one file in N, as they do in CI.
+func every() int {
+	n, _ := strconv.Atoi(os.Getenv("SHADERD_TEST_EVERY"))
+	return max(n, 1)
+}
+
+// sampled returns one path in every(). It keeps a test and its modules together.
+func sampled(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		stem, _, _ := strings.Cut(filepath.Base(path), ".")
+		return int(crc32.ChecksumIEEE([]byte(stem))>>1)%every() != 0
+	})
 }
 
 func selected(paths []string) []string {

@@ -15,13 +15,13 @@ import (
 
 // testListings checks form: we compile what Mesa compiles, Mesa's disassembler
 // accepts our code and reads it as ours does, and our counter gives Mesa's
-// figures for Mesa's code.
+// figures for Mesa's code. With both binaries at hand, it also compares their quality.
 func testListings(t *testing.T, _ *evidence) {
 	disassembler := testenv.Oracle(t, "mesa-disasm")
 	paths := realShaders(t)
 	var counts tally
 	for _, mesa := range mesaSubjects(t, paths) {
-		gpu := mesa.target
+		gpu, compared := mesa.target, new(quality)
 		inParallel(selected(paths), func(path string) {
 			theirs := mesa.byMesa[path]
 			if theirs != nil && len(theirs.code) > 0 {
@@ -31,7 +31,11 @@ func testListings(t *testing.T, _ *evidence) {
 				counts.add(mesa.name+" counted", path)
 			}
 			for _, form := range widths(gpu) {
-				switch err := checkListing(disassembler, gpu, form, path); {
+				stats, err := checkListing(disassembler, gpu, form, path)
+				if err == nil && form == gpu && theirs != nil {
+					err = compared.add(gpu, &stats, theirs)
+				}
+				switch {
 				case isUnsupported(err) && theirs == nil:
 					counts.add(form.Name+" unsupported, as by Mesa", path)
 				case err != nil:
@@ -41,20 +45,21 @@ func testListings(t *testing.T, _ *evidence) {
 				}
 			}
 		})
+		compared.check(t, gpu)
 	}
 	counts.log(t)
 }
 
-func checkListing(disassembler string, gpu, form *target.Target, path string) error {
+func checkListing(disassembler string, gpu, form *target.Target, path string) (target.Stats, error) {
 	m, err := loadModule(path)
 	if err != nil {
-		return err
+		return target.Stats{}, err
 	}
-	code, _, err := m.compile(form, &compilers)
-	if err != nil || len(code) == 0 {
-		return err
+	program, err := m.compile(form, &compilers)
+	if err != nil || len(program.Code) == 0 {
+		return program.Stats, err
 	}
-	return compareListings(disassembler, gpu, code)
+	return program.Stats, compareListings(disassembler, gpu, program.Code)
 }
 
 func compareListings(disassembler string, gpu *target.Target, code []byte) error {

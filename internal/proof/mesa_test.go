@@ -28,9 +28,6 @@ type mesaBinary struct {
 func compileWithMesa(t *testing.T, target string, modules []string) map[string]*mesaBinary {
 	t.Helper()
 	dir := filepath.Join(*keepMesa, target)
-	if *keepMesa == "" {
-		dir = t.TempDir()
-	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		t.Fatal(err)
 	}

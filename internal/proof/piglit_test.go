@@ -27,7 +27,7 @@ var knownFailures = map[string]map[string]string{
 
 func testPiglit(t *testing.T, e *evidence) {
 	root := testenv.Corpus(t, "piglit")
-	subjects := append(append(ourSubjects(), reference), mesaSubjects(t, testenv.Files(t, root, ".spv"))...)
+	subjects := append(append(ourSubjects(), reference), mesaSubjects(t, sampled(testenv.Files(t, root, ".spv")))...)
 	paths := selected(testenv.Files(t, root, ".json"))
 	var counts tally
 	inParallel(paths, func(path string) {
@@ -63,14 +63,18 @@ func testPiglit(t *testing.T, e *evidence) {
 	})
 	counts.log(t)
 	for _, gpu := range targets() {
-		compiled := len(paths) - counts.count(mesaSubject(gpu, nil).name+" unsupported")
-		var names []string
+		uncompiled := counts.sets[mesaSubject(gpu, nil).name+" unsupported"]
 		for _, form := range widths(gpu) {
-			names = append(names, form.Name, form.Name+", spilling")
-		}
-		for _, name := range names {
-			if passed := counts.count(name + " pass"); wholeCorpus() && float64(passed) < 0.995*float64(compiled) {
-				t.Errorf("%s passes %d tests, under 99.5%% of the %d that Mesa compiles", name, passed, compiled)
+			for _, name := range []string{form.Name, form.Name + ", spilling"} {
+				passed := 0
+				for test := range counts.sets[name+" pass"] {
+					if !uncompiled[test] {
+						passed++
+					}
+				}
+				if compiled := len(paths) - len(uncompiled); wholeCorpus() && float64(passed) < 0.995*float64(compiled) {
+					t.Errorf("%s passes %d tests, under 99.5%% of the %d that Mesa compiled", name, passed, compiled)
+				}
 			}
 		}
 	}

@@ -43,7 +43,7 @@ func TestFallingThroughADefault(t *testing.T) {
 // testRandomAgainstMesa has Mesa's code run the programs too, which checks the
 // interpreter and the simulators as well as our compiler.
 func testRandomAgainstMesa(t *testing.T, e *evidence) {
-	paths := randomModules(t, *firstSeed, cmp.Or(*programCount, 120))
+	paths := randomModules(t, *firstSeed, cmp.Or(*programCount, 120/every()))
 	checkRandom(t, paths, append(ourSubjects(), mesaSubjects(t, paths)...), newLavapipe(t), e)
 }
 

@@ -33,15 +33,17 @@ var mesaFaults = map[string]map[string]string{
 const helpersAstray = "its helpers skip a texture that decides whether they reach a later derivative"
 
 func testRealShaders(t *testing.T, e *evidence) {
-	if counts := compareEverywhere(t, realShaders(t), e); wholeCorpus() && counts.count(allAgree) < 300 {
+	paths := realShaders(t)
+	counts := compareEverywhere(t, sampled(paths), mesaSubjects(t, paths), e)
+	if wholeCorpus() && counts.count(allAgree) < 300/every() {
 		t.Errorf("only %d shaders %s", counts.count(allAgree), allAgree)
 	}
 }
 
 // compareEverywhere runs shaders on seeded jobs, in the interpreter, on lavapipe and in every simulator.
-func compareEverywhere(t *testing.T, paths []string, e *evidence) *tally {
+func compareEverywhere(t *testing.T, paths []string, byMesa []subject, e *evidence) *tally {
 	device := newLavapipe(t)
-	subjects := append(ourSubjects(), mesaSubjects(t, paths)...)
+	subjects := append(ourSubjects(), byMesa...)
 	// A shader that the ablest target cannot run does not count as agreeing everywhere.
 	first := subject{target: targets()[max(0, slices.IndexFunc(targets(), func(gpu *target.Target) bool { return gpu.Name == "mali-g57" }))]}
 	var counts tally

@@ -67,15 +67,10 @@ func loadSpecialized(path string, spec spirv.Specialization) (*module, error) {
 	return m, nil
 }
 
-func (m *module) compile(t *target.Target, pool *sync.Pool) (code, metadata []byte, err error) {
+func (m *module) compile(t *target.Target, pool *sync.Pool) (target.Program, error) {
 	c := pool.Get().(*compiler.Compiler)
 	defer pool.Put(c)
-	program, err := c.Generate(m.optimised, t)
-	if err != nil {
-		return nil, nil, err
-	}
-	metadata, err = program.MetadataJSON()
-	return program.Code, metadata, err
+	return c.Generate(m.optimised, t)
 }
 
 var errNotByMesa = errors.New("mesa-compile gave no code")
@@ -143,11 +138,15 @@ func ourSubjects() []subject {
 
 func compiledBy(name string, t, form *target.Target, pool *sync.Pool) subject {
 	return subject{name: name, target: t, load: func(m *module) (sim.Shader, error) {
-		code, metadata, err := m.compile(form, pool)
+		program, err := m.compile(form, pool)
 		if err != nil {
 			return nil, err
 		}
-		return t.Load(code, metadata)
+		metadata, err := program.MetadataJSON()
+		if err != nil {
+			return nil, err
+		}
+		return t.Load(program.Code, metadata)
 	}}
 }
 
