@@ -12,6 +12,11 @@ type Stats struct {
 	// Cycles is an estimate, and Bound the unit that it comes from.
 	Cycles float64 `json:"cycles,omitzero"`
 	Bound  string  `json:"bound,omitzero"`
+	// The cycles of each unit, on Bifrost.
+	ArithmeticCycles float64 `json:"arithmetic_cycles,omitzero"`
+	LoadStoreCycles  float64 `json:"load_store_cycles,omitzero"`
+	VaryingCycles    float64 `json:"varying_cycles,omitzero"`
+	TextureCycles    float64 `json:"texture_cycles,omitzero"`
 	// Occupancy is the share of the GPU's threads, 0 to 1, that the registers leave room for.
 	Occupancy float64 `json:"occupancy,omitzero"`
 	// Threads is how many that is, on one core.
@@ -22,6 +27,8 @@ type Stats struct {
 	ALUBundles       int `json:"alu_bundles,omitzero"`
 	LoadStoreBundles int `json:"load_store_bundles,omitzero"`
 	TextureBundles   int `json:"texture_bundles,omitzero"`
+	// Clauses are runs of bundles, which Bifrost calls tuples, that execute without interruption.
+	Clauses int `json:"clauses,omitzero"`
 	// UniformRegisters share Midgard's register file with the work registers.
 	UniformRegisters int `json:"uniform_registers,omitzero"`
 

@@ -25,6 +25,12 @@ type Metadata struct {
 	Inputs  []Variable `json:"inputs,omitempty"`
 	Outputs []Variable `json:"outputs,omitempty"`
 	Blend   []Blend    `json:"blend,omitempty"`
+
+	// What Bifrost does before a fragment shader starts: wait for the scoreboard
+	// slots of earlier fragments' depths and colours, and send up to two messages.
+	WaitForDepth bool      `json:"wait_6,omitzero"`
+	WaitForColor bool      `json:"wait_7,omitzero"`
+	Messages     []Message `json:"messages,omitempty"`
 }
 
 // A ProgramName says when a program runs.
@@ -134,4 +140,28 @@ type Variable struct {
 type Blend struct {
 	RenderTarget int    `json:"render_target"`
 	Type         string `json:"type"` // f32, f16, s32, s16, u32 or u16
+	// ReturnOffset is where a Bifrost blend shader returns to, or 0 if it ends the thread.
+	ReturnOffset int `json:"return_offset,omitzero"`
 }
+
+// A Message fills registers before a Bifrost fragment shader starts.
+type Message struct {
+	Operation  Operation `json:"operation"`
+	Register   int       `json:"register"` // the first
+	Varying    int       `json:"varying"`  // its Index
+	Type       string    `json:"type"`     // f32 or f16
+	Components int       `json:"components"`
+
+	Texture int  `json:"texture,omitzero"` // also the sampler
+	Skip    bool `json:"skip,omitzero"`    // helper threads need no result
+	ZeroLOD bool `json:"zero_lod,omitzero"`
+}
+
+// An Operation is what a Message does.
+type Operation string
+
+// The operations.
+const (
+	LoadVarying     Operation = "LD_VAR"
+	SampleAtVarying Operation = "VAR_TEX" // reads a 2D texture
+)

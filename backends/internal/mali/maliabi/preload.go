@@ -12,9 +12,10 @@ type Preloaded string
 
 // The preloaded values, by stage.
 const (
-	OutputIndex Preloaded = "output_index" // the operand of LEA_BUF_IMM
-	VertexID    Preloaded = "vertex_id"    // includes the first vertex
-	InstanceID  Preloaded = "instance_id"  // does not include the first instance
+	OutputIndex Preloaded = "output_index"  // the operand of LEA_BUF_IMM
+	VertexID    Preloaded = "vertex_id"     // includes the first vertex
+	InstanceID  Preloaded = "instance_id"   // does not include the first instance
+	RawVertexID Preloaded = "raw_vertex_id" // Bifrost: counts from 0
 
 	PrimitiveID     Preloaded = "primitive_id"
 	BackFacing      Preloaded = "back_facing"        // zero for a front face
@@ -35,9 +36,10 @@ const (
 
 // The registers are fixed by the hardware (Mesa: pan_make_preload).
 var (
-	vertexPreloads   = [64]Preloaded{59: OutputIndex, VertexID, InstanceID}
-	fragmentPreloads = [64]Preloaded{57: PrimitiveID, BackFacing, PixelXY, Coverage, SampleMaskAndID, Layer}
-	computePreloads  = [64]Preloaded{
+	vertexPreloads        = [64]Preloaded{59: OutputIndex, VertexID, InstanceID}
+	bifrostVertexPreloads = [64]Preloaded{61: RawVertexID, InstanceID}
+	fragmentPreloads      = [64]Preloaded{57: PrimitiveID, BackFacing, PixelXY, Coverage, SampleMaskAndID, Layer}
+	computePreloads       = [64]Preloaded{
 		55: LocalIDXY, LocalIDZ, WorkgroupIDX, WorkgroupIDY, WorkgroupIDZ, GlobalIDX, GlobalIDY, GlobalIDZ,
 	}
 )
@@ -54,11 +56,31 @@ func ValhallPreload(stage abi.Stage, register int) Preloaded {
 	}
 }
 
+// BifrostPreload returns what Bifrost can preload into a register, or "".
+func BifrostPreload(stage abi.Stage, register int) Preloaded {
+	if stage == abi.Vertex {
+		return bifrostVertexPreloads[register]
+	}
+	if value := ValhallPreload(stage, register); value != Layer {
+		return value
+	}
+	return ""
+}
+
+// BifrostProgram describes a shader's one program, which reads the registers in live on entry.
+func BifrostProgram(stage abi.Stage, workRegisters int, live RegisterMask) Program {
+	return Program{Name: Main, WorkRegisters: workRegisters, PreloadMask: live}.naming(stage, BifrostPreload)
+}
+
 // ValhallProgram describes a program that reads the registers in live on entry.
 func ValhallProgram(stage abi.Stage, name ProgramName, offset, workRegisters int, live RegisterMask) Program {
-	p := Program{Name: name, Offset: offset, WorkRegisters: workRegisters, PreloadMask: live}
+	return Program{Name: name, Offset: offset, WorkRegisters: workRegisters, PreloadMask: live}.naming(stage, ValhallPreload)
+}
+
+// naming fills in Preload from PreloadMask.
+func (p Program) naming(stage abi.Stage, preload func(abi.Stage, int) Preloaded) Program {
 	for register := range 64 {
-		if value := ValhallPreload(stage, register); live.Has(register) && value != "" {
+		if value := preload(stage, register); p.PreloadMask.Has(register) && value != "" {
 			if p.Preload == nil {
 				p.Preload = make(map[Preloaded]int)
 			}

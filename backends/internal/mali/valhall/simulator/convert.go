@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 )
 
@@ -26,7 +27,7 @@ func (w *warp) pack(v vector, count int, format isa.Format) results {
 	r := undefinedResults
 	for c, component := range v[:count] {
 		if format == isa.F16 {
-			component = component.convert(narrowFloat)
+			component = component.convert(numeric.NarrowFloat)
 		}
 		r[c/2] = r[c/2].insert(uint8(c%2*16), 16, component)
 	}
@@ -45,7 +46,7 @@ func (w *warp) unpack(t *thread) vector {
 		}
 		half := w.staging(t, c/2).part(uint8(c%2*16), 16)
 		if v[c] = extend(half, 16, format == isa.S16); format == isa.F16 {
-			v[c] = half.convert(widenHalf)
+			v[c] = half.convert(numeric.WidenHalf)
 		}
 	}
 	return v

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"github.com/shaderd/shaderd/backends/internal/mali/driver"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/sim"
@@ -87,13 +88,7 @@ func (r *run) dispatch(p *program) error {
 		var warps []*warp
 		for first := 0; first < count; first += isa.WarpSize {
 			warps = append(warps, r.newWarp(p, first, count, func(t *thread) preloads {
-				local := sim.LocalID(t.index, size)
-				global := func(axis int) uint32 { return group[axis]*uint32(size[axis]) + local[axis] }
-				return preloads{
-					maliabi.LocalIDXY: local[0] | local[1]<<16, maliabi.LocalIDZ: local[2],
-					maliabi.WorkgroupIDX: group[0], maliabi.WorkgroupIDY: group[1], maliabi.WorkgroupIDZ: group[2],
-					maliabi.GlobalIDX: global(0), maliabi.GlobalIDY: global(1), maliabi.GlobalIDZ: global(2),
-				}
+				return driver.ComputeIDs(size, group, t.index)
 			}))
 		}
 		if err := runWorkgroup(warps); err != nil {

@@ -1,11 +1,9 @@
 package simulator
 
 import (
-	"math"
 	"math/bits"
 
-	"github.com/x448/float16"
-
+	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 )
 
@@ -98,7 +96,7 @@ func (w *warp) source(t *thread, n int, signed bool) word {
 	case operand.Bits < 32:
 		return half.insert(16, 16, half)
 	case operand.Float:
-		return half.convert(widenHalf)
+		return half.convert(numeric.WidenHalf)
 	}
 	return extend(half, 16, signed)
 }
@@ -109,12 +107,6 @@ func extend(v word, from uint8, signed bool) word {
 	}
 	unused := 32 - from
 	return word{uint32(int32(v.bits<<unused) >> unused), uint32(int32(v.undefined<<unused) >> unused)}
-}
-
-func widenHalf(h uint32) uint32 { return math.Float32bits(float16.Frombits(uint16(h)).Float32()) }
-
-func narrowFloat(f uint32) uint32 {
-	return uint32(float16.Fromfloat32(math.Float32frombits(f)).Bits())
 }
 
 // decisive returns a word whose every bit must be defined. A helper thread may

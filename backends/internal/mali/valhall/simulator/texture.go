@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
@@ -46,26 +47,12 @@ func (a *arguments) optional(flag isa.Flags) uint32 {
 func (a *arguments) coordinates() (coord [3]float32) {
 	dim := sim.Dim(a.warp.in.Dimension)
 	if dim == sim.Cube {
-		const exponentOfUnit = 1 << cubeFaceShift // the top bits of any s that matters
-		packed := a.word()
-		s := math.Float32frombits(packed%(1<<cubeFaceShift) | exponentOfUnit)
-		return sim.CubeDirection(min(int(packed>>cubeFaceShift), 5), s, a.float())
+		return numeric.CubeDirection(a.word(), a.float())
 	}
 	for axis := range dim.Axes() {
 		coord[axis] = a.float()
 	}
 	return coord
-}
-
-func offsets(packed uint32) [3]int {
-	return [3]int{int(int8(packed)), int(int8(packed >> 8)), int(int8(packed >> 16))}
-}
-
-// A level of detail is a signed 8.8 fixed-point number.
-func fromFixed(lod uint32) float32 { return float32(int16(lod)) / 256 }
-
-func toFixed(lod float32) uint32 {
-	return uint32(uint16(int16(minimum(-minimum(-math.Round(float64(lod)*256), -math.MinInt16), math.MaxInt16))))
 }
 
 // texture returns the image and sampler that the source names, if there are such.
@@ -134,7 +121,7 @@ func (w *warp) fetch(t *thread) results {
 	at.Layer = int(int32(a.optional(isa.Array)))
 	// The offsets' third byte is the sample, except in 3D, and the fourth is the level.
 	packed := a.optional(isa.TexelOffset)
-	for axis, offset := range offsets(packed) {
+	for axis, offset := range numeric.TexelOffsets(packed) {
 		at.At[axis] += offset
 	}
 	if at.Level = int(packed >> 24); texture.Dim != sim.Dim3D {
@@ -157,7 +144,7 @@ func (w *warp) sample(t *thread) results {
 	lookup := sim.Lookup{Coord: a.coordinates(), Shadow: in.Flags&isa.Shadow != 0}
 	lookup.Layer = math.Float32frombits(a.optional(isa.Array))
 	lookup.Reference = math.Float32frombits(a.optional(isa.Shadow))
-	lookup.Offset = offsets(a.optional(isa.TexelOffset))
+	lookup.Offset = numeric.TexelOffsets(a.optional(isa.TexelOffset))
 	if in.Op == isa.TexGather {
 		if in.Flags&isa.IntegerCoordinates != 0 {
 			w.fault("gathering at integer coordinates is not simulated")
@@ -171,11 +158,11 @@ func (w *warp) sample(t *thread) results {
 		lookup.LOD = w.quadLOD(a, texture)
 	case isa.LODBias:
 		biasAndMinimum := a.word()
-		lookup.LOD = max(w.quadLOD(a, texture)+fromFixed(biasAndMinimum), fromFixed(biasAndMinimum>>16))
+		lookup.LOD = max(w.quadLOD(a, texture)+numeric.FromFixed(biasAndMinimum), numeric.FromFixed(biasAndMinimum>>16))
 	case isa.LODExplicit:
-		lookup.LOD = fromFixed(a.word())
+		lookup.LOD = numeric.FromFixed(a.word())
 	case isa.LODGradient:
-		lookup.LOD = fromFixed(a.word())
+		lookup.LOD = numeric.FromFixed(a.word())
 		a.word() // describes anisotropy
 	}
 	return w.texels(a, texture.Sample(lookup), texture.Format.IsInteger())
@@ -229,5 +216,5 @@ func (w *warp) gradient(t *thread) results {
 	if w.in.Flags&isa.NoLODClamp == 0 {
 		lod = min(max(lod, 0), float32(texture.Levels-1))
 	}
-	return w.texels(a, sim.Vec{toFixed(lod)}, true)
+	return w.texels(a, sim.Vec{numeric.ToFixed(lod)}, true)
 }

@@ -3,6 +3,7 @@ package simulator
 import (
 	"github.com/shaderd/shaderd/backends/internal/mali/driver"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
 )
@@ -77,7 +78,7 @@ func (w *warp) collectVertex(t *thread) {
 		case sim.Position:
 			v = clipPosition(t.outputs)
 		case sim.PointSize:
-			v[0] = t.outputs.load(extrasOffset).part(0, 16).convert(widenHalf)
+			v[0] = t.outputs.load(extrasOffset).part(0, 16).convert(numeric.WidenHalf)
 		case sim.Layer:
 			v[0] = t.outputs.load(layerOffset).part(0, 8)
 		default:
