@@ -26,7 +26,7 @@ func (s *Selector) selectBuiltin(v ir.Value, which ir.Builtin) bool {
 	case ir.VertexIndex, ir.InstanceIndex:
 		return false
 	case ir.PointCoord:
-		s.Unpack(v, s.specialVarying(isa.VarPointCoord, isa.V2, Int(0)))
+		s.SetLoaded(v, s.specialVarying(isa.VarPointCoord, isa.V2, Int(0)), &ir.Slot{Type: which.Type()}, 0)
 		return true
 	}
 	for lane := range which.Type().Lanes() {
@@ -47,7 +47,7 @@ func (s *Selector) builtin(which ir.Builtin, lane int) Src {
 		return s.Sysval(maliabi.Sysval{Name: maliabi.NumWorkGroups}, lane)
 
 	case ir.FragCoord:
-		return s.FragCoord(lane)
+		return s.fragCoord(lane)
 	case ir.PixelCoord:
 		return s.Do(isa.U16ToU32, Narrow(s.Preloaded(regPixel), ir.Bits16, lane))
 	case ir.FrontFacing:
@@ -69,32 +69,16 @@ func (s *Selector) builtin(which ir.Builtin, lane int) Src {
 		return s.Preloaded(regGlobalID + isa.Reg(lane))
 	case ir.SubgroupInvocation:
 		return FAU(isa.LaneID)
-	case ir.SubgroupSize:
-		return Int(isa.WarpSize)
 	case ir.SubgroupID:
 		return s.subgroupID()
-	case ir.NumSubgroups:
-		size := s.Shader.WorkgroupSize
-		return Int((size[0]*size[1]*size[2] + isa.WarpSize - 1) / isa.WarpSize)
 	}
 	pass.Unsupported("the built-in %v", which)
 	return Src{}
 }
 
-// FragCoord returns one lane of the fragment's position. The hardware gives
-// whole pixels, so the centre, or the sample's place, is added here.
-func (s *Selector) FragCoord(lane int) Src {
-	switch lane {
-	case 2:
-		return s.specialVarying(isa.VarFragZ, isa.V1, s.Preloaded(RegSample)).Out(0)
-	case 3:
-		return s.specialVarying(isa.VarFragW, isa.V1, s.Preloaded(RegSample)).Out(0)
-	}
-	within := Float(0.5)
-	if s.Shader.SampleShading {
-		within = s.samplePosition(lane)
-	}
-	return s.Do(isa.FAddF32, s.Do(isa.U16ToF32, Narrow(s.Preloaded(regPixel), ir.Bits16, lane)), within)
+// fragCoord returns the fragment's z or w. Lowering has made x and y from the pixel's coordinates.
+func (s *Selector) fragCoord(lane int) Src {
+	return s.specialVarying([...]uint8{2: isa.VarFragZ, 3: isa.VarFragW}[lane], isa.V1, s.Preloaded(RegSample)).Out(0)
 }
 
 func (s *Selector) specialVarying(index uint8, lanes isa.Vector, sample Src) *Inst {
@@ -113,11 +97,7 @@ func (s *Selector) sampleID() Src {
 
 // samplePosition reads the hardware's table of 16-bit pairs, in 256ths of a pixel.
 func (s *Selector) samplePosition(lane int) Src {
-	entry := s.Emit(isa.ShAddXU64, FAU(isa.SamplePositions), s.Part(s.sampleID(), isa.W0))
-	entry.Imm = 2
-	load := s.Send(isa.LoadI32, 1, nil, entry.Out(0), Src{}, Src{}, entry.Out(1))
-	load.Flags = isa.Unsigned
-	return s.Mul(s.Do(isa.U16ToF32, Narrow(load.Out(0), ir.Bits16, lane)), Float(1.0/256))
+	return s.Mul(s.Do(isa.U16ToF32, Narrow(s.arch.SampleEntry(s.sampleID()), ir.Bits16, lane)), Float(1.0/256))
 }
 
 func (s *Selector) localID(axis int) Src {
@@ -133,7 +113,7 @@ func (s *Selector) subgroupID() Src {
 			stride *= size
 		}
 	}
-	return s.Do(isa.RShiftOrI32, index, Byte(4), Int(0))
+	return s.Do(isa.RShiftOrI32, index, Byte(uint32(s.traits.Warp)+1), Int(0))
 }
 
 // Viewport turns a clip position into what the tiler reads: window x, y and z, and 1/w.

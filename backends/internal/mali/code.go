@@ -16,6 +16,7 @@ import (
 	"math"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
@@ -67,6 +68,12 @@ func temp(v regalloc.Value) Src { return Src{Kind: Temp, Bits: uint32(v)} }
 // Value returns the value of a Temp.
 func (s Src) Value() regalloc.Value { return regalloc.Value(s.Bits) }
 
+// Next returns the Temp n places after s, such as a later result of the same instruction.
+func (s Src) Next(n int) Src {
+	s.Bits += uint32(n)
+	return s
+}
+
 // Is reports whether s is a certain 32-bit constant.
 func (s Src) Is(bits uint32) bool { return s == Int(bits) }
 
@@ -83,6 +90,10 @@ const (
 // It is Absent when the source is Special, and so a pair already.
 const HighWord = 3
 
+// Native is the Op of an instruction that only Bifrost has. Its Imm is for that
+// architecture to read, and its LOD says whether it needs helper threads.
+const Native = isa.NumOps
+
 // An Inst is a selected instruction.
 type Inst struct {
 	Op            isa.Op
@@ -91,6 +102,7 @@ type Inst struct {
 	Reads, Writes regalloc.State
 	Dest          regalloc.Value // the first of DestCount consecutive values
 	staging       uint32         // index in Program.lists
+	Origin        ir.Value       // the lowered instruction that it is for
 	Src           [4]Src
 	isa.Modifiers
 }

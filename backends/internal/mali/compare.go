@@ -91,9 +91,15 @@ func (s *Selector) boolean(in *ir.Inst) Src {
 			return s.compareWith(c, in.Op, other, isa.AllOnes)
 		}
 	}
-	// A comparison with zero is quicker than the shifter's logic.
+	// On Valhall a comparison with zero is quicker than the shifter's logic.
 	a, b := s.Get(in.Args[0]), s.Get(in.Args[1])
 	switch {
+	case s.traits.QuickLogic && a.Flags == 0:
+		return s.binary(in.Op, ir.Bits32, a, b)
+	case s.traits.QuickLogic && b.Flags == 0:
+		return s.binary(in.Op, ir.Bits32, b, a)
+	case s.traits.QuickLogic:
+		return s.not(s.binary(dual, ir.Bits32, s.not(a), s.not(b)))
 	case b.Flags == 0:
 		return s.compareWith(isTrue(a), in.Op, b, isa.AllOnes)
 	case a.Flags == 0:
@@ -123,7 +129,7 @@ func (s *Selector) selectChoice(in *ir.Inst) Src {
 		}
 	}
 	// CSEL's operands have no modifiers, and two of the four at most may be other than registers.
-	if compares && c.a.Flags|c.b.Flags == 0 && (c.once || fauWords(c.a, c.b, yes, no) <= 2) {
+	if compares && c.a.Flags|c.b.Flags == 0 && (c.once || fauWords(c.a, c.b, yes, no) <= 2) && s.fitsPorts(c.a, c.b, yes, no) {
 		return Narrow(s.choose(c, yes, no), size, 0)
 	}
 	if c.inverted {
@@ -138,6 +144,12 @@ func (s *Selector) selectChoice(in *ir.Inst) Src {
 	mux := s.Emit(isa.MuxI32, yes, no, c.a)
 	mux.Mux = isa.MuxIntZero
 	return Narrow(mux.Out(0), size, 0)
+}
+
+// fitsPorts reports whether one instruction can read four sources.
+func (s *Selector) fitsPorts(a, b, c, d Src) bool {
+	return s.traits.ReadPorts > 3 || a.Kind != Temp || b.Kind != Temp || c.Kind != Temp || d.Kind != Temp ||
+		a.Bits == c.Bits || a.Bits == d.Bits || b.Bits == c.Bits || b.Bits == d.Bits
 }
 
 // fauWords counts the different sources that are not in registers.

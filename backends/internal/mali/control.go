@@ -153,7 +153,7 @@ func (s *Selector) branchUnless(condition ir.Ref) {
 // instruction of its own, since accesses that could conflict wait for each other.
 func (s *Selector) barrier(workgroup bool) {
 	op := isa.Nop
-	if workgroup {
+	if workgroup && s.Shader.Stage == ir.Compute {
 		op = isa.Barrier
 	}
 	s.Emit(op).Writes = Memory | Shared

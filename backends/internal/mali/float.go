@@ -81,7 +81,7 @@ func FromHalf(a Src) Src {
 
 // ToHalf rounds a 32-bit float to 16 bits.
 func (s *Selector) ToHalf(a Src) Src {
-	a = s.fit(isa.V2F32ToV2F16, 0, a)
+	a = s.Fit(isa.V2F32ToV2F16, 0, a)
 	return lowHalf(s.Do(isa.V2F32ToV2F16, a, a))
 }
 

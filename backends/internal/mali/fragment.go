@@ -19,16 +19,19 @@ const renderTargets = 8
 type fragmentOutputs struct {
 	colors                     [renderTargets][2]color // by render target and source
 	depth, stencil, sampleMask Src
+	origin                     ir.Value // the last store
 }
 
 type color struct {
-	lanes [4]Src
-	base  ir.Base
-	count int // one more than the last lane written
+	lanes  [4]Src
+	base   ir.Base
+	origin ir.Value
+	count  int // one more than the last lane written
 }
 
 func (s *Selector) noteFragmentOutput(in *ir.Inst) {
 	out, slot, value := &s.fragment, &s.Shader.Outputs[in.Imm], in.Args[0]
+	out.origin = s.origin
 	switch {
 	case slot.Builtin == ir.OutDepth:
 		out.depth = s.Get(value)
@@ -40,9 +43,11 @@ func (s *Selector) noteFragmentOutput(in *ir.Inst) {
 		pass.Unsupported("more than %d render targets", renderTargets)
 	default:
 		c := &out.colors[slot.Location][min(slot.Index, 1)]
-		c.base, c.count = slot.Base, max(c.count, int(slot.Component)+value.Lanes())
+		c.origin, c.base, c.count = s.origin, slot.Base, max(c.count, int(slot.Component)+value.Lanes())
 		for i := range value.Lanes() {
-			c.lanes[int(slot.Component)+i] = s.Widen(s.Lane(value, i), slot)
+			if !s.isUndefined(value, i) {
+				c.lanes[int(slot.Component)+i] = s.Widen(s.Lane(value, i), slot)
+			}
 		}
 	}
 }
@@ -67,10 +72,10 @@ func (s *Selector) Shrink(lane Src, slot *ir.Slot) Src {
 
 func (s *Selector) writeFragment() {
 	out, coverage := &s.fragment, s.Preloaded(RegCoverage)
-	if out.sampleMask.Kind != Absent {
+	if s.origin = out.origin; out.sampleMask.Kind != Absent {
 		coverage = s.binary(ir.OpAnd, ir.Bits32, coverage, out.sampleMask)
 	}
-	alpha := Float(1)
+	alpha := s.traits.NoAlpha
 	if first := &out.colors[0][0]; first.base == ir.Float && first.lanes[3].Kind != Absent {
 		first.lanes[3] = s.Plain(first.lanes[3])
 		alpha = first.lanes[3]
@@ -104,18 +109,13 @@ func (s *Selector) Blends() (n int) {
 	return n
 }
 
-// blend sends a colour. Its staging is four lanes, or eight with a second source.
+// blend sends a colour. Its staging is four lanes, or eight with a second source. Those not written are Absent.
 func (s *Selector) blend(target int, coverage Src) {
 	sources := &s.fragment.colors[target]
 	staging := make([]Src, 0, 8)
 	for i := range sources {
 		if c := &sources[i]; c.count > 0 {
-			for _, lane := range c.lanes {
-				if lane.Kind == Absent {
-					lane = Int(0)
-				}
-				staging = append(staging, lane)
-			}
+			s.origin, staging = c.origin, append(staging, c.lanes[:]...)
 		}
 	}
 	blend := s.Send(isa.Blend, 0, staging, FAU(isa.BlendDescriptor0+2*isa.SpecialWord(target)), coverage)

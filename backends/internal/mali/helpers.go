@@ -14,7 +14,7 @@ import (
 // NeedsHelpers reports whether an operation reads other lanes.
 func NeedsHelpers(op isa.Op, m *isa.Modifiers) bool {
 	switch op {
-	case isa.TexSingle:
+	case isa.TexSingle, Native:
 		return m.LOD == isa.LODComputed || m.LOD == isa.LODBias
 	case isa.TexGradient:
 		return m.Flags&isa.Derivatives == 0
@@ -63,7 +63,7 @@ func (s *Selector) spreadNeeds() (again bool) {
 				need(in.Src[:])
 				need(p.Staging(in))
 			}
-			if in.Op == isa.TexSingle {
+			if in.Op == isa.TexSingle || in.Op == Native {
 				if in.Flags |= isa.Skip; wanted {
 					in.Flags &^= isa.Skip
 				}

@@ -209,7 +209,12 @@ func (s *Selector) toFloat(r ir.Ref, signed bool) Src {
 	} else if def.Op == ir.OpI2I && def.Type == ir.Word && signed {
 		a = s.Get(def.Args[0])
 	}
-	a = s.Plain(a)
+	if a = s.Plain(a); a == temp(a.Value()) {
+		// The hardware's 16-bit coordinates convert as they are.
+		if def := s.program.defs[a.Value()]; def != 0 && s.program.Insts[def-1].Op == isa.U16ToU32 {
+			a, signed = s.program.Insts[def-1].Src[0], false
+		}
+	}
 	ops := [2]isa.Op{isa.U8ToF32, isa.S8ToF32}
 	switch a.Swizzle {
 	case isa.NoSwizzle:
@@ -269,12 +274,4 @@ func (s *Selector) Pack(words []Src, r ir.Ref) []Src {
 		words = append(words, s.Do(isa.MkVecV2I8, s.Lane(r, 0), s.Lane(r, 1), upper))
 	}
 	return words
-}
-
-// Unpack records the lanes of v as those that load read from memory.
-func (s *Selector) Unpack(v ir.Value, load *Inst) {
-	t := s.Shader.Insts[v].Type
-	for lane := range t.Lanes() {
-		s.Set(v, lane, Narrow(load.Out(lane*int(t.Size())/32), t.Size(), lane))
-	}
 }

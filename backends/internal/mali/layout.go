@@ -81,6 +81,26 @@ func (l *Layout) Sysval(which maliabi.Sysval) (buffer, offset uint32) {
 	return l.sysvalBuffer, uint32(which.Offset)
 }
 
+// Sysvals is Sysval for count adjacent values, whose Index rises from that of first.
+func (l *Layout) Sysvals(first maliabi.Sysval, count int) (buffer, offset uint32) {
+	for i := 0; i+count <= len(l.sysvals); i++ {
+		n := 0
+		for n < count && l.sysvals[i+n].Name == first.Name && l.sysvals[i+n].Index == first.Index+n {
+			n++
+		}
+		if n == count {
+			return l.sysvalBuffer, uint32(l.sysvals[i].Offset)
+		}
+	}
+	offset = 16 * uint32(len(l.sysvals))
+	for range count {
+		first.Offset = 16 * len(l.sysvals)
+		l.sysvals = append(l.sysvals, first)
+		first.Index++
+	}
+	return l.sysvalBuffer, offset
+}
+
 // Describe returns the metadata that does not depend on the architecture.
 func (s *Selector) Describe(target string) *maliabi.Metadata {
 	m := s.Layout.Describe(target)

@@ -24,7 +24,11 @@ func (p *Program) String() string {
 			for lane := range int(in.DestCount) {
 				fmt.Fprint(&text, in.Out(lane), " ")
 			}
-			fmt.Fprintln(&text, in.Op, p.Staging(in), in.Src)
+			if in.Op == Native {
+				fmt.Fprintln(&text, "native", in.Imm, p.Staging(in), in.Src)
+			} else {
+				fmt.Fprintln(&text, in.Op, p.Staging(in), in.Src)
+			}
 		}
 		fmt.Fprintln(&text, "  to", b.Succs, p.Args(b))
 	}

@@ -17,25 +17,24 @@ import (
 // A Word names a pushed word of a uniform buffer.
 type Word uint8
 
-// pageWords is how many fast uniforms lie on the page that has the table of
-// constants. The rest cannot be read together with a constant.
-const pageWords = 64
-
 // A Push is the words that a shader's programs have pushed.
 type Push struct {
 	words  []pushedWord
 	byKey  intmap.Map[Word]
 	places []Word // the fast uniforms, in order
 	hole   int    // the place of a slot's unused upper word, or 0
+	page   int    // see Traits.PageWords
 	copies int    // places taken by words that have one already
 }
 
 type pushedWord struct {
 	buffer, offset uint32
-	place          int16 // the first, or -1
+	place          int16                         // the first, or -1
+	partners       [isa.MaxPushWords / 64]uint64 // the words that share a slot with it, as bits
 }
 
-func (p *Push) reset() {
+func (p *Push) reset(page int) {
+	p.page = page
 	p.words, p.places, p.hole, p.copies = p.words[:0], p.places[:0], 0, 0
 	p.byKey.Reset()
 }
@@ -46,7 +45,7 @@ func (p *Push) request(buffer, offset uint32) Src {
 	w, ok := p.byKey.Get(key)
 	if !ok {
 		w = Word(len(p.words))
-		p.words = append(p.words, pushedWord{buffer, offset, -1})
+		p.words = append(p.words, pushedWord{buffer: buffer, offset: offset, place: -1})
 		p.byKey.Set(key, w)
 	}
 	return Src{Kind: Uniform, Bits: uint32(w)}
@@ -64,59 +63,82 @@ func (p *Push) hasRoom(buffer, offset uint32, words int) bool {
 }
 
 // OnFirstPage reports whether every fast uniform so far can be read together with a constant.
-func (p *Push) OnFirstPage() bool { return len(p.places) <= pageWords }
+func (p *Push) OnFirstPage() bool { return len(p.places) <= p.page }
 
 // Place returns a fast uniform that holds w.
 func (p *Push) Place(w Word) uint8 {
 	if p.words[w].place < 0 {
 		if p.hole != 0 {
 			p.put(p.hole, w)
-			p.hole = 0
 		} else {
 			p.places = append(p.places, w, w)
+			p.put(len(p.places)-2, w)
 			p.hole = len(p.places) - 1
-			p.put(p.hole-1, w)
 		}
 	}
 	return uint8(p.words[w].place)
 }
 
-// PlacePair returns fast uniforms in one slot that hold a and b, if there is
-// room for that. Call it only after the last word has been requested.
+// CanPair reports whether a and b share a slot, or there is room for them to.
+// Call it only after the last word has been requested.
+func (p *Push) CanPair(a, b Word) bool {
+	_, ok := p.pairing(a, b)
+	return ok || p.paired(a, b)
+}
+
+func (p *Push) paired(a, b Word) bool { return p.words[a].partners[b/64%2]>>(b%64)&1 != 0 }
+
+// pairing returns the place of a in a slot that it could share with b: the half-empty one, or a new one.
+func (p *Push) pairing(a, b Word) (place int, ok bool) {
+	limit := isa.MaxPushWords
+	if len(p.words) <= p.page {
+		limit = p.page
+	}
+	spare := limit - len(p.words) - p.copies
+	placedA, placedB := int(min(p.words[a].place+1, 1)), int(min(p.words[b].place+1, 1))
+	switch at := p.hole; {
+	case at != 0 && p.places[at-1] == a && placedB <= spare:
+		return at - 1, true
+	case at != 0 && p.places[at-1] == b && placedA <= spare:
+		return at, true
+	}
+	return len(p.places), placedA+placedB <= spare && len(p.places) < limit
+}
+
+// PlacePair returns fast uniforms in one slot that hold a and b, if CanPair.
 func (p *Push) PlacePair(a, b Word) (placeA, placeB uint8, ok bool) {
-	placed := func(w Word) int { return int(min(p.words[w].place+1, 1)) }
-	if placed(a)+placed(b) == 2 {
-		for i, w := range p.places {
-			if w == a && p.places[i^1] == b {
+	if p.paired(a, b) {
+		for i := max(p.words[a].place, p.words[b].place) &^ 1; ; i++ {
+			if p.places[i] == a && p.places[i^1] == b {
 				return uint8(i), uint8(i ^ 1), true
 			}
 		}
 	}
-	limit := isa.MaxPushWords
-	if len(p.words) <= pageWords {
-		limit = pageWords
-	}
-	spare := limit - len(p.words) - p.copies
-	switch at := p.hole; {
-	case at != 0 && p.places[at-1] == a && placed(b) <= spare:
-		p.put(at, b)
-		p.hole = 0
-		return uint8(at - 1), uint8(at), true
-	case at != 0 && p.places[at-1] == b && placed(a) <= spare:
-		placeB, placeA, ok = p.PlacePair(b, a)
-		return placeA, placeB, ok
-	case placed(a)+placed(b) <= spare && len(p.places) < limit:
-		at = len(p.places)
+	at, ok := p.pairing(a, b)
+	switch {
+	case !ok:
+		return 0, 0, false
+	case at == len(p.places):
 		p.places = append(p.places, a, b)
 		p.put(at, a)
 		p.put(at+1, b)
-		return uint8(at), uint8(at + 1), true
+	case at == p.hole:
+		p.put(at, a)
+	default:
+		p.put(at+1, b)
 	}
-	return 0, 0, false
+	return uint8(at), uint8(at ^ 1), true
 }
 
 func (p *Push) put(place int, w Word) {
-	p.places[place] = w
+	if p.places[place] = w; place%2 == 1 {
+		low := p.places[place-1]
+		p.words[w].partners[low/64%2] |= 1 << (low % 64)
+		p.words[low].partners[w/64%2] |= 1 << (w % 64)
+	}
+	if place == p.hole {
+		p.hole = 0
+	}
 	if word := &p.words[w]; word.place < 0 {
 		word.place = int16(place)
 	} else {

@@ -10,9 +10,10 @@ import (
 // However many copies pairing makes, every word must still find a place.
 func TestEveryPushedWordGetsAPlace(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	const pageWords = 64
 	var p Push
 	for count := 2; count <= isa.MaxPushWords; count++ {
-		p.reset()
+		p.reset(pageWords)
 		for i := range uint32(count) {
 			p.request(1, 4*i)
 		}

@@ -15,7 +15,7 @@ import (
 // far (Wyllie's pointer jumping). All scans in a block share the pointers.
 
 func (s *Selector) scan(in *ir.Inst) Src {
-	op, size, cluster := ir.Op(in.Aux), in.Type.Size(), uint32(isa.WarpSize)
+	op, size, cluster := ir.Op(in.Aux), in.Type.Size(), s.traits.WarpSize()
 	if in.Op == ir.OpReduce && in.Imm != 0 {
 		cluster = min(in.Imm, cluster)
 	}
@@ -27,11 +27,11 @@ func (s *Selector) scan(in *ir.Inst) Src {
 	combine := func(other Src) Src {
 		return s.Word(s.binary(op, working, Narrow(other, working, 0), Narrow(x, working, 0)))
 	}
-	read := func(lane Src) Src { return s.permute(x, s.Part(lane, isa.B0), isa.Subgroup16, isa.LaneAbsolute) }
+	read := func(lane Src) Src { return s.permute(x, s.Part(lane, isa.B0), s.traits.Warp, isa.LaneAbsolute) }
 
 	if in.Op == ir.OpReduce && s.wholeWarp() {
 		for distance := uint32(1); distance < cluster; distance *= 2 {
-			x = combine(s.permute(x, Byte(distance), isa.Subgroup16, isa.LaneXor))
+			x = combine(s.permute(x, Byte(distance), s.traits.Warp, isa.LaneXor))
 		}
 		return Narrow(x, size, 0)
 	}
@@ -52,7 +52,7 @@ func (s *Selector) scan(in *ir.Inst) Src {
 // wholeWarp reports whether all lanes are certain to be active here.
 func (s *Selector) wholeWarp() bool {
 	size := s.Shader.WorkgroupSize
-	return s.Shader.Stage == ir.Compute && size[0]*size[1]*size[2]%isa.WarpSize == 0 && s.converged()
+	return s.Shader.Stage == ir.Compute && size[0]*size[1]*size[2]%s.traits.WarpSize() == 0 && s.converged()
 }
 
 // isLane tests for a pointer to a lane. Past the end of the list it is -1.
@@ -69,12 +69,12 @@ func (s *Selector) laneBelow(cluster, distance uint32) Src {
 	}
 	if distance > 1 {
 		half := s.laneBelow(cluster, distance/2)
-		further := s.permute(half, s.Part(half, isa.B0), isa.Subgroup16, isa.LaneAbsolute)
+		further := s.permute(half, s.Part(half, isa.B0), s.traits.Warp, isa.LaneAbsolute)
 		return s.Remember(topicLaneBelow, key, s.choose(isLane(half), further, half))
 	}
 	lanes := s.ballot(Int(math.MaxUint32))
-	if cluster < isa.WarpSize {
-		first := s.binary(ir.OpAnd, ir.Bits32, FAU(isa.LaneID), Int(isa.WarpSize-cluster))
+	if cluster < s.traits.WarpSize() {
+		first := s.binary(ir.OpAnd, ir.Bits32, FAU(isa.LaneID), Int(s.traits.WarpSize()-cluster))
 		lanes = s.Do(isa.LShiftAndI32, Int(1<<cluster-1), s.Part(first, isa.B0), lanes)
 	}
 	if distance == 1 {

@@ -22,16 +22,41 @@ type Arch interface {
 	// SelectMessage selects an access to an input, a vertex output, memory, an
 	// image or a texture, or a built-in whose place depends on the architecture.
 	SelectMessage(v ir.Value, in *ir.Inst)
+	// Finish selects what was left for the end of the program.
+	Finish()
+	// SampleEntry loads the word for a sample from the hardware's table of positions.
+	SampleEntry(sample Src) Src
+	// CubeFace returns a direction's largest magnitude, and the face that it points
+	// at, after the direction in a form that the other cube instructions take.
+	CubeFace(direction [3]Src) (fitted [3]Src, major, face Src)
 }
+
+// Traits are the facts about an architecture that selection goes by.
+type Traits struct {
+	Warp      isa.Subgroup
+	ReadPorts int // how many different registers an instruction can read
+	// QuickLogic says that and and or cost no more than a comparison.
+	QuickLogic bool
+	// NoAlpha is the cheapest source for ATEST where there is no alpha. Vulkan leaves alpha to coverage undefined then.
+	NoAlpha Src
+	// PageWords is how many fast uniforms can be read together with any other source.
+	PageWords int
+}
+
+// WarpSize returns how many threads run in step.
+func (t *Traits) WarpSize() uint32 { return 2 << t.Warp }
 
 // A Selector holds memory that is reused from one shader to the next.
 type Selector struct {
-	Shader *ir.Shader
-	Live   []ir.Mask // by ir.Value: the lanes that this program needs
-	Layout Layout
-	Push   Push
+	Shader  *ir.Shader
+	Live    []ir.Mask // by ir.Value: the lanes that this program needs
+	Layout  Layout
+	Push    Push
+	Linkage Linkage
 
 	arch    Arch
+	traits  Traits
+	origin  ir.Value // of the instructions being emitted
 	uses    []uint32 // by ir.Value
 	program *Program
 	srcs    [][4]Src // by ir.Value and lane
@@ -45,12 +70,13 @@ type Selector struct {
 }
 
 // Begin starts on a lowered shader. All of its programs share one Layout and Push.
-func (s *Selector) Begin(shader *ir.Shader, arch Arch) {
-	s.Shader, s.arch = shader, arch
+func (s *Selector) Begin(shader *ir.Shader, arch Arch, traits Traits) {
+	s.Shader, s.arch, s.traits = shader, arch, traits
 	n := len(shader.Insts)
 	s.srcs, s.joins = slices.Grow(s.srcs[:0], n)[:n], slices.Grow(s.joins[:0], n)[:n]
 	s.Layout.Reset(shader)
-	s.Push.reset()
+	s.Linkage.reset(shader)
+	s.Push.reset(traits.PageWords)
 }
 
 // Select fills p with the code for the live lanes of the shader.
@@ -61,6 +87,7 @@ func (s *Selector) Select(p *Program, live []ir.Mask) {
 	p.reset()
 	s.startBlock()
 	for v, end := ir.Value(1), s.Shader.Limit(); v < end; v++ {
+		s.origin = v
 		switch in := &s.Shader.Insts[v]; {
 		case in.Op >= ir.OpIf && in.Op <= ir.OpBreak:
 			v = s.selectControl(v, in)
@@ -79,6 +106,7 @@ func (s *Selector) Select(p *Program, live []ir.Mask) {
 	if s.Shader.Stage == ir.Fragment {
 		s.writeFragment()
 	}
+	s.arch.Finish()
 	s.endBlock(noBlock, noBlock)
 	if s.Shader.Stage == ir.Fragment {
 		s.markSkips()
@@ -96,8 +124,14 @@ func (s *Selector) countUses() {
 	}
 }
 
-// Unused reports whether nothing reads the result of v.
-func (s *Selector) Unused(v ir.Value) bool { return s.uses[v] == 0 }
+// Uses returns how many operands read the result of v.
+func (s *Selector) Uses(v ir.Value) int { return int(s.uses[v]) }
+
+// Attribute makes v the origin of the next instructions, for work that was put off.
+func (s *Selector) Attribute(v ir.Value) { s.origin = v }
+
+// InFirstBlock reports whether nothing has branched yet.
+func (s *Selector) InFirstBlock() bool { return s.block() == 0 }
 
 func (s *Selector) selectOther(v ir.Value, in *ir.Inst) {
 	switch {
@@ -174,7 +208,7 @@ func (s *Selector) Send(op isa.Op, results int, staging []Src, srcs ...Src) *Ins
 	copy(fitted[:], srcs)
 	for n := range srcs {
 		if src := &fitted[n]; src.Flags != 0 {
-			*src = s.fit(op, n, *src)
+			*src = s.Fit(op, n, *src)
 		}
 	}
 	for i, src := range staging {
@@ -184,17 +218,17 @@ func (s *Selector) Send(op isa.Op, results int, staging []Src, srcs ...Src) *Ins
 	p.Insts = append(p.Insts, Inst{})
 	in := &p.Insts[len(p.Insts)-1]
 	in.Op, in.Src, in.DestCount, in.Dest = op, fitted, uint8(results), p.newValues(results, uint32(len(p.Insts)))
-	if len(staging) > 0 {
+	if in.Origin = s.origin; len(staging) > 0 {
 		in.StagingCount, in.staging = uint8(len(staging)), uint32(len(p.lists))
 		p.lists = append(p.lists, staging...)
 	}
 	return in
 }
 
-// fit returns src in a form that operand n of op can take.
-func (s *Selector) fit(op isa.Op, n int, src Src) Src {
-	if operands := op.Info().Srcs; n < len(operands) {
-		operand, rest := &operands[n], src
+// Fit returns src in a form that operand n of op can take.
+func (s *Selector) Fit(op isa.Op, n int, src Src) Src {
+	if op != Native && n < len(op.Info().Srcs) {
+		operand, rest := &op.Info().Srcs[n], src
 		if operand.Float && operand.Bits == 32 && operand.Allows(src.Swizzle) {
 			rest.Flags &^= widened
 		}
@@ -272,6 +306,7 @@ const (
 	topicLaneBelow
 	TopicBuffer  // the address of a buffer
 	TopicOutputs // the address of the varyings
+	TopicCarry   // the high word of an address, by its low one
 	TopicAddress // an indexed address; add the State of its memory
 )
 
@@ -284,4 +319,19 @@ func (s *Selector) Recall(topic Topic, key uint32) (Src, bool) {
 func (s *Selector) Remember(topic Topic, key uint32, src Src) Src {
 	s.memo.Set(uint64(topic)<<32|uint64(key), src)
 	return src
+}
+
+// Sum adds two words, once in a block however often it is asked.
+func (s *Selector) Sum(a, b Src) Src {
+	const valueBits = 24
+	if a, b = s.Plain(a), s.Plain(b); a.Bits >= 1<<valueBits {
+		return s.Do(isa.IAddU32, a, b)
+	}
+	key := 1<<63 | uint64(a.Kind)<<59 | uint64(b.Kind)<<56 | uint64(a.Bits)<<32 | uint64(b.Bits)
+	sum, ok := s.memo.Get(key)
+	if !ok {
+		sum = s.Do(isa.IAddU32, a, b)
+		s.memo.Set(key, sum)
+	}
+	return sum
 }

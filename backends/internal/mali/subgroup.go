@@ -34,7 +34,7 @@ func (s *Selector) selectSubgroup(v ir.Value, in *ir.Inst) {
 
 func (s *Selector) ballot(condition Src) Src {
 	out := s.Emit(isa.WMask, condition)
-	out.Subgroup, out.Reads = isa.Subgroup16, Lanes
+	out.Subgroup, out.Reads = s.traits.Warp, Lanes
 	return out.Out(0)
 }
 
@@ -44,7 +44,7 @@ func (s *Selector) firstLane() Src {
 }
 
 func (s *Selector) readLane(in *ir.Inst, lane Src, how isa.LaneOp) Src {
-	word := s.permute(s.Word(s.Get(in.Args[0])), s.Part(lane, isa.B0), isa.Subgroup16, how)
+	word := s.permute(s.Word(s.Get(in.Args[0])), s.Part(lane, isa.B0), s.traits.Warp, how)
 	return Narrow(word, in.Type.Size(), 0)
 }
 

@@ -24,7 +24,7 @@ func (s *Selector) selectTextureQuery(v ir.Value, in *ir.Inst) {
 		s.Set(v, 0, s.Sysval(maliabi.Sysval{Name: maliabi.TextureSamples, Index: s.fixedSlot(image)}, 0))
 		return
 	}
-	sizes := s.sizesOf(image)
+	sizes := s.SizesOf(image)
 	for lane := range in.Type.Lanes() {
 		if !s.Live[v].Has(lane) {
 			continue
@@ -38,8 +38,8 @@ func (s *Selector) selectTextureQuery(v ir.Value, in *ir.Inst) {
 	}
 }
 
-// sizesOf names the system value with the sizes of an image's first level.
-func (s *Selector) sizesOf(image ir.Ref) maliabi.Sysval {
+// SizesOf names the system value with the sizes of an image's first level.
+func (s *Selector) SizesOf(image ir.Ref) maliabi.Sysval {
 	r := s.Shader.Resource(image)
 	sizes := maliabi.Sysval{Name: maliabi.TextureSize, Index: s.fixedSlot(image), Dimensions: r.Dim.Coords(), Array: r.Arrayed}
 	if r.Kind == ir.Image {
@@ -71,7 +71,7 @@ func (s *Selector) FixedLOD(lod Src) Src {
 // A Cube is a direction, projected on the face of a cube map that it points at.
 type Cube struct {
 	direction [3]Src
-	face      Src // its number, in the top three bits
+	Face      Src // its number, in the top three bits
 	s, t      Src // along the face, not yet divided
 	inverse   Src // one over the distance to the face
 }
@@ -80,11 +80,12 @@ type Cube struct {
 func (s *Selector) Project(direction ir.Ref) Cube {
 	var c Cube
 	for i := range c.direction {
-		c.direction[i] = s.fit(isa.CubeFace1, i, s.Lane(direction, i))
+		c.direction[i] = s.Lane(direction, i)
 	}
-	c.inverse = s.Do(isa.FRcpF32, s.Do(isa.CubeFace1, c.direction[:]...))
-	c.face = s.Do(isa.CubeFace2, c.direction[:]...)
-	c.s, c.t = s.alongFace(c.direction, c.face)
+	var major Src
+	c.direction, major, c.Face = s.arch.CubeFace(c.direction)
+	c.inverse = s.Do(isa.FRcpF32, major)
+	c.s, c.t = s.alongFace(c.direction, c.Face)
 	return c
 }
 
@@ -92,18 +93,55 @@ func (s *Selector) alongFace(v [3]Src, face Src) (Src, Src) {
 	return s.Do(isa.CubeSSel, v[2], v[0], face), s.Do(isa.CubeTSel, v[1], v[2], face)
 }
 
-// CubeCoordinates returns the two words that sample a cube map. The first
-// coordinate lies in [0, 1], which leaves its top three bits for the face.
-func (s *Selector) CubeCoordinates(c *Cube) (Src, Src) {
+// OnFace returns the coordinates on the face, from 0 to 1.
+func (s *Selector) OnFace(c *Cube) (Src, Src) {
 	scale := s.Mul(c.inverse, Float(0.5))
 	coordinate := func(along Src) Src {
 		out := s.Emit(isa.FMAF32, scale, along, Float(0.5))
 		out.Clamp = isa.ClampUnit
 		return out.Out(0)
 	}
-	packed := s.Emit(isa.MuxI32, coordinate(c.s), c.face, Int(1<<29-1))
+	return coordinate(c.s), coordinate(c.t)
+}
+
+// CubeCoordinates returns the two words that sample a cube map. The first
+// coordinate lies in [0, 1], which leaves its top three bits for the face.
+func (s *Selector) CubeCoordinates(c *Cube) (Src, Src) {
+	first, second := s.OnFace(c)
+	packed := s.Emit(isa.MuxI32, first, c.Face, Int(1<<29-1))
 	packed.Mux = isa.MuxBitwise
-	return packed.Out(0), coordinate(c.t)
+	return packed.Out(0), second
+}
+
+// PackBytes returns a word of the low bytes of some operands, which may be None.
+func (s *Selector) PackBytes(parts [4]ir.Ref) Src {
+	word := Int(0)
+	for i, part := range parts {
+		if part != ir.None && s.Get(part).Kind == Const {
+			word.Bits |= s.Get(part).Bits & 0xFF << (8 * i)
+		}
+	}
+	for i, part := range parts {
+		if part != ir.None && s.Get(part).Kind != Const {
+			word = s.Do(isa.LShiftOrI32, s.Part(s.Get(part), isa.B0), Byte(8*uint32(i)), word)
+		}
+	}
+	return word
+}
+
+// TexelOffsets returns the parts of a texture instruction's offset, for PackBytes.
+func TexelOffsets(operands []ir.Ref) (parts [4]ir.Ref) {
+	if offset := operands[ir.TexOffset]; offset != ir.None {
+		for i := range offset.Lanes() {
+			parts[i] = offset.Lane(i)
+		}
+	}
+	return parts
+}
+
+// FromFixedLOD converts a level from 8.8 fixed point.
+func (s *Selector) FromFixedLOD(fixed Src) Src {
+	return s.Mul(s.Do(isa.S16ToF32, s.Part(fixed, isa.H0)), Float(1.0/256))
 }
 
 // CubeLOD returns the level that explicit derivatives select in a cube map,
@@ -113,7 +151,7 @@ func (s *Selector) CubeLOD(c *Cube, image, dx, dy ir.Ref) Src {
 	// the derivative along the major axis, m*dm, is what s and t leave of the dot product.
 	squared := func(derivative ir.Ref) Src {
 		d := [3]Src{s.Lane(derivative, 0), s.Lane(derivative, 1), s.Lane(derivative, 2)}
-		ds, dt := s.alongFace(d, c.face)
+		ds, dt := s.alongFace(d, c.Face)
 		major := s.Do(isa.FMAF32, s.neg(c.t), dt, s.Mul(s.neg(c.s), ds))
 		for i := range d {
 			major = s.Do(isa.FMAF32, c.direction[i], d[i], major)
@@ -123,7 +161,7 @@ func (s *Selector) CubeLOD(c *Cube, image, dx, dy ir.Ref) Src {
 		return s.Do(isa.FMAF32, ds, ds, s.Mul(dt, dt))
 	}
 	longest := s.Do(isa.FMaxF32, squared(dx), squared(dy))
-	texels := s.Mul(s.Do(isa.U32ToF32, s.Sysval(s.sizesOf(image), 0)), c.inverse)
+	texels := s.Mul(s.Do(isa.U32ToF32, s.Sysval(s.SizesOf(image), 0)), c.inverse)
 	// A face spans two units, hence the one level less.
 	return s.Do(isa.FMAF32, s.log2(s.Mul(s.Mul(longest, texels), texels)), Float(0.5), Float(-1))
 }

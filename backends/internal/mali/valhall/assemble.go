@@ -3,6 +3,7 @@ package valhall
 import (
 	"encoding/binary"
 
+	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 )
 
@@ -72,7 +73,7 @@ func (a *assembler) locateJoins(code []instruction, joins int32) {
 // blending the hardware skips the call, or ends; with a blend shader it ignores
 // the BLEND's flow and runs on. A return address of zero ends the thread.
 func (a *assembler) putBlend(blend isa.Inst) {
-	link := isa.Inst{Op: isa.IAddImmI32, Dest: regLink, Src: [4]isa.Src{isa.Zero()}}
+	link := isa.Inst{Op: isa.IAddImmI32, Dest: mali.RegLink, Src: [4]isa.Src{isa.Zero()}}
 	if blend.Flow != isa.End {
 		blend.Imm = 2
 		link.Src[0], link.Imm = isa.S(isa.ProgramCounter), isa.InstSize

@@ -27,7 +27,6 @@ import (
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/regalloc"
-	"github.com/shaderd/shaderd/internal/sched"
 	"github.com/shaderd/shaderd/internal/target"
 )
 
@@ -36,6 +35,7 @@ var caps = lower.Caps{
 		ir.OpFSqrt, ir.OpFPow, ir.OpFFract, ir.OpFDot, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh,
 	},
 	SubgroupSize:  isa.WarpSize,
+	PixelCoord:    true,
 	FuseFMA:       true,
 	Scalar:        true,
 	ConstantData:  true,
@@ -43,6 +43,9 @@ var caps = lower.Caps{
 	FoldOffsets:   true,
 	MergeAccesses: true,
 }
+
+// The first page of fast uniforms also has the table of constants.
+var traits = mali.Traits{Warp: isa.Subgroup16, ReadPorts: 4, NoAlpha: mali.Float(1), PageWords: 64}
 
 // A compiler holds every step's memory.
 type compiler struct {
@@ -52,11 +55,9 @@ type compiler struct {
 
 	lowerer   lower.Lowerer
 	liveness  ir.Liveness
-	linkage   linkage
+	builtins  uint8 // the built-in places in the buffer of varyings, as bits
 	programs  [2]mali.Program
 	legalizer legalizer
-	scheduler sched.Scheduler
-	allocator regalloc.Allocator
 	emitter   emitter
 	flow      flowMarker
 	liveAt    []uint64
@@ -76,7 +77,7 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	c.stats.UnmergedArrayBytes, c.stats.ArrayBytes = c.lowerer.UnmergedArrayBytes, c.lowerer.ArrayBytes
 
 	run.Begin("select")
-	c.Begin(lowered, c)
+	c.Begin(lowered, c, traits)
 	c.layOutVaryings()
 	outputs := make([]maliabi.Variable, 0, 3)
 	if lowered.Stage == ir.Vertex {
@@ -90,7 +91,7 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	m := c.Describe(c.name)
 	m.Programs, m.Tables, m.ScratchSize = slices.Clone(c.entries), maliabi.DefaultTables(), int(c.scratchSize)
 	m.Outputs = append(m.Outputs, outputs...)
-	c.linkage.describe(m)
+	c.Linkage.Describe(m, func(place mali.Place, v *maliabi.Variable) { v.Offset = c.offsetOf(place) })
 	return target.Program{Code: slices.Clone(c.assembler.bytes), Metadata: m, Stats: c.stats}
 }
 
@@ -122,6 +123,9 @@ func (c *compiler) SelectMessage(v ir.Value, in *ir.Inst) {
 		panic("valhall: " + op.String() + " was not lowered")
 	}
 }
+
+// Finish implements mali.Arch. Every output has been stored already.
+func (c *compiler) Finish() {}
 
 // compileVertex makes the position and varying programs, and appends the outputs of the first.
 func (c *compiler) compileVertex(outputs []maliabi.Variable) []maliabi.Variable {
@@ -194,7 +198,7 @@ func (c *compiler) generate(p *mali.Program, name maliabi.ProgramName) {
 	run.Show(p)
 	run.Begin("legalize")
 	c.legalizer.legalize(p, &c.Push)
-	allocation := c.allocate(&c.legalizer.f)
+	allocation := c.legalizer.Allocate(machine, regalloc.Options{}, c.Blends(), run)
 
 	run.Begin("emit")
 	spillBase := (c.Shader.ScratchSize + 3) &^ 3
@@ -218,24 +222,4 @@ func (c *compiler) generate(p *mali.Program, name maliabi.ProgramName) {
 	c.entries = append(c.entries, maliabi.ValhallProgram(stage, name, offset, counted.WorkRegisters(), maliabi.RegisterMask(preloaded)))
 	addProgram(&c.stats, counted)
 	c.stats.Spills, c.stats.Fills = c.stats.Spills+e.spills, c.stats.Fills+e.fills
-}
-
-func (c *compiler) allocate(f *regalloc.Func) *regalloc.Result {
-	c.run.Begin("schedule")
-	// Constants need a register beyond the values that are live.
-	limit := machine.Capacity(0) - 1
-	if c.Blends() > 1 {
-		limit = 0 // every colour leaves from r0, so each is best computed after the last has gone
-	}
-	if c.allocator.Analyze(f, machine) > limit && c.scheduler.Schedule(f, machine, &c.allocator, sched.Options{Limit: limit}) {
-		c.allocator.Analyze(f, machine)
-	}
-	c.run.Begin("allocate")
-	allocation := c.allocator.Allocate(regalloc.Options{ForceSpills: c.run.ForceSpill})
-	if c.run.Check {
-		if err := regalloc.Check(f, machine, allocation); err != nil {
-			panic(err)
-		}
-	}
-	return allocation
 }

@@ -10,9 +10,7 @@ import (
 	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
-// Emission flattens an allocated program into machine instructions. Blocks that
-// are still empty are jumped past, and a branch is turned round where that lets
-// it fall through, so "if c { break }" is one instruction.
+// Emission flattens an allocated program into machine instructions.
 
 // An instruction is a machine instruction with what the passes after emission need.
 type instruction struct {
@@ -37,17 +35,18 @@ type emitter struct {
 	spillBase     uint32 // in bytes of thread-local memory
 	spills, fills int
 
-	leadsTo []int32 // by block: itself, or if it is empty, where to go instead
-	starts  []int32 // by block: the index of its first instruction
+	route  mali.Route
+	starts []int32 // by block: the index of its first instruction
 }
 
 func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint32) {
 	e.legalizer, e.code, e.joins, e.spillBase, e.spills, e.fills = l, e.code[:0], 0, spillBase, 0, 0
-	f, moves := &l.f, allocation.Moves
-	e.skipEmptyBlocks(moves)
+	f, moves := &l.Func, allocation.Moves
+	e.route.Plan(f, moves)
+	e.starts = slices.Grow(e.starts[:0], len(f.Blocks))[:len(f.Blocks)]
 	for b, block := range f.Blocks {
 		e.starts[b] = int32(len(e.code))
-		if e.leadsTo[b] != int32(b) {
+		if !e.route.Visits(int32(b)) {
 			continue
 		}
 		for pos := block.Start + 1; pos < block.End; pos++ {
@@ -58,7 +57,7 @@ func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint
 				e.emitSelected(in)
 			}
 		}
-		e.emitExit(int32(b))
+		e.emitExit(&block, e.route.Exit(int32(b)))
 	}
 	e.delayAlphaTest()
 	e.linkBranches()
@@ -74,60 +73,17 @@ func (e *emitter) delayAlphaTest() {
 	}
 }
 
-func (e *emitter) skipEmptyBlocks(moves []regalloc.Move) {
-	f := &e.f
-	n := len(f.Blocks)
-	e.leadsTo, e.starts = slices.Grow(e.leadsTo[:0], n)[:n], slices.Grow(e.starts[:0], n)[:n]
-	clear(e.leadsTo)
-	for b := int32(n - 1); b >= 0; b-- {
-		block := &f.Blocks[b]
-		empty := b > 0 && block.Succs[0] != regalloc.NoBlock && block.Succs[1] == regalloc.NoBlock
-		for ; len(moves) > 0 && moves[len(moves)-1].Before() >= int(block.Start); moves = moves[:len(moves)-1] {
-			empty = false
-		}
-		for pos := block.Start + 1; pos < block.End-1 && empty; pos++ {
-			empty = f.Insts[pos].Kind == regalloc.Dead
-		}
-		switch succ := block.Succs[0]; {
-		case e.leadsTo[b] == b: // a loop's header, marked below
-		case empty && succ > b:
-			e.leadsTo[b] = e.leadsTo[succ]
-		case empty && succ < b && e.isArm(b): // where lanes join, they must wait for each other before the next trip
-			e.leadsTo[b] = succ
-		default:
-			e.leadsTo[b] = b
-		}
-		if succ := block.Succs[0]; succ != regalloc.NoBlock && succ <= b {
-			e.leadsTo[succ] = succ
-		}
-	}
-}
-
-// isArm reports whether b is reached only by a branch just before it, or before the arm just before it.
-func (e *emitter) isArm(b int32) bool {
-	return e.f.Blocks[b-1].Succs[1] != regalloc.NoBlock || b >= 2 && e.f.Blocks[b-2].Succs[1] == b
-}
-
-// emitExit ends block b with the branches that it needs.
-func (e *emitter) emitExit(b int32) {
-	block, following := &e.f.Blocks[b], b+1
-	for int(following) < len(e.leadsTo) && e.leadsTo[following] != following {
-		following++
-	}
-	if block.Succs[0] == regalloc.NoBlock {
-		return
-	}
-	to := e.leadsTo[block.Succs[0]]
-	if block.Succs[1] != regalloc.NoBlock && e.leadsTo[block.Succs[1]] != to {
-		branch := e.emitSelected(&e.f.Insts[block.End-1])
-		if branch.target = e.leadsTo[block.Succs[1]]; branch.target == following {
+// emitExit ends a block with the branches that it needs.
+func (e *emitter) emitExit(block *regalloc.Block, exit mali.Exit) {
+	if exit.Branch != regalloc.NoBlock {
+		branch := e.emitSelected(&e.Insts[block.End-1])
+		if branch.target = exit.Branch; exit.Inverted {
 			branch.Flags ^= isa.IfZero
-			branch.target, to = to, following
 		}
 	}
-	if to != following {
+	if exit.Jump != regalloc.NoBlock {
 		jump := isa.Inst{Op: isa.BranchZ, Src: [4]isa.Src{isa.Zero()}, Modifiers: isa.Modifiers{Flags: isa.IfZero}}
-		e.add(jump).target = to
+		e.add(jump).target = exit.Jump
 	}
 }
 
@@ -159,8 +115,8 @@ func (e *emitter) add(in isa.Inst) *instruction {
 
 // emitSelected fills in the registers of a selected instruction, in the order of addOperands.
 func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
-	selected := &e.program.Insts[in.ID]
-	info, uses := selected.Op.Info(), e.f.Uses(in)
+	selected := &e.Program.Insts[in.ID]
+	info, uses := selected.Op.Info(), e.Uses(in)
 	e.code = append(e.code, instruction{})
 	out := &e.code[len(e.code)-1]
 	out.Op, out.Src, out.Modifiers = selected.Op, e.srcs[in.ID], selected.Modifiers
@@ -168,7 +124,7 @@ func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
 		out.reads |= 1 << (uses[i].Reg % 64)
 	}
 	if selected.DestCount > 0 {
-		out.Dest = isa.Reg(e.f.Defs(in)[0].Reg)
+		out.Dest = isa.Reg(e.Defs(in)[0].Reg)
 		out.writes = (1<<selected.DestCount - 1) << out.Dest
 	}
 	if info.IsMessage() {

@@ -3,73 +3,39 @@ package valhall
 import (
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
-	"github.com/shaderd/shaderd/internal/intmap"
 	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
 // Legalising turns a selected program into the register allocator's table.
 //
 // An instruction can read two words that are not registers, under the rules of
-// isa.FAU. Any other constant or uniform becomes a value that the allocator
-// loads where it is needed, and keeps for as long as there is a register to spare.
+// isa.FAU. Any other constant or uniform needs a register.
 
-// machine is Valhall's registers. A program that keeps to the two ends of the
-// file runs with twice the threads.
-var machine = regalloc.NewMachine(
-	[]regalloc.Class{{Units: regalloc.Range(0, isa.NumRegs), Size: 1, VectorAlign: 2}},
-	regalloc.Range(0, 16).Union(regalloc.Range(48, 16)),
-	regalloc.Range(0, isa.NumRegs),
-)
-
-// regLink holds the address that a blend shader returns to.
-const regLink isa.Reg = 48
+var machine = mali.NewMachine(2)
 
 type legalizer struct {
-	program *mali.Program
-	push    *mali.Push
-	f       regalloc.Func
+	mali.Table
+	push *mali.Push
 	// srcs holds the sources of each instruction, with the numbers of registers left out.
 	srcs [][4]isa.Src
-	// loadable lists, from the first value after the program's own, the constants and uniforms that need registers.
-	loadable []mali.Src
-	values   intmap.Map[regalloc.Value]
 }
 
 func (l *legalizer) legalize(p *mali.Program, push *mali.Push) {
-	l.program, l.push, l.srcs, l.loadable = p, push, l.srcs[:0], l.loadable[:0]
-	l.values.Reset()
-	f := &l.f
-	f.Reset()
-	f.Values = append(f.Values, make([]regalloc.ValueInfo, p.NumValues()-1)...)
-
+	l.push, l.srcs = push, l.srcs[:0]
+	l.Begin(p)
 	for n := range p.Blocks {
 		b := &p.Blocks[n]
-		f.StartBlock()
-		if n == 0 {
-			for r, v := range p.Preloads {
-				if v != 0 {
-					f.Def(v).Fix(regalloc.Reg(r))
-				}
-			}
-		}
-		for i := range regalloc.Value(b.Phis) {
-			f.Def(b.FirstPhi + i)
-		}
+		l.Open(b)
 		for id := b.Start; id < b.End; id++ {
 			in := &p.Insts[id]
 			if in.Op == isa.BranchZ {
-				f.EndBlock(id, b.Succs[0], b.Succs[1])
+				l.EndBlock(id, b.Succs[0], b.Succs[1])
 			} else {
-				f.Add(regalloc.Inst{ID: id, Reads: in.Reads, Writes: in.Writes})
+				l.Add(regalloc.Inst{ID: id, Reads: in.Reads, Writes: in.Writes})
 			}
 			l.addOperands(in, int(id) == len(p.Insts)-1)
 		}
-		if b.Succs[1] == regalloc.NoBlock {
-			f.EndBlock(0, b.Succs[0], regalloc.NoBlock)
-			for _, arg := range p.Args(b) {
-				f.Use(l.value(arg))
-			}
-		}
+		l.Close(b)
 	}
 }
 
@@ -78,8 +44,8 @@ func (l *legalizer) addOperands(in *mali.Inst, last bool) {
 	l.srcs = append(l.srcs, [4]isa.Src{})
 	srcs := &l.srcs[len(l.srcs)-1]
 	l.chooseSources(in, srcs)
-	f, info := &l.f, in.Op.Info()
-	var lanes [16]regalloc.Value
+	f, info := &l.Func, in.Op.Info()
+	var lanes [mali.BlendClobbers]regalloc.Value
 	switch {
 	case in.DestCount == 1:
 		def := f.Def(in.Dest)
@@ -97,11 +63,11 @@ func (l *legalizer) addOperands(in *mali.Inst, last bool) {
 	case in.Op == isa.Blend && !last:
 		// It may call a blend shader, which is free to overwrite these.
 		f.DefVector(0, lanes[:]...).Fix(0)
-		f.Def(0).Fix(regalloc.Reg(regLink))
+		f.Def(0).Fix(regalloc.Reg(mali.RegLink))
 	}
 	if in.StagingCount > 0 {
-		for i, src := range l.program.Staging(in) {
-			lanes[i] = l.value(src)
+		for i, src := range l.Program.Staging(in) {
+			lanes[i] = l.Value(src)
 		}
 		if staging := f.UseVector(0, lanes[:in.StagingCount]...); in.Op == isa.Blend {
 			staging.Fix(0)
@@ -111,35 +77,13 @@ func (l *legalizer) addOperands(in *mali.Inst, last bool) {
 		switch src := &srcs[n]; {
 		case src.Kind != isa.Register:
 		case info.Srcs[n].Words(src.Swizzle) == 2:
-			f.UseVector(0, l.value(in.Src[n]), l.value(in.Src[mali.HighWord]))
+			f.UseVector(0, l.Value(in.Src[n]), l.Value(in.Src[mali.HighWord]))
 		case in.Op == isa.ATest && n == 0, in.Op == isa.Blend:
-			f.Use(l.value(in.Src[n])).Fix(regalloc.Reg(mali.RegCoverage))
+			f.Use(l.Value(in.Src[n])).Fix(regalloc.Reg(mali.RegCoverage))
 		default:
-			f.Use(l.value(in.Src[n]))
+			f.Use(l.Value(in.Src[n]))
 		}
 	}
-}
-
-func loadableKey(src mali.Src) uint64 { return uint64(src.Kind)<<32 | uint64(src.Bits) }
-
-// value returns the value that holds a source's word in a register.
-func (l *legalizer) value(src mali.Src) regalloc.Value {
-	if src.Kind == mali.Temp {
-		return src.Value()
-	}
-	v, ok := l.values.Get(loadableKey(src))
-	if !ok {
-		v = l.f.NewValue(regalloc.ValueInfo{Remat: true})
-		l.values.Set(loadableKey(src), v)
-		l.loadable = append(l.loadable, src)
-	}
-	return v
-}
-
-// loaded reports whether an earlier instruction needed src in a register, where it may still be.
-func (l *legalizer) loaded(src mali.Src) bool {
-	_, ok := l.values.Get(loadableKey(src))
-	return ok
 }
 
 // chooseSources decides which sources go through the FAU port, and which need registers.
@@ -223,7 +167,7 @@ func toImmediate(in *mali.Inst, n int) bool {
 
 // shareNegation lets a float constant use the register of its negative.
 func (l *legalizer) shareNegation(operand *isa.Operand, src *mali.Src, register *isa.Src) {
-	if operand.Flags&isa.Neg != 0 && *src == mali.Int(src.Bits) && !l.loaded(*src) && l.loaded(mali.Int(src.Bits^1<<31)) {
+	if operand.Flags&isa.Neg != 0 && *src == mali.Int(src.Bits) && !l.Loaded(*src) && l.Loaded(mali.Int(src.Bits^1<<31)) {
 		src.Bits ^= 1 << 31
 		register.Flags = isa.Neg
 	}
@@ -237,7 +181,7 @@ func (l *legalizer) admit(in *mali.Inst, direct []isa.Src, srcs *[4]isa.Src) {
 		switch src := in.Src[n]; {
 		case src.Kind == mali.Special && in.Op.Info().Srcs[n].Bits == 64:
 			return 0
-		case l.loaded(src):
+		case l.Loaded(src):
 			return 3
 		case src.Kind == mali.Const:
 			return 2
@@ -288,13 +232,13 @@ func (l *legalizer) placeUniforms(in *mali.Inst, direct []isa.Src, uniforms int)
 }
 
 func (l *legalizer) loadedWord(w mali.Word) bool {
-	return l.loaded(mali.Src{Kind: mali.Uniform, Bits: uint32(w)})
+	return l.Loaded(mali.Src{Kind: mali.Uniform, Bits: uint32(w)})
 }
 
 // load returns the instruction, less its destination, that makes a loadable value.
 func (l *legalizer) load(v regalloc.Value) isa.Inst {
 	in := isa.Inst{Op: isa.Mov}
-	switch src := l.loadable[int(v)-l.program.NumValues()]; src.Kind {
+	switch src := l.Loadable(v); src.Kind {
 	case mali.Uniform:
 		in.Src[0] = isa.U(l.push.Place(mali.Word(src.Bits)))
 	case mali.Special:

@@ -7,7 +7,6 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/ir"
-	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
 // Buffers are read through their descriptors. Everything else, and every store
@@ -43,27 +42,6 @@ func (c *compiler) handle(descriptor ir.Ref) mali.Src {
 	return c.Add(c.Get(dynamic), table<<24|slot)
 }
 
-// byteOffset returns the whole offset of an access.
-func (c *compiler) byteOffset(in *ir.Inst) mali.Src {
-	if in.Args[1] == ir.None {
-		return mali.Int(in.Imm)
-	}
-	return c.Add(c.Get(in.Args[1]), in.Imm)
-}
-
-// stateOf returns the kind of memory that an operation accesses.
-func stateOf(op ir.Op) regalloc.State {
-	switch op {
-	case ir.OpLoadUniform:
-		return 0
-	case ir.OpLoadShared, ir.OpStoreShared, ir.OpAtomicShared:
-		return mali.Shared
-	case ir.OpLoadScratch, ir.OpStoreScratch:
-		return mali.Scratch
-	}
-	return mali.Memory
-}
-
 // addressOf returns where an access goes, with a displacement from lowest to highest.
 func (c *compiler) addressOf(in *ir.Inst, lowest, highest int32) address {
 	fits := lowest <= int32(in.Imm) && int32(in.Imm) <= highest
@@ -80,14 +58,14 @@ func (c *compiler) addressOf(in *ir.Inst, lowest, highest int32) address {
 	}
 	index := in.Args[1]
 	if !fits {
-		return c.indexed(base, c.byteOffset(in), 0)
+		return c.indexed(base, c.ByteOffset(in), 0)
 	}
 	if base.offset = int32(in.Imm); index == ir.None {
 		return base
 	}
-	topic := mali.TopicAddress + mali.Topic(stateOf(in.Op))
+	topic := mali.TopicAddress + mali.Topic(mali.StateOf(in.Op))
 	if low, ok := c.Recall(topic, uint32(index)); ok && base.high.Kind == mali.Absent {
-		return address{low, next(low), base.offset}
+		return address{low, low.Next(1), base.offset}
 	}
 	scaled, shift := index, uint32(0)
 	if def := c.Shader.Def(index); def.Op == ir.OpShl {
@@ -98,12 +76,6 @@ func (c *compiler) addressOf(in *ir.Inst, lowest, highest int32) address {
 	at := c.indexed(base, c.Get(scaled), shift)
 	c.Remember(topic, uint32(index), at.low)
 	return at
-}
-
-// next returns the upper word of a 64-bit result.
-func next(low mali.Src) mali.Src {
-	low.Bits++
-	return low
 }
 
 // indexed adds index<<shift to an address. The index is signed: with a constant
@@ -117,13 +89,13 @@ func (c *compiler) indexed(base address, index mali.Src, shift uint32) address {
 func (c *compiler) bufferAddress(in *ir.Inst, offsetFits bool) address {
 	handle := c.handle(in.Args[0])
 	if in.Args[1] != ir.None || !offsetFits || handle.Kind != mali.Const {
-		return addressIn(c.Send(isa.LeaBuffer, 2, nil, c.byteOffset(in), handle), 0)
+		return addressIn(c.Send(isa.LeaBuffer, 2, nil, c.ByteOffset(in), handle), 0)
 	}
 	low, ok := c.Recall(mali.TopicBuffer, handle.Bits)
 	if !ok {
 		low = c.Remember(mali.TopicBuffer, handle.Bits, c.Send(isa.LeaBuffer, 2, nil, mali.Int(0), handle).Out(0))
 	}
-	return address{low, next(low), int32(in.Imm)}
+	return address{low, low.Next(1), int32(in.Imm)}
 }
 
 func (c *compiler) selectLoad(v ir.Value, in *ir.Inst) {
@@ -132,7 +104,7 @@ func (c *compiler) selectLoad(v ir.Value, in *ir.Inst) {
 	var load *mali.Inst
 	if in.Op == ir.OpLoadUniform || in.Op == ir.OpLoadBuffer {
 		op, _ := isa.LdBufferI8.Sized(bytes)
-		load = c.Send(op, words, nil, c.byteOffset(in), c.handle(in.Args[0]))
+		load = c.Send(op, words, nil, c.ByteOffset(in), c.handle(in.Args[0]))
 	} else {
 		op, _ := isa.LoadI8.Sized(bytes)
 		load = c.access(op, words, nil, c.addressOf(in, math.MinInt16, math.MaxInt16))
@@ -145,16 +117,11 @@ func (c *compiler) selectLoad(v ir.Value, in *ir.Inst) {
 	case 2:
 		load.Lane = isa.HalfToWord
 	}
-	if in.Flags&ir.Volatile != 0 {
-		load.Writes = stateOf(in.Op)
-	} else if in.Flags&ir.ReadOnly == 0 {
-		load.Reads = stateOf(in.Op)
-	}
 	c.Unpack(v, load)
 }
 
 func accessOf(op ir.Op) isa.Access {
-	if stateOf(op) == mali.Scratch {
+	if mali.StateOf(op) == mali.Scratch {
 		return isa.AccessForced
 	}
 	return isa.AccessGlobal
@@ -164,46 +131,34 @@ func (c *compiler) selectStore(in *ir.Inst) {
 	data := in.Args[2]
 	op, _ := isa.StoreI8.Sized(data.Lanes() * int(c.Shader.SizeOf(data).Bytes()))
 	store := c.access(op, 0, c.Pack(make([]mali.Src, 0, 4), data), c.addressOf(in, math.MinInt16, math.MaxInt16))
-	store.Access, store.Writes = accessOf(in.Op), stateOf(in.Op)
+	store.Access, store.Writes = accessOf(in.Op), mali.StateOf(in.Op)
 }
 
 // selectAtomic selects an atomic operation on a word, with the data in the IR's operands 2 and 3.
 func (c *compiler) selectAtomic(v ir.Value, in *ir.Inst, at address) {
 	which, data := ir.AtomicOp(in.Aux), c.Get(in.Args[2])
-	code := [...]isa.Atomic{
-		ir.AtomicAdd: isa.AtomicAdd, ir.AtomicIMin: isa.AtomicSMin, ir.AtomicIMax: isa.AtomicSMax,
-		ir.AtomicUMin: isa.AtomicUMin, ir.AtomicUMax: isa.AtomicUMax,
-		ir.AtomicAnd: isa.AtomicAnd, ir.AtomicOr: isa.AtomicOr, ir.AtomicXor: isa.AtomicXor,
-		ir.AtomicExchange: isa.AtomicExchange, ir.AtomicCompareExchange: isa.AtomicExchange,
-	}[which]
-
+	code := mali.AtomicCode(which)
 	var out *mali.Inst
-	switch short, ok := withoutOperand(which, data); {
+	switch short, ok := mali.WithoutOperand(which, data); {
 	case ok:
 		out, code = c.access(isa.Atom1Return, 1, nil, at), short
 	case which == ir.AtomicCompareExchange:
 		out = c.access(isa.AtomReturn, 1, []mali.Src{data, c.Get(in.Args[3])}, at)
 		out.Flags = isa.Compare
-	case c.Unused(v) && which != ir.AtomicExchange:
+	case c.Uses(v) == 0 && which != ir.AtomicExchange:
 		out = c.access(isa.Atom, 0, []mali.Src{data}, at)
 	default:
 		out = c.access(isa.AtomReturn, 1, []mali.Src{data}, at)
 	}
-	out.Atomic, out.Writes = code, stateOf(in.Op)
+	out.Atomic, out.Writes = code, mali.StateOf(in.Op)
 	c.Set(v, 0, out.Out(0))
 }
 
-// withoutOperand returns the form of an atomic whose operand is implied, if there is one.
-func withoutOperand(which ir.AtomicOp, data mali.Src) (isa.Atomic, bool) {
-	switch {
-	case which == ir.AtomicAdd && data.Is(math.MaxUint32):
-		return isa.AtomicDec, true
-	case which == ir.AtomicAdd:
-		return isa.AtomicInc, data.Is(1)
-	case which == ir.AtomicUMax:
-		return isa.AtomicUMax1, data.Is(1)
-	case which == ir.AtomicIMax:
-		return isa.AtomicSMax1, data.Is(1)
-	}
-	return isa.AtomicOr1, which == ir.AtomicOr && data.Is(1)
+// SampleEntry implements mali.Arch.
+func (c *compiler) SampleEntry(sample mali.Src) mali.Src {
+	entry := c.Emit(isa.ShAddXU64, mali.FAU(isa.SamplePositions), c.Part(sample, isa.W0))
+	entry.Imm = 2
+	load := c.access(isa.LoadI32, 1, nil, addressIn(entry, 0))
+	load.Flags = isa.Unsigned
+	return load.Out(0)
 }

@@ -123,30 +123,14 @@ func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
 // texelOffsets packs four bytes: the offsets in x and y, that in z or else the
 // sample, and the level of a fetch.
 func (c *compiler) texelOffsets(operands []ir.Ref, which ir.TexOp) mali.Src {
-	var parts [4]ir.Ref
-	if offset := operands[ir.TexOffset]; offset != ir.None {
-		for i := range offset.Lanes() {
-			parts[i] = offset.Lane(i)
-		}
-	}
+	parts := mali.TexelOffsets(operands)
 	if sample := operands[ir.TexSampleIndex]; sample != ir.None {
 		parts[2] = sample
 	}
 	if which == ir.TexFetch {
 		parts[3] = operands[ir.TexLod]
 	}
-	word := mali.Int(0)
-	for i, part := range parts {
-		if part != ir.None && c.Get(part).Kind == mali.Const {
-			word.Bits |= c.Get(part).Bits & 0xFF << (8 * i)
-		}
-	}
-	for i, part := range parts {
-		if part != ir.None && c.Get(part).Kind != mali.Const {
-			word = c.Do(isa.LShiftOrI32, c.Part(c.Get(part), isa.B0), mali.Byte(8*uint32(i)), word)
-		}
-	}
-	return word
+	return c.PackBytes(parts)
 }
 
 // gradient turns derivatives into the two words that TEX_SINGLE takes in place of a level.
@@ -162,6 +146,14 @@ func (c *compiler) gradient(t *texture, dx, dy ir.Ref) *mali.Inst {
 func (c *compiler) queryLOD(v ir.Value, t *texture, coordinates []mali.Src) {
 	for lane, flags := range [2]isa.Flags{isa.ForceDelta, isa.ForceDelta | isa.NoLODClamp} {
 		fixed := c.sample(isa.TexGradient, t, 0b1, coordinates, flags).Out(0)
-		c.Set(v, lane, c.Mul(c.Do(isa.S16ToF32, c.Part(fixed, isa.H0)), mali.Float(1.0/256)))
+		c.Set(v, lane, c.FromFixedLOD(fixed))
 	}
+}
+
+// CubeFace implements mali.Arch.
+func (c *compiler) CubeFace(direction [3]mali.Src) (fitted [3]mali.Src, major, face mali.Src) {
+	for i, lane := range direction {
+		fitted[i] = c.Fit(isa.CubeFace1, i, lane)
+	}
+	return fitted, c.Do(isa.CubeFace1, fitted[:]...), c.Do(isa.CubeFace2, fitted[:]...)
 }

@@ -1,0 +1,171 @@
+// Package bifrost compiles for Mali Bifrost GPUs, architecture v7.
+//
+// A shader passes through these steps, each of them linear:
+//
+//	lower       scalar IR with the operations that the GPU has (internal/lower)
+//	select      SSA instructions (package mali, with the messages selected here)
+//	legalize    Bifrost's own instructions, each within the limits of a tuple
+//	schedule    only blocks with too many values live for full occupancy (internal/sched)
+//	allocate    registers, moves and spills (internal/regalloc)
+//	emit        runs of instructions, and the branches between them
+//	pack        tuples and clauses, with passthroughs, ports and constants
+//	scoreboard  slots, waits, and the end of helpers
+//	assemble    bytes (package isa)
+package bifrost
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/regalloc"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+var caps = lower.Caps{
+	Lacks: []ir.Op{
+		ir.OpFSqrt, ir.OpFPow, ir.OpFFract, ir.OpFDot, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh, ir.OpUMulHigh,
+	},
+	SubgroupSize:  isa.WarpSize,
+	PixelCoord:    true,
+	FuseFMA:       true,
+	Scalar:        true,
+	SelectBytes:   256,
+	FoldOffsets:   true,
+	MergeAccesses: true,
+}
+
+var (
+	traits  = mali.Traits{Warp: common.Subgroup8, ReadPorts: 3, QuickLogic: true, PageWords: isa.MaxPushWords}
+	machine = mali.NewMachine(1)
+)
+
+// A compiler holds every step's memory.
+type compiler struct {
+	mali.Selector
+	name string
+
+	lowerer  lower.Lowerer
+	liveness ir.Liveness
+	program  mali.Program
+	varyings varyings
+	early    earlyMessages
+
+	catalog   catalog
+	legalizer legalizer
+	emitter   emitter
+	packer    packer
+	waiter    waiter
+	assembler assembler
+}
+
+// Compile implements target.Compiler.
+func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
+	lowered := c.lowerer.Lower(s, &caps, run)
+
+	run.Begin("select")
+	c.Begin(lowered, c, traits)
+	c.varyings.reset(lowered)
+	c.early.reset()
+	c.liveness.Analyze(lowered)
+	c.Select(&c.program, c.liveness.Lanes)
+	messages := c.sendEarly()
+	run.Show(&c.program)
+
+	run.Begin("legalize")
+	l, e := &c.legalizer, &c.emitter
+	l.legalize(&c.program, &c.catalog, &c.Push)
+	allocation := l.Allocate(machine, regalloc.Options{Rotate: true}, c.Blends(), run)
+
+	run.Begin("emit")
+	spillBase := (lowered.ScratchSize + 3) &^ 3
+	e.emit(l, allocation, spillBase)
+
+	run.Begin("pack")
+	code := c.packer.pack(e)
+
+	run.Begin("scoreboard")
+	entryWait := c.waiter.mark(code)
+	if lowered.Stage == ir.Fragment {
+		endHelpers(code.clauses)
+	}
+
+	run.Begin("assemble")
+	bytes := c.assembler.assemble(code)
+
+	m := c.describe(code, e.liveOnEntry())
+	m.Messages, m.WaitForDepth, m.WaitForColor = messages, entryWait>>isa.DepthSlot&1 != 0, entryWait>>isa.ColorSlot != 0
+	if allocation.Slots > 0 {
+		m.ScratchSize = int(spillBase) + 4*allocation.Slots
+	}
+	stats := figures(&code.stats, m.Programs[0].WorkRegisters)
+	stats.CodeBytes, stats.Spills, stats.Fills = len(bytes), e.spills, e.fills
+	stats.UnmergedArrayBytes, stats.ArrayBytes = c.lowerer.UnmergedArrayBytes, c.lowerer.ArrayBytes
+	return target.Program{Code: slices.Clone(bytes), Metadata: m, Stats: stats}
+}
+
+func (c *compiler) describe(code *packed, preloaded uint64) *maliabi.Metadata {
+	const onlyInLargeFile = 0xFFFF_FFFF << 16
+	m, registers := c.Describe(c.name), isa.NumRegs/2
+	c.Linkage.Describe(m, c.varyings.describe)
+	m.FirstImageAttribute = int(c.varyings.firstImage)
+	blends := m.Blend
+	for i := range code.clauses {
+		cl := &code.clauses[i]
+		if cl.touches&onlyInLargeFile != 0 {
+			registers = isa.NumRegs
+		}
+		if cl.Message == isa.BlendMessage && cl.Flow != isa.End {
+			blends[0].ReturnOffset, blends = int(code.clauses[i+1].offset), blends[1:]
+		}
+	}
+	if m.Stage == abi.Fragment {
+		preloaded |= 1 << mali.RegCoverage // for a blend shader
+	}
+	m.Programs = []maliabi.Program{maliabi.BifrostProgram(m.Stage, registers, maliabi.RegisterMask(preloaded))}
+	return m
+}
+
+// SelectMessage implements mali.Arch.
+func (c *compiler) SelectMessage(v ir.Value, in *ir.Inst) {
+	switch op := in.Op; {
+	case op == ir.OpLoadInput && c.Shader.Stage == ir.Vertex:
+		c.loadAttribute(v, &c.Shader.Inputs[in.Imm])
+	case op == ir.OpLoadInput:
+		c.loadVarying(v, in, &c.Shader.Inputs[in.Imm])
+	case op == ir.OpStoreOutput:
+		c.noteOutput(v, in.Args[0], &c.Shader.Outputs[in.Imm])
+	case op == ir.OpLoadBuiltin:
+		c.Set(v, 0, c.vertexBuiltin(ir.Builtin(in.Imm)))
+	case op == ir.OpTexture:
+		c.selectTexture(v, in)
+	case op.LoadsMemory():
+		c.selectLoad(v, in)
+	case op.StoresMemory():
+		c.selectStore(in)
+	case op.AccessesMemory():
+		c.selectAtomic(v, in, c.addressOf(in))
+	case op >= ir.OpLoadImage && op <= ir.OpAtomicImage:
+		c.selectImage(v, in)
+	default:
+		panic("bifrost: " + op.String() + " was not lowered")
+	}
+}
+
+// send selects one of Bifrost's own instructions. A source that is Absent is not read.
+func (c *compiler) send(op isa.Op, mods isa.Mods, results int, staging []mali.Src, srcs ...mali.Src) *mali.Inst {
+	return c.sendIndexed(op, mods, [2]uint8{}, results, staging, srcs...)
+}
+
+// sendIndexed is send for an instruction with immediates.
+func (c *compiler) sendIndexed(op isa.Op, mods isa.Mods, imm [2]uint8, results int, staging []mali.Src, srcs ...mali.Src) *mali.Inst {
+	out := c.Send(mali.Native, results, staging, srcs...)
+	out.Imm = int32(c.catalog.native(nativeKey{mods, op, imm}))
+	return out
+}

@@ -1,0 +1,91 @@
+package bifrost
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Before a fragment shader starts, the hardware can load two varyings, or read
+// textures at them, into r0-r3 and r4-r7. Those take no instruction, and no thread waits for them.
+
+const (
+	maxEarlyMessages = 2
+	earlyRegisters   = 4 // each
+)
+
+type earlyMessages struct{ offers []offer }
+
+// An offer is a selected message that could be sent early.
+type offer struct {
+	maliabi.Message
+	value ir.Value
+	inst  int
+	uses  int
+}
+
+func (e *earlyMessages) reset() { e.offers = e.offers[:0] }
+
+// offerEarly notes the instruction just selected, which computes v.
+func (c *compiler) offerEarly(v ir.Value, m maliabi.Message) {
+	if c.InFirstBlock() && !c.Shader.SampleShading {
+		c.early.offers = append(c.early.offers, offer{m, v, len(c.program.Insts) - 1, c.Uses(v)})
+	}
+}
+
+// absorb notes that one use of a varying loads it for itself.
+func (e *earlyMessages) absorb(v ir.Value) {
+	for i := range e.offers {
+		if e.offers[i].value == v {
+			e.offers[i].uses--
+		}
+	}
+}
+
+func (e *earlyMessages) textures() (n int) {
+	for i := range e.offers {
+		if e.offers[i].Operation == maliabi.SampleAtVarying {
+			n++
+		}
+	}
+	return n
+}
+
+// worth orders offers by the work that they take out of the shader.
+func (o *offer) worth() int {
+	switch {
+	case o.uses <= 0:
+		return 0
+	case o.Operation == maliabi.SampleAtVarying:
+		return 2 * earlyRegisters
+	}
+	return o.Components
+}
+
+// sendEarly replaces the best offers by preloaded registers, and returns them for the metadata.
+func (c *compiler) sendEarly() (messages []maliabi.Message) {
+	for n := range maxEarlyMessages {
+		best := &offer{}
+		for i := range c.early.offers {
+			if o := &c.early.offers[i]; o.worth() > best.worth() {
+				best = o
+			}
+		}
+		if best.uses == 0 {
+			break
+		}
+		in := &c.program.Insts[best.inst]
+		best.uses, best.Register = 0, n*earlyRegisters
+		best.Skip = best.Operation == maliabi.SampleAtVarying && in.Flags&common.Skip != 0
+		for lane := range in.DestCount {
+			c.program.Preloads[best.Register+int(lane)] = in.Dest + regalloc.Value(lane)
+		}
+		if *in = (mali.Inst{Op: common.Nop}); messages == nil {
+			messages = make([]maliabi.Message, 0, maxEarlyMessages)
+		}
+		messages = append(messages, best.Message)
+	}
+	return messages
+}

@@ -1,0 +1,242 @@
+package bifrost
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Emission gives instructions their registers, adds the allocator's moves, and
+// lays them out as runs. It also finds which registers are live after each run,
+// since a result that only the next tuple reads need not be written.
+
+// An entry is an instruction's place in a run, with all that decides what it may move past.
+type entry struct {
+	reads, writes uint64 // registers
+	inst          uint32
+	loads, stores regalloc.State
+	units         unitSet
+	sends         bool
+}
+
+// A run is entries that execute together. Only its last can branch.
+type run struct {
+	start, end      uint32
+	target          int32 // a block, then a run; or noRun
+	jumps, isJoin   bool  // it never falls through; something branches to it
+	reads, writes   uint64
+	liveIn, liveOut uint64
+}
+
+const noRun = -1
+
+type emitter struct {
+	*legalizer
+	entries       []entry
+	runs          []run
+	spillBase     uint32 // in bytes of thread-local memory
+	spills, fills int
+
+	route  mali.Route
+	starts []int32 // by block: its run
+	move   shapeID
+}
+
+func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint32) {
+	e.legalizer, e.entries, e.runs, e.spillBase, e.spills, e.fills = l, e.entries[:0], e.runs[:0], spillBase, 0, 0
+	e.move = e.catalog.recipe(&mali.Inst{Op: common.Mov}).shape
+	moves := allocation.Moves
+	e.route.Plan(&l.Func, moves)
+	e.starts = slices.Grow(e.starts[:0], len(l.Blocks))[:len(l.Blocks)]
+	for b, block := range l.Blocks {
+		if !e.route.Visits(int32(b)) {
+			continue
+		}
+		e.starts[b] = int32(len(e.runs))
+		e.startRun()
+		for pos := block.Start + 1; pos < block.End; pos++ {
+			in := &l.Insts[pos]
+			selected := in.Kind == regalloc.Plain && in.ID != noInstruction
+			if selected {
+				e.origin = l.insts[in.ID].origin
+			}
+			for ; len(moves) > 0 && moves[0].Before() == int(pos); moves = moves[1:] {
+				e.emitMove(&moves[0])
+			}
+			if selected {
+				e.emitSelected(in)
+			}
+		}
+		e.emitExit(&block, e.route.Exit(int32(b)))
+	}
+	for i := range e.runs {
+		if r := &e.runs[i]; r.target != noRun {
+			r.target = e.starts[r.target]
+			e.runs[r.target].isJoin = true
+		}
+	}
+	e.findLiveRegisters()
+}
+
+func (e *emitter) startRun() {
+	e.runs = append(e.runs, run{start: uint32(len(e.entries)), end: uint32(len(e.entries)), target: noRun})
+}
+
+func (e *emitter) emitExit(block *regalloc.Block, exit mali.Exit) {
+	if exit.Branch != regalloc.NoBlock {
+		in := &e.Insts[block.End-1]
+		if branch := &e.insts[in.ID]; exit.Inverted {
+			condition := e.catalog.shapes[branch.shape].by[isa.ADD].Mods ^ (isa.EQ | isa.NE)
+			branch.shape = e.catalog.native(nativeKey{op: isa.BranchZI32, mods: condition})
+		}
+		e.emitSelected(in)
+		if e.runs[len(e.runs)-1].target = exit.Branch; exit.Jump != regalloc.NoBlock {
+			e.startRun()
+		}
+	}
+	if exit.Jump != regalloc.NoBlock {
+		e.inserted(e.catalog.native(nativeKey{op: isa.Jump})).fau.branches = true
+		e.enter(uint32(len(e.insts) - 1))
+		last := &e.runs[len(e.runs)-1]
+		last.target, last.jumps = exit.Jump, true
+	}
+}
+
+// enter appends an instruction that has its registers to the last run.
+func (e *emitter) enter(id uint32) {
+	in, r := &e.insts[id], &e.runs[len(e.runs)-1]
+	const either = mali.Memory | mali.Shared
+	if e.fenced && (in.loads|in.stores)&either != 0 {
+		in.stores |= either
+	}
+	reads, writes := in.ports|in.stagedReads, in.writes|in.stagedWrites
+	e.entries = append(e.entries, entry{reads, writes, id, in.loads, in.stores, in.units, e.catalog.shapes[in.shape].sends})
+	r.end, r.reads, r.writes = r.end+1, r.reads|reads&^r.writes, r.writes|writes
+}
+
+func registers(first regalloc.Reg, count int) uint64 { return (1<<count - 1) << (first % 64) }
+
+// emitSelected fills in an instruction's registers, in the order in which the legalizer gave them.
+func (e *emitter) emitSelected(allocated *regalloc.Inst) {
+	in, defs, uses := &e.insts[allocated.ID], e.Defs(allocated), e.Uses(allocated)
+	if in.staged > 0 {
+		in.stagedReads, uses = registers(uses[0].Reg, int(in.staged)), uses[uses[0].Len:]
+	}
+	for n, operand := range &in.operands {
+		if operand == unallocated {
+			in.read(n, uses[0].Reg)
+			uses = uses[1:]
+		}
+	}
+	switch s := &e.catalog.shapes[in.shape]; {
+	case !s.sends && len(defs) > 0:
+		in.write(defs[0].Reg, defs[len(defs)-1].Reg)
+	case s.op() == isa.Blend:
+		in.write(regalloc.Reg(mali.RegLink), regalloc.Reg(mali.RegLink))
+		in.stagedWrites = registers(0, mali.BlendClobbers)
+	case s.op() == isa.ATest: // it may send no message, so it writes through a port as well
+		in.write(regCoverage, regCoverage)
+		in.stagedWrites = in.writes
+	case len(defs) > 0:
+		in.stagedWrites = registers(defs[0].Reg, len(defs))
+	}
+	if e.catalog.shapes[in.shape].op() == isa.StCvt && in.stores == mali.Outputs {
+		in.stores = 0 // each output has memory of its own
+	}
+	e.enter(allocated.ID)
+}
+
+func (in *instruction) read(n int, r regalloc.Reg) {
+	in.operands[n], in.ports = operand(r), in.ports|registers(r, 1)
+}
+
+// write gives the result of each unit a register. They differ only for a pair.
+func (in *instruction) write(fma, add regalloc.Reg) {
+	in.dests, in.writes = [2]uint8{uint8(fma), uint8(add)}, registers(fma, 1)|registers(add, 1)
+}
+
+// inserted returns a new instruction that reads nothing.
+func (e *emitter) inserted(id shapeID) *instruction {
+	in := e.newInstruction(id)
+	in.operands = [4]operand{notRead, notRead, notRead, notRead}
+	return in
+}
+
+func (e *emitter) emitMove(m *regalloc.Move) {
+	switch m.Kind {
+	case regalloc.Copy:
+		in := e.inserted(e.move)
+		in.read(0, m.Src)
+		in.write(m.Dst, m.Dst)
+	case regalloc.Remat:
+		in, src := e.inserted(e.move), e.Loadable(m.Value)
+		in.operands[0], in.fau = firstWord, fau{words: [2]uint32{src.Bits}, kind: src.Kind, count: 1}
+		in.write(m.Dst, m.Dst)
+	case regalloc.Swap:
+		e.emitSwap(m.Dst, m.Src)
+		return
+	case regalloc.Spill:
+		in := e.spillAccess(isa.StoreI32, m.Slot)
+		in.stagedReads, in.stores = registers(m.Src, 1), mali.Scratch
+		e.spills++
+	case regalloc.Fill:
+		in := e.spillAccess(isa.LoadI32, m.Slot)
+		in.stagedWrites, in.loads = registers(m.Dst, 1), mali.Scratch
+		e.fills++
+	}
+	e.enter(uint32(len(e.insts) - 1))
+}
+
+func (e *emitter) emitSwap(a, b regalloc.Reg) {
+	xor := e.catalog.recipe(&mali.Inst{Op: common.LShiftXorI32, Src: [4]mali.Src{1: mali.Byte(0)}}).shape
+	for _, to := range [3]regalloc.Reg{a, b, a} {
+		in := e.inserted(xor)
+		in.read(0, a)
+		in.read(2, b)
+		in.write(to, to)
+		e.enter(uint32(len(e.insts) - 1))
+	}
+}
+
+func (e *emitter) spillAccess(op isa.Op, slot uint32) *instruction {
+	in, offset := e.inserted(e.catalog.native(nativeKey{op: op, mods: isa.ThreadLocal})), e.spillBase+4*slot
+	in.fau.add(mali.Const, 0, nil)
+	in.fau.add(mali.Const, offset, nil)
+	in.operands[0], in.operands[1] = firstWord+operand(min(offset, 1)), firstWord
+	return in
+}
+
+// findLiveRegisters sweeps backwards until no loop's header has changed.
+func (e *emitter) findLiveRegisters() {
+	for stale := true; stale; {
+		stale = false
+		lowestHeader, following := int32(math.MaxInt32), uint64(0)
+		for i := int32(len(e.runs)) - 1; i >= 0; i-- {
+			r := &e.runs[i]
+			if r.liveOut = following; r.jumps {
+				r.liveOut = 0
+			}
+			if r.target != noRun {
+				r.liveOut |= e.runs[r.target].liveIn
+				lowestHeader = min(lowestHeader, r.target)
+			}
+			following = r.liveOut&^r.writes | r.reads
+			stale = stale || r.isJoin && i >= lowestHeader && following != r.liveIn
+			r.liveIn = following
+		}
+	}
+}
+
+// liveOnEntry returns the registers that the hardware must preload.
+func (e *emitter) liveOnEntry() (live uint64) {
+	for r, v := range &e.Program.Preloads {
+		if v != 0 {
+			live |= 1 << r
+		}
+	}
+	return live & e.runs[0].liveIn
+}

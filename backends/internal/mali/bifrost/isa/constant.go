@@ -1,0 +1,110 @@
+package isa
+
+import (
+	"errors"
+	"slices"
+)
+
+// A clause stores the top 60 bits of each constant, and a tuple that reads one
+// supplies the low four. The first of a quadword's two constants is Relative if
+// its top four bits exceed the second's by relativeMode, modulo 16. Differences
+// of 0 and from 8 up mean nothing, so two plain constants can always be put in an
+// order that does, and the others are not used (Mesa: bi_apply_constant_modifiers).
+const relativeMode = 4
+
+// constantSelectors are the high bits by which a tuple names each constant.
+var constantSelectors = [...]uint64{4, 5, 6, 7, 2, 3}
+
+const uniformSelector = 0x80
+
+// A constantPool is a clause's constants.
+type constantPool struct {
+	values   [len(constantSelectors) + 2]uint64 // without their low four bits
+	count    int
+	relative int // the index of the Relative one, or -1
+}
+
+// arrange collects the constants that tuples read.
+func (p *constantPool) arrange(tuples []Tuple) error {
+	*p = constantPool{relative: -1}
+	for i := range tuples {
+		if fau := tuples[i].FAU; fau.Kind == Constant && p.find(fau) < 0 {
+			p.values[p.count] = fau.Value >> 4
+			p.count++
+		}
+	}
+	if fau := tuples[len(tuples)-1].FAU; fau.Kind == Relative {
+		if distance := int32(fau.Value >> 32); distance<<4>>4 != distance {
+			return errors.New("a branch goes too far")
+		}
+		at := relativeConstant[len(tuples)]
+		p.count = max(p.count, at) + 1
+		p.values[p.count-1], p.values[at], p.relative = p.values[at], fau.Value<<4>>8, at
+	}
+	inline := inlineConstants[len(tuples)]
+	if p.count > min(inline+2*len(constantTags[len(tuples)]), len(constantSelectors)) {
+		return errors.New("too many constants")
+	}
+	for i := inline; i < p.count; i += 2 {
+		first, second := &p.values[i], &p.values[i+1]
+		switch mode := modeOf(*first, *second); {
+		case i == p.relative:
+			*first |= (*second>>56 + relativeMode) & 15 << 56
+		case i+1 == p.count:
+			*second = *first >> 56 << 56
+		case mode > 0 && mode < 8:
+			*first, *second = *second, *first
+		}
+	}
+	return nil
+}
+
+func modeOf(first, second uint64) uint64 { return (first>>56 - second>>56) & 15 }
+
+func (p *constantPool) find(fau FAU) int {
+	for i, v := range p.values[:p.count] {
+		if fau.Kind == Relative && i == p.relative || fau.Kind == Constant && i != p.relative && v == fau.Value>>4 {
+			return i
+		}
+	}
+	return -1
+}
+
+// selector returns the byte by which a tuple names its FAU.
+func (p *constantPool) selector(fau FAU) (uint64, error) {
+	switch i := p.find(fau); {
+	case fau.Kind == Special && fau.Value < 16:
+		return fau.Value, nil
+	case fau.Kind == Uniform && fau.Value < MaxPushWords/2:
+		return uniformSelector | fau.Value, nil
+	case i >= 0:
+		return constantSelectors[i]<<4 | fau.Value&15, nil
+	}
+	return 0, errors.New("the uniform is out of range, or the branch is not last")
+}
+
+// setMode records what a mode says of constant i.
+func (p *constantPool) setMode(i int, mode uint64) error {
+	switch {
+	case mode == relativeMode && p.relative < 0:
+		p.relative = i
+	case mode > 0 && mode < 8:
+		return errors.New("the constant's mode is not known")
+	}
+	return nil
+}
+
+func (p *constantPool) decode(selector uint64) (FAU, error) {
+	switch i := slices.Index(constantSelectors[:], selector>>4); {
+	case selector >= uniformSelector:
+		return FAU{Uniform, selector - uniformSelector}, nil
+	case selector < 16 && specialName(selector) != "":
+		return FAU{Special, selector}, nil
+	case i < 0 || i >= p.count:
+		return FAU{}, errors.New("it reads a constant that the clause lacks")
+	case i == p.relative:
+		return FAU{Relative, uint64(int64(p.values[i]<<8)>>4) | selector&15}, nil
+	default:
+		return FAU{Constant, p.values[i]<<4 | selector&15}, nil
+	}
+}

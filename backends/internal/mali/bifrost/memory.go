@@ -1,0 +1,149 @@
+package bifrost
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// An access names a segment and an offset in it, or else a global address. No
+// instruction has a displacement, and none adds 64 bits.
+
+// An address is the first two sources of an access, and its segment.
+type address struct {
+	low, high mali.Src
+	segment   isa.Mods
+}
+
+// slotOf returns a descriptor's slot, counted from first.
+func (c *compiler) slotOf(descriptor ir.Ref, first uint32) mali.Src {
+	slot, dynamic := c.Layout.Slot(descriptor)
+	if dynamic == ir.None {
+		return mali.Int(first + slot)
+	}
+	return c.Add(c.Get(dynamic), first+slot)
+}
+
+func (c *compiler) addressOf(in *ir.Inst) address {
+	switch in.Op {
+	case ir.OpLoadUniform:
+		return address{c.ByteOffset(in), c.slotOf(in.Args[0], 0), isa.UniformBuffer}
+	case ir.OpLoadShared, ir.OpStoreShared, ir.OpAtomicShared:
+		return address{c.ByteOffset(in), mali.Int(0), isa.Workgroup}
+	case ir.OpLoadScratch, ir.OpStoreScratch:
+		return address{c.ByteOffset(in), mali.Int(0), isa.ThreadLocal}
+	case ir.OpLoadBuffer, ir.OpStoreBuffer, ir.OpAtomicBuffer:
+		return c.offsetBy(c.bufferAddress(in.Args[0]), in)
+	}
+	return c.offsetBy(address{low: c.Plain(c.Lane(in.Args[0], 0)), high: c.Plain(c.Lane(in.Args[0], 1))}, in)
+}
+
+// bufferAddress returns where a storage buffer starts, which is a system value.
+func (c *compiler) bufferAddress(descriptor ir.Ref) address {
+	slot, dynamic := c.Layout.Slot(descriptor)
+	if dynamic == ir.None {
+		which := maliabi.Sysval{Name: maliabi.SSBO, Index: int(slot)}
+		return address{low: c.Sysval(which, 0), high: c.Sysval(which, 1)}
+	}
+	const mostBuffers = 1024
+	count := c.Shader.Resource(descriptor).Count
+	if count > mostBuffers {
+		pass.Unsupported("an array of more than %d storage buffers that is indexed at run time", mostBuffers)
+	}
+	buffer, offset := c.Layout.Sysvals(maliabi.Sysval{Name: maliabi.SSBO, Index: int(slot)}, int(count))
+	entry := c.Add(c.Do(common.LShiftOrI32, c.Get(dynamic), mali.Byte(4), mali.Int(0)), offset)
+	load := c.send(isa.LoadI64, isa.UniformBuffer, 2, nil, entry, mali.Int(buffer))
+	return address{low: load.Out(0), high: load.Out(1)}
+}
+
+// offsetBy adds an access's offset to a global address. The low word has wrapped
+// if it ends up below the base's, and CSEL then picks the high word plus one,
+// which the accesses of a block share.
+func (c *compiler) offsetBy(base address, in *ir.Inst) address {
+	index, low := in.Args[1], base.low
+	if index == ir.None && in.Imm == 0 {
+		return base
+	}
+	if index != ir.None {
+		low = c.Sum(low, c.Get(index))
+	}
+	if in.Imm != 0 {
+		low = c.Sum(low, mali.Int(in.Imm))
+	}
+	return address{low: low, high: c.carry(base, low)}
+}
+
+func (c *compiler) carry(base address, low mali.Src) mali.Src {
+	if base.low.Kind == mali.Uniform && base.high.Kind == mali.Uniform {
+		high, ok := c.Recall(mali.TopicCarry, low.Bits)
+		if !ok {
+			choice := c.Emit(common.CSelU32, low, base.low, c.Sum(base.high, mali.Int(1)), base.high)
+			choice.Cond, high = common.LT, c.Remember(mali.TopicCarry, low.Bits, choice.Out(0))
+		}
+		return high
+	}
+	wrapped := c.Emit(common.ICmpOrU32, low, base.low, mali.Int(0))
+	wrapped.Cond = common.LT
+	return c.Do(common.IAddU32, base.high, wrapped.Out(0))
+}
+
+// SampleEntry implements mali.Arch. The table does not cross a boundary of 4 GiB.
+func (c *compiler) SampleEntry(sample mali.Src) mali.Src {
+	low := c.Do(common.IAddU32, mali.FAU(common.SamplePositions), c.Do(common.LShiftOrI32, sample, mali.Byte(2), mali.Int(0)))
+	return c.send(isa.LoadI32, 0, 1, nil, low, mali.FAU(common.SamplePositions+1)).Out(0)
+}
+
+func (c *compiler) selectLoad(v ir.Value, in *ir.Inst) {
+	bytes, at := c.Live[v].End()*int(in.Type.Size().Bytes()), c.addressOf(in)
+	if bytes <= 2 {
+		at.segment |= isa.ZeroExtend
+	}
+	c.Unpack(v, c.send(isa.LoadI8.Sized(bytes), at.segment, (bytes+3)/4, nil, at.low, at.high))
+}
+
+func (c *compiler) selectStore(in *ir.Inst) {
+	data, at := in.Args[2], c.addressOf(in)
+	op := isa.StoreI8.Sized(data.Lanes() * int(c.Shader.SizeOf(data).Bytes()))
+	c.send(op, at.segment, 0, c.Pack(make([]mali.Src, 0, 4), data), at.low, at.high).Writes = mali.StateOf(in.Op)
+}
+
+// selectAtomic selects an atomic operation on a word, with the data in the IR's operands 2 and 3.
+func (c *compiler) selectAtomic(v ir.Value, in *ir.Inst, at address) {
+	var out *mali.Inst
+	switch which, data := ir.AtomicOp(in.Aux), c.Plain(c.Get(in.Args[2])); which {
+	case ir.AtomicExchange:
+		out = c.send(isa.AXchgI32, at.segment, 1, []mali.Src{data}, at.low, at.high)
+	case ir.AtomicCompareExchange:
+		out = c.send(isa.ACmpXchgI32, at.segment, 1, []mali.Src{data, c.Get(in.Args[3])}, at.low, at.high)
+	default:
+		c.arithmeticAtomic(v, in, at, data)
+		return
+	}
+	out.Writes = mali.StateOf(in.Op)
+	c.Set(v, 0, out.Out(0))
+}
+
+// arithmeticAtomic knows no segments. It returns two words, from which ATOM_POST makes the old value.
+func (c *compiler) arithmeticAtomic(v ir.Value, in *ir.Inst, at address, data mali.Src) {
+	if at.segment != 0 {
+		global := c.send(isa.SegAdd, at.segment, 2, nil, at.low, at.high)
+		at.low, at.high = global.Out(0), global.Out(1)
+	}
+	which, op, results := ir.AtomicOp(in.Aux), isa.AtomCI32, 0
+	if c.Uses(v) > 0 {
+		op, results = isa.AtomCReturnI32, 2
+	}
+	general := isa.AtomicAdd << which
+	var out *mali.Inst
+	if short, ok := mali.WithoutOperand(which, data); ok {
+		out = c.send(op-isa.AtomCI32+isa.AtomC1I32, isa.AtomicInc<<short, results, nil, at.low, at.high)
+	} else {
+		out = c.send(op, general, results, []mali.Src{data}, at.low, at.high, data)
+	}
+	if out.Writes = mali.StateOf(in.Op); results > 0 {
+		c.Set(v, 0, c.send(isa.AtomPostI32, general, 1, nil, out.Out(0), out.Out(1)).Out(0))
+	}
+}

@@ -1,0 +1,124 @@
+package bifrost
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// A message has one run of staging registers, which its results replace.
+
+func (l *legalizer) addNative(in *mali.Inst) {
+	id := shapeID(in.Imm)
+	s := &l.catalog.shapes[id]
+	if e := &s.by[isa.ADD]; in.Flags&common.Skip != 0 && e.Op >= isa.TexS2DF32 && e.Op <= isa.TexC {
+		id = l.catalog.native(nativeKey{e.Mods | isa.Skip, e.Op, e.Imm})
+	}
+	out := l.start(id, in)
+	out.needsHelpers, out.staged = mali.NeedsHelpers(in.Op, &in.Modifiers), in.StagingCount
+	var lanes [8]regalloc.Value
+	for i := range regalloc.Value(in.DestCount) {
+		lanes[i] = in.Dest + i
+	}
+	length := max(in.DestCount, in.StagingCount)
+	switch {
+	case !s.sends || length == 1 && in.StagingCount == 0:
+		for _, v := range lanes[:in.DestCount] {
+			l.Def(v)
+		}
+	case in.DestCount > 0:
+		if def := l.DefVector(0, lanes[:length]...); in.StagingCount > 0 {
+			def.Tie(0)
+		}
+	}
+	if in.StagingCount > 0 {
+		l.stage(in, length)
+	}
+	l.addOperands(out, &in.Src)
+}
+
+// stage adds an instruction's staging as a use of some length.
+func (l *legalizer) stage(in *mali.Inst, length uint8) *regalloc.Operand {
+	var lanes [8]regalloc.Value
+	for i, src := range l.Program.Staging(in) {
+		lanes[i] = l.Value(src)
+	}
+	return l.UseVector(0, lanes[:length]...)
+}
+
+// addSharedMessage adds a message that was selected for both architectures.
+func (l *legalizer) addSharedMessage(in *mali.Inst, last bool) {
+	var key nativeKey
+	switch in.Op {
+	case common.ATest:
+		l.addAlphaTest(in)
+		return
+	case common.Blend:
+		l.addBlend(in, last)
+		return
+	case common.ZSEmit:
+		l.addDepthStencil(in)
+		return
+	case common.Barrier:
+		key.op = isa.Barrier
+	case common.LdBufferI32:
+		key = nativeKey{op: isa.LoadI32, mods: isa.UniformBuffer}
+	default:
+		which := [...]isa.Mods{common.VarPointCoord: isa.PointCoord | isa.V2, common.VarFragW: isa.FragW, common.VarFragZ: isa.FragZ}
+		key = nativeKey{op: isa.LdVarSpecial, mods: which[in.Index] | isa.Clobber | isa.F32 | samplings[in.Sample]}
+		if in.Sample == common.AtCenter {
+			in.Src[0] = mali.Src{}
+		}
+	}
+	in.Imm = int32(l.catalog.native(key))
+	l.addNative(in)
+}
+
+var samplings = [...]isa.Mods{common.AtCentroid: isa.AtCentroid, common.AtSample: isa.AtSample, common.AtOffset: isa.AtOffset}
+
+const regCoverage = regalloc.Reg(mali.RegCoverage)
+
+func (l *legalizer) addAlphaTest(in *mali.Inst) {
+	coverage, alpha := in.Src[0], in.Src[1]
+	if alpha.Flags != 0 {
+		alpha = l.carryOut(alpha, &common.ATest.Info().Srcs[1])
+	}
+	out := l.start(l.catalog.native(nativeKey{op: isa.ATest}), in)
+	out.fau.add(mali.Special, uint32(common.ATestDatum), nil)
+	out.operands = [4]operand{unallocated, notRead, notRead, notRead}
+	l.Def(in.Dest).Fix(regCoverage)
+	l.Use(l.Value(coverage)).Fix(regCoverage)
+	if alpha.Kind != mali.Absent {
+		out.operands[1] = unallocated
+		l.Use(l.Value(alpha))
+	}
+}
+
+func (l *legalizer) addDepthStencil(in *mali.Inst) {
+	key := nativeKey{op: isa.ZSEmit}
+	for n, flag := range [2]common.Flags{common.WriteDepth, common.WriteStencil} {
+		if in.Flags&flag != 0 {
+			key.mods |= isa.WriteDepth << n
+		} else {
+			in.Src[n] = mali.Src{}
+		}
+	}
+	out := l.start(l.catalog.native(key), in)
+	l.Def(in.Dest).Fix(regCoverage)
+	l.addOperands(out, &in.Src)
+}
+
+// addBlend allows for a blend shader, which finds its operands in fixed registers and overwrites others.
+func (l *legalizer) addBlend(in *mali.Inst, last bool) {
+	out, descriptor := l.start(l.catalog.native(nativeKey{op: isa.Blend}), in), in.Src[0].Bits
+	out.fau = fau{words: [2]uint32{descriptor, descriptor + 1}, kind: mali.Special, count: 2}
+	out.operands, out.staged = [4]operand{unallocated, firstWord, secondWord, notRead}, in.StagingCount
+	if !last {
+		var clobbered [mali.BlendClobbers]regalloc.Value
+		l.DefVector(0, clobbered[:]...).Fix(0)
+		l.Def(0).Fix(regalloc.Reg(mali.RegLink))
+	}
+	l.stage(in, in.StagingCount).Fix(0)
+	l.Use(l.Value(in.Src[1])).Fix(regCoverage)
+}

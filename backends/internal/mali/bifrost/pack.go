@@ -1,0 +1,226 @@
+package bifrost
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Packing fills tuples from the end of a run to its start, so that it knows who
+// reads each result: one that only the same tuple or the next reads needs no
+// port to write it. Within a tuple the ADD unit chooses first.
+//
+// There is no dependency graph. A unit looks back over a window of the
+// instructions that are left, gathering the registers of those that it passes
+// over, and may take any that does not conflict with them. It prefers one that
+// the other unit cannot run, and then the latest.
+//
+// The hardware's rules are those that Mesa's scheduler keeps (bi_schedule.c).
+
+const window = 32
+
+// A tuple is one being filled.
+type tuple struct {
+	insts [2]*instruction // by unit; a pair is in both
+	fau   fau
+	place int // its entry in the pool of constants, or the fast uniform of its first word
+
+	ports   uint64    // the registers that it reads, other than the FMA unit's result
+	results [2]uint64 // by unit
+	stored  [2]bool   // whether each goes through a port
+	noStage uint64    // the registers that the FMA unit may not write
+	noLast  uint64    // those that the tuple before may not
+}
+
+type packer struct {
+	packed
+	insts  []instruction
+	shapes []shape
+	push   *mali.Push
+	first  []int32 // by run: its first clause, counting from the end
+
+	left []entry // of this run
+
+	// The clause so far, from its end.
+	open    [isa.MaxTuples]tuple
+	count   int
+	pool    constantPool
+	message *instruction
+	touched uint64 // the registers that its tuples use
+	next    *tuple // the one after the tuple being filled
+	live    uint64 // the registers that must be written, since no passthrough can serve their readers
+	none    tuple
+}
+
+func (p *packer) pack(e *emitter) *packed {
+	p.insts, p.shapes, p.push = e.insts, e.catalog.shapes, e.push
+	p.packed = packed{clauses: p.clauses[:0], tuples: p.tuples[:0], origins: p.origins[:0]}
+	p.first = slices.Grow(p.first[:0], len(e.runs))[:len(e.runs)]
+	isJoin := false
+	for i := len(e.runs) - 1; i >= 0; i-- {
+		r, last := &e.runs[i], len(p.clauses)
+		p.left, p.live = e.entries[r.start:r.end], r.liveOut
+		// A branch needs a clause to go to, and the program one without a branch to end on.
+		for len(p.left) > 0 || len(p.clauses) == 0 && (r.isJoin || i > 0 && e.runs[i-1].target != noRun) {
+			p.fillClause()
+		}
+		if len(p.clauses) > last {
+			c := &p.clauses[last]
+			if c.target, c.jumps = r.target, r.jumps; last == 0 {
+				c.Flow = isa.End
+			} else if isJoin || r.target != noRun {
+				c.Flow = isa.Reconverge
+			}
+			isJoin = false
+		}
+		p.first[i], isJoin = int32(len(p.clauses)), isJoin || r.isJoin
+	}
+	slices.Reverse(p.clauses)
+	for i := range p.clauses {
+		if c := &p.clauses[i]; c.target != noRun {
+			c.target = int32(len(p.clauses)) - p.first[c.target]
+			p.clauses[c.target].isJoin = true
+		}
+	}
+	return &p.packed
+}
+
+func (p *packer) fillClause() {
+	p.count, p.pool.count, p.message, p.touched, p.next = 0, 0, nil, 0, &p.none
+	for p.count < isa.MaxTuples {
+		t := &p.open[isa.MaxTuples-1-p.count]
+		*t = tuple{}
+		p.choose(t, isa.ADD)
+		if t.insts[isa.FMA] == nil {
+			p.choose(t, isa.FMA)
+		}
+		// An empty last tuple makes room for a pair with two results.
+		if t.insts == [2]*instruction{} && p.count > 0 {
+			break
+		}
+		p.finishTuple(t)
+	}
+	p.live |= p.next.ports
+	p.encodeClause(p.open[isa.MaxTuples-p.count:])
+}
+
+// choose gives a unit the best instruction that fits, if any does.
+func (p *packer) choose(t *tuple, unit isa.Unit) {
+	accepts := inFMA
+	if unit == isa.ADD {
+		accepts = inADD | inBoth
+	}
+	var reads, writes uint64
+	var loads, stores regalloc.State
+	best, left := -1, p.left
+	for i := len(left) - 1; i >= max(len(left)-window, 0); i-- {
+		e := &left[i]
+		free := e.writes&(reads|writes)|e.reads&writes == 0 && e.stores&(loads|stores)|e.loads&stores == 0
+		reads, writes, loads, stores = reads|e.reads, writes|e.writes, loads|e.loads, stores|e.stores
+		if !free || e.units&accepts == 0 {
+			continue
+		}
+		if either := e.units == inFMA|inADD; (!either || best < 0) && p.fits(t, unit, e) {
+			if best = i; !either {
+				break
+			}
+		}
+	}
+	if best >= 0 {
+		p.place(t, unit, &p.insts[left[best].inst])
+		copy(left[best:], left[best+1:])
+		p.left = left[:len(left)-1]
+	}
+}
+
+func (p *packer) fits(t *tuple, unit isa.Unit, e *entry) bool {
+	in := &p.insts[e.inst]
+	s := &p.shapes[in.shape]
+	if unit == isa.FMA {
+		result := in.writes &^ t.results[isa.ADD]
+		if in.writes&t.noStage|result&p.next.noLast != 0 || bits.OnesCount64(in.ports|t.ports&^in.writes) > 3 ||
+			t.stored[isa.ADD] && result&p.live != 0 && !p.canStoreTwo(result|t.results[isa.ADD]) {
+			return false
+		}
+	} else if in.writes&p.next.noLast != 0 || s.endsClause && p.count > 0 ||
+		// A message's registers are its own until the clause ends.
+		e.sends && (p.message != nil || (in.stagedReads|in.stagedWrites)&p.touched != 0) ||
+		bits.OnesCount64(in.writes&p.live) == 2 && !p.canStoreTwo(in.writes) {
+		return false
+	}
+	need := t.fau
+	return need.merge(&in.fau, &s.by[unit], p.push) && p.pool.hasRoom(&need)
+}
+
+// canStoreTwo reports whether the next tuple leaves two of its four ports for writing.
+func (p *packer) canStoreTwo(results uint64) bool {
+	return p.count > 0 && bits.OnesCount64(p.next.ports&^results) <= 2
+}
+
+func (p *packer) place(t *tuple, unit isa.Unit, in *instruction) {
+	s := &p.shapes[in.shape]
+	t.insts[unit] = in
+	t.fau.merge(&in.fau, &s.by[unit], p.push)
+	if s.noLast != 0 {
+		t.noLast |= in.registersOf(s.noLast)
+	}
+	if unit == isa.FMA {
+		t.ports, t.results[isa.FMA] = t.ports&^in.writes|in.ports, in.writes
+		overwritten := t.results[isa.ADD]
+		if add := t.insts[isa.ADD]; add != nil {
+			overwritten |= add.stagedWrites
+		}
+		t.stored[isa.FMA] = in.writes&p.live&^overwritten != 0
+		return
+	}
+	t.ports, t.results[isa.ADD], t.noStage = in.ports, in.writes, in.stagedReads
+	if s.noStage != 0 {
+		t.noStage |= in.registersOf(s.noStage)
+	}
+	if in.units == inBoth {
+		t.insts[isa.FMA], t.results[isa.FMA] = in, in.writes&(1<<in.dests[isa.FMA])
+		t.results[isa.ADD], t.stored[isa.FMA] = in.writes&(1<<in.dests[isa.ADD]), t.results[isa.FMA]&p.live != 0
+		t.stored[isa.FMA] = t.stored[isa.FMA] && t.results[isa.FMA] != t.results[isa.ADD]
+	}
+	if t.stored[isa.ADD] = t.results[isa.ADD]&p.live != 0; s.sends {
+		p.message, t.stored[isa.ADD] = in, in.writes != 0
+	}
+}
+
+// registersOf returns the registers among some operands, which are given as bits.
+func (in *instruction) registersOf(operands uint8) (set uint64) {
+	for n, operand := range &in.operands {
+		if operands>>n&1 != 0 && operand < isa.NumRegs {
+			set |= 1 << operand
+		}
+	}
+	return set
+}
+
+func (p *packer) finishTuple(t *tuple) {
+	written, staged := t.results[isa.FMA]|t.results[isa.ADD], uint64(0)
+	if add := t.insts[isa.ADD]; add != nil {
+		written, staged = written|add.stagedWrites, add.stagedReads
+	}
+	p.live = (p.live|p.next.ports)&^written | staged
+	p.touched |= written | t.ports
+	if t.fau.needsConstant() {
+		t.place = p.pool.add(&t.fau)
+	} else if t.fau.kind == mali.Uniform {
+		t.place = p.placeUniforms(&t.fau)
+	}
+	p.next = t
+	p.count++
+}
+
+// placeUniforms returns the fast uniform that holds the first word. Any second is beside it.
+func (p *packer) placeUniforms(f *fau) int {
+	if f.count == 1 {
+		return int(p.push.Place(mali.Word(f.words[0])))
+	}
+	place, _, _ := p.push.PlacePair(mali.Word(f.words[0]), mali.Word(f.words[1]))
+	return int(place)
+}

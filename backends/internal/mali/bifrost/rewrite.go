@@ -1,0 +1,155 @@
+package bifrost
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+)
+
+// The selected instructions that become others, or several, before they are translated.
+
+// do adds an instruction before the one being legalised, and returns its result.
+func (l *legalizer) do(op common.Op, modifiers common.Modifiers, srcs ...mali.Src) mali.Src {
+	result := l.NewTemp()
+	in := mali.Inst{Op: op, Modifiers: modifiers, DestCount: 1, Dest: result.Value()}
+	copy(in.Src[:], srcs)
+	l.addArithmetic(&in)
+	return result
+}
+
+// become changes what an instruction computes its result by.
+func become(in *mali.Inst, op common.Op, srcs ...mali.Src) {
+	in.Op, in.Modifiers, in.Src = op, common.Modifiers{}, [4]mali.Src{}
+	copy(in.Src[:], srcs)
+}
+
+// negativeZero costs the FMA unit no constant. It serves for both sizes of float.
+var negativeZero = mali.Src{Kind: mali.Const, Flags: common.Neg}
+
+func (l *legalizer) simplify(in *mali.Inst) {
+	src := &in.Src
+	switch in.Op {
+	case common.FMAF32, common.FMARScale:
+		if src[2].Is(1 << 31) {
+			if src[2] = negativeZero; in.Op == common.FMAF32 && src[1] == mali.Float(2) {
+				in.Op, src[1], src[2] = common.FAddF32, src[0], mali.Src{} // which either unit can do
+			}
+		}
+	case common.FMAV2F16:
+		if src[2] == mali.Half(1<<15) {
+			src[2] = negativeZero
+		}
+	case common.FAddF32:
+		if src[1].Is(1 << 31) {
+			if src[1] = negativeZero; src[0].Swizzle != common.NoSwizzle && src[0].Flags == 0 && in.Clamp == common.ClampNone {
+				become(in, common.F16ToF32, src[0])
+			}
+		}
+	case common.FAddV2F16:
+		if src[1] == mali.Half(1<<15) {
+			src[1] = negativeZero
+		}
+	case common.IAddU32:
+		if src[1].Is(0) && src[0].Swizzle != common.NoSwizzle {
+			become(in, extension(src[0]), src[0])
+		}
+	case common.MkVecV2I8:
+		l.packBytes(in)
+	case common.RShiftAndI32, common.RShiftOrI32, common.RShiftXorI32:
+		if in.Flags&common.Arithmetic != 0 && (in.Op != common.RShiftOrI32 || !src[2].Is(0)) {
+			shifted := l.do(common.RShiftOrI32, in.Modifiers, src[0], src[1], mali.Int(0))
+			become(in, in.Op-common.RShiftAndI32+common.LShiftAndI32, shifted, mali.Byte(0), src[2])
+		}
+	case common.FCmpOrF32, common.FCmpOrV2F16, common.ICmpOrU32, common.ICmpOrS32:
+		if !src[2].Is(0) {
+			l.combine(in, in.Op, common.LShiftOrI32)
+		}
+	case common.FCmpAndF32, common.FCmpAndV2F16:
+		l.combine(in, in.Op-common.FCmpAndF32+common.FCmpOrF32, common.LShiftAndI32)
+	case common.ICmpAndU32, common.ICmpAndS32:
+		l.combine(in, in.Op-common.ICmpAndU32+common.ICmpOrU32, common.LShiftAndI32)
+	}
+}
+
+// extension returns the operation that extends a byte or half with zeros.
+func extension(part mali.Src) common.Op {
+	if part.Swizzle == common.H0 || part.Swizzle == common.H1 {
+		return common.U16ToU32
+	}
+	return common.U8ToU32
+}
+
+// packBytes puts two bytes below a half. MKVEC reads only the even bytes of its sources.
+func (l *legalizer) packBytes(in *mali.Inst) {
+	src := &in.Src
+	for n := range 2 {
+		if src[n].Swizzle == common.B1 || src[n].Swizzle == common.B3 {
+			src[n] = l.do(common.U8ToU32, common.Modifiers{}, src[n])
+			src[n].Swizzle = common.B0
+		}
+	}
+	upper := src[2]
+	if upper.Is(0) || upper == mali.Byte(0) {
+		src[2], src[3] = mali.Byte(0), mali.Byte(0)
+		return
+	}
+	lower := l.do(common.MkVecV2I8, common.Modifiers{}, src[0], src[1], mali.Int(0))
+	lower.Swizzle, upper.Swizzle = common.H0, common.H0
+	become(in, common.MkVecV2I16, lower, upper)
+}
+
+// combine does a comparison whose result is joined to another Boolean. CSEL can, if the sources have no modifiers.
+func (l *legalizer) combine(in *mali.Inst, compare, logic common.Op) {
+	a, b, other, condition := in.Src[0], in.Src[1], in.Src[2], in.Cond
+	if a.Flags|b.Flags != 0 || a.Swizzle|b.Swizzle != common.NoSwizzle || compare == common.FCmpOrV2F16 {
+		become(in, logic, l.do(compare, in.Modifiers, a, b, mali.Int(0)), mali.Byte(0), other)
+		return
+	}
+	choose := common.CSelU32
+	if compare == common.FCmpOrF32 {
+		choose = common.CSelF32
+	} else if compare == common.ICmpOrS32 {
+		choose = common.CSelS32
+	}
+	if become(in, choose, a, b, other, mali.Int(0)); logic == common.LShiftOrI32 {
+		in.Src[2], in.Src[3] = mali.Int(math.MaxUint32), other
+	}
+	in.Cond = condition
+}
+
+// carryOut returns a source that needs no more modifiers than bare leaves.
+func (l *legalizer) carryOut(src mali.Src, operand *common.Operand) mali.Src {
+	rest := bare(src, operand)
+	key := uint64(src.Bits) | uint64(src.Kind)<<32 | uint64(src.Swizzle-rest.Swizzle)<<40 | uint64(src.Flags)<<48 | uint64(operand.Bits)<<56
+	if operand.Float {
+		key |= 1 << 39
+	}
+	result, known := l.carried.Get(key)
+	switch none := (common.Modifiers{}); {
+	case known:
+	case src.Flags&common.Not != 0:
+		result = l.do(common.LShiftOrI32, none, mali.Int(0), mali.Byte(0), src)
+	case !operand.Float:
+		result = l.do(extension(src), none, src)
+	case operand.Bits == 32:
+		result = l.do(common.FAddF32, none, src, mali.Int(1<<31))
+	default:
+		src.Swizzle = common.NoSwizzle
+		result = l.do(common.FAddV2F16, none, src, negativeZero)
+	}
+	l.carried.Set(key, result)
+	result.Swizzle = rest.Swizzle
+	return result
+}
+
+// clampApart moves an instruction's clamp to an addition after it.
+func (l *legalizer) clampApart(in *mali.Inst) {
+	clamp, add := in.Clamp, common.FAddF32
+	if in.Op.Info().Srcs[0].Bits == 16 {
+		add = common.FAddV2F16
+	}
+	in.Clamp = common.ClampNone
+	become(in, add, l.do(in.Op, in.Modifiers, in.Src[:]...), negativeZero)
+	in.Clamp = clamp
+}

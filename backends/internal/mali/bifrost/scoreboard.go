@@ -1,0 +1,181 @@
+package bifrost
+
+import (
+	"math/bits"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// A clause's header says what to wait for before the next clause, whichever that is.
+//
+// Waits are found in one forward pass. What is in flight at a branch is carried
+// to its target; at a loop's back edge, whatever the header did not already
+// expect is waited for, so nothing has to iterate. The rules are Mesa's
+// (bi_scoreboard.c), but each message takes an idle slot if there is one, so that
+// waiting for it waits for nothing else.
+
+// inFlight is what the messages in one slot may still be doing.
+type inFlight struct {
+	writes, staging uint64 // registers
+	loads, stores   regalloc.State
+	varying         bool
+}
+
+func (f *inFlight) merge(other *inFlight) {
+	f.writes, f.staging = f.writes|other.writes, f.staging|other.staging
+	f.loads, f.stores, f.varying = f.loads|other.loads, f.stores|other.stores, f.varying || other.varying
+}
+
+type scoreboard struct {
+	slots [isa.GeneralSlots]inFlight
+	busy  uint8 // the slots in use, as bits
+}
+
+func (s *scoreboard) merge(other *scoreboard) {
+	for slot := range s.slots {
+		s.slots[slot].merge(&other.slots[slot])
+	}
+	s.busy |= other.busy
+}
+
+type waiter struct {
+	board   scoreboard
+	atJoins []scoreboard
+	joinOf  []int32 // by clause: one more than an index in atJoins
+	last    uint8   // the slot that was given out last
+}
+
+// mark completes the headers, and returns the slots to wait for before the first clause.
+func (w *waiter) mark(code *packed) uint8 {
+	clauses := code.clauses
+	w.board, w.atJoins, w.last = scoreboard{}, w.atJoins[:0], isa.GeneralSlots-1
+	w.joinOf = append(w.joinOf[:0], make([]int32, len(clauses))...)
+	for i := range clauses {
+		c := &clauses[i]
+		if c.isJoin {
+			expected := w.at(int32(i))
+			w.board.merge(expected)
+			*expected = w.board
+		}
+		w.send(c)
+		if c.target != noRun {
+			w.leadTo(c, &clauses[c.target])
+		}
+		if c.Flow != isa.End && !c.jumps {
+			w.leadTo(c, &clauses[i+1])
+			c.Prefetch = true
+		}
+		if c.Flow == isa.Reconverge {
+			w.leave(c, int32(i))
+		}
+		w.wait(c)
+		if c.target > int32(i) {
+			w.at(c.target).merge(&w.board)
+		}
+		if c.jumps {
+			w.board = scoreboard{}
+		}
+	}
+	if len(clauses) == 0 {
+		return 0
+	}
+	return earlierFragments(&clauses[0])
+}
+
+func (w *waiter) at(clause int32) *scoreboard {
+	if w.joinOf[clause] == 0 {
+		w.atJoins = append(w.atJoins, scoreboard{})
+		w.joinOf[clause] = int32(len(w.atJoins))
+	}
+	return &w.atJoins[w.joinOf[clause]-1]
+}
+
+// send gives a clause's message its slot.
+func (w *waiter) send(c *clause) {
+	switch c.op {
+	case isa.Nop, isa.DiscardF32:
+		return
+	case isa.Barrier:
+		c.Slot, c.Wait = isa.BarrierSlot, 1<<isa.BarrierSlot
+		return
+	case isa.ATest, isa.ZSEmit:
+	default:
+		c.Slot = (w.last + 1) % isa.GeneralSlots
+		for tried := 0; tried < isa.GeneralSlots && w.board.busy>>c.Slot&1 != 0; tried++ {
+			c.Slot = (c.Slot + 1) % isa.GeneralSlots
+		}
+		w.last = c.Slot
+	}
+	w.board.slots[c.Slot].merge(&c.sends)
+	w.board.busy |= 1 << c.Slot
+}
+
+// earlierFragments returns the slots by which a clause waits for other fragments of its pixel.
+func earlierFragments(c *clause) uint8 {
+	switch c.op {
+	case isa.ATest:
+		return 1 << isa.DepthSlot
+	case isa.Blend:
+		return 1<<isa.DepthSlot | 1<<isa.ColorSlot
+	}
+	return 0
+}
+
+// leadTo adds to c's header what a clause after it needs.
+func (w *waiter) leadTo(c, next *clause) {
+	c.NextMessage, c.Wait = next.Message, c.Wait|earlierFragments(next)
+	sends := &next.sends
+	for busy := w.board.busy; busy != 0; busy &= busy - 1 {
+		slot := bits.TrailingZeros8(busy)
+		switch f := &w.board.slots[slot]; {
+		case f.writes&next.touches != 0, f.varying && sends.varying, next.op == isa.Barrier,
+			f.stores&(sends.loads|sends.stores)|f.loads&sends.stores != 0:
+			c.Wait |= 1 << slot
+		case f.staging&next.writes != 0:
+			c.StagingBarrier = true
+		}
+	}
+}
+
+// leave adds the waits of a clause after which threads may part or meet.
+func (w *waiter) leave(c *clause, index int32) {
+	for slot := range w.board.slots {
+		// A quad that diverges shares the varyings' hidden register between its paths.
+		f := &w.board.slots[slot]
+		if f.varying {
+			c.Wait |= 1 << slot
+		}
+		if c.target != noRun && c.target <= index {
+			expected := w.at(c.target).slots[slot]
+			both := expected
+			if both.merge(f); both != expected {
+				c.Wait |= 1 << slot
+			}
+		}
+	}
+}
+
+func (w *waiter) wait(c *clause) {
+	for busy := w.board.busy; busy != 0; busy &= busy - 1 {
+		if slot := bits.TrailingZeros8(busy); c.Wait>>slot&1 != 0 {
+			w.board.slots[slot] = inFlight{}
+		} else if c.StagingBarrier {
+			w.board.slots[slot].staging = 0
+		}
+	}
+	w.board.busy &^= c.Wait
+}
+
+// endHelpers marks the clauses of a fragment shader from which no derivative can be reached.
+func endHelpers(clauses []clause) {
+	last := int32(-1)
+	for i := range int32(len(clauses)) {
+		if c := &clauses[i]; c.needsHelpers || c.target != noRun && c.target <= last {
+			last = i
+		}
+	}
+	for i := last + 1; int(i) < len(clauses); i++ {
+		clauses[i].EndHelpers = true
+	}
+}

@@ -1,0 +1,157 @@
+package simulator
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/driver"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/sim"
+)
+
+// The attribute unit loads vertex attributes and texels, or gives an address and
+// a conversion descriptor with which ST_CVT stores a vertex's output or a texel.
+
+// The conversion descriptors are opaque to code. That of a texel outside its
+// image is zero, and storing with it does nothing.
+const (
+	outputConversion = 0xA0_0000 // with the index of the output as the address
+	firstConversion  = 0xC0_0000 // for run.formats[0]
+)
+
+const outsideImage = "a texel outside its image"
+
+// ownVariable returns the input or output that a vertex names, or nil.
+func (w *warp) ownVariable(t *thread, variables []maliabi.Variable) *maliabi.Variable {
+	if !w.inStage(abi.Vertex) {
+		return nil
+	}
+	if int(w.needed(t, 0, "the vertex")) != t.index || w.needed(t, 1, "the instance") != w.job.Instance-w.job.FirstInstance {
+		w.fault("lane %d names another vertex or instance than its own", t.lane)
+	}
+	index := int(w.in.Imm[0])
+	if w.in.Sources == 3 {
+		index = int(w.needed(t, 2, "the index"))
+	}
+	return w.variable(t, variables, index)
+}
+
+func (w *warp) variable(t *thread, variables []maliabi.Variable, index int) *maliabi.Variable {
+	for i := range variables {
+		if variables[i].Index == index {
+			return &variables[i]
+		}
+	}
+	w.unspecified(t, "an attribute or varying that the metadata does not list")
+	return nil
+}
+
+func (w *warp) loadAttribute(t *thread) word {
+	var v vector
+	if input := w.ownVariable(t, w.meta.Inputs); input != nil {
+		slot, _ := sim.SlotOf(input.Variable)
+		v = defined(w.job.Vertices[t.index].Slots[slot])
+	}
+	return w.replyVector(t, v)
+}
+
+func (w *warp) outputAddress(t *thread) word {
+	if output := w.ownVariable(t, w.meta.Outputs); output != nil {
+		return w.reply(t, word(uint32(output.Index)), word(t.index), outputConversion)
+	}
+	return w.reply(t, 0, 0, 0)
+}
+
+// texel returns the storage image and the place in it that the instruction names, or nil.
+func (w *warp) texel(t *thread) (*sim.Image, sim.Texel) {
+	image, err := w.Image(int(w.needed(t, 2, "the index")) - w.meta.FirstImageAttribute)
+	if !w.resolved(t, err) {
+		return nil, sim.Texel{}
+	}
+	xy, z := int(w.needed(t, 0, "x or y")), int(w.needed(t, 1, "z or the layer"))
+	at := sim.Texel{At: [3]int{xy & 0xFFFF, xy >> 16}, Layer: z}
+	switch {
+	case image.Dim == sim.Dim1D:
+		at.At = [3]int{xy}
+	case image.Dim == sim.Dim3D:
+		at.At[2], at.Layer = z, 0
+	case image.Samples > 1 && image.Layers > 1: // the samples' planes lie below each other (Mesa: pan_lower_image_ms.c)
+		height := int(image.Query(0)[1])
+		at.At[1], at.Sample = at.At[1]%height, at.At[1]/height
+	case image.Samples > 1:
+		at.Sample, at.Layer = z, 0
+	}
+	if _, inside := image.Offset(at); !inside {
+		w.unspecified(t, outsideImage)
+		return nil, at
+	}
+	return image, at
+}
+
+func (r *run) addressOf(image *sim.Image, at sim.Texel) uint64 {
+	offset, _ := image.Offset(at)
+	return r.Memory.ImageAddress(image) + uint64(offset)
+}
+
+func (w *warp) loadTexel(t *thread) word {
+	var v sim.Vec
+	if image, at := w.texel(t); image != nil {
+		v, _ = image.Load(at)
+		w.checkOrder(t, access{address: w.addressOf(image, at), size: image.Format.Size()})
+	}
+	return w.replyVector(t, defined(v))
+}
+
+func (w *warp) texelAddress(t *thread) word {
+	image, at := w.texel(t)
+	if image == nil {
+		return w.reply(t, 0, 0, 0)
+	}
+	if !slices.Contains(w.formats, image.Format) {
+		w.formats = append(w.formats, image.Format)
+	}
+	address := w.addressOf(image, at)
+	return w.reply(t, word(uint32(address)), word(address>>32), word(firstConversion+slices.Index(w.formats, image.Format)))
+}
+
+func (w *warp) storeConverted(t *thread) word {
+	v := make([]word, w.in.Components())
+	for c := range v {
+		v[c] = w.staging(t, c)
+	}
+	switch conversion := int(w.needed(t, 2, "the conversion descriptor")); {
+	case conversion == 0 || t.helper:
+	case conversion == outputConversion && int(w.address(t)>>32) == t.index:
+		w.storeOutput(t, w.variable(t, w.meta.Outputs, int(w.needed(t, 0, "the address"))), v)
+	case conversion >= firstConversion && conversion < firstConversion+len(w.formats):
+		format := w.formats[conversion-firstConversion]
+		var texel sim.Vec
+		for c := range min(format.Channels, len(v)) {
+			texel[c] = w.decisive(t, v[c], "the stored texel")
+		}
+		if to := w.locate(t, format.Size(), true); to != nil {
+			format.Encode(to, texel)
+		}
+	default:
+		w.fault("the address and conversion descriptor did not come from the attribute unit")
+	}
+	return undefined
+}
+
+// storeOutput records a vertex's output as the rasteriser would read it.
+func (w *warp) storeOutput(t *thread, output *maliabi.Variable, v []word) {
+	if output == nil {
+		return
+	}
+	slot, known := sim.SlotOf(output.Variable)
+	if slot == sim.Position && known {
+		if len(v) < 4 || !(v[0] | v[1] | v[2] | v[3]).isDefined() {
+			return
+		}
+		clip := defined(driver.ClipPosition(sim.Vec{uint32(v[0]), uint32(v[1]), uint32(v[2]), uint32(v[3])}))
+		v = clip[:]
+	}
+	if known {
+		setOutput(&w.result.Outputs[t.index], slot, v[:min(len(v), output.Components)])
+	}
+}

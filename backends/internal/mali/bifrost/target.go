@@ -1,0 +1,55 @@
+package bifrost
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/simulator"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+// G52 returns the Mali-G52 as a target.
+func G52() *target.Target {
+	const name = "mali-g52"
+	return &target.Target{
+		Name:         name,
+		Description:  "Arm Mali-G52 (Bifrost, v7)",
+		NewCompiler:  func() target.Compiler { return &compiler{name: name} },
+		SubgroupSize: isa.WarpSize,
+		Disassemble:  isa.Disassemble,
+		Count:        count,
+		Load:         simulator.Load,
+	}
+}
+
+// count reads a binary's figures, all but spills, which look like any other
+// access to thread-local memory. The registers come from the metadata, since how
+// many a texture read stages is known only when it runs; the simulator holds code to them.
+func count(code, metadata []byte) (target.Stats, error) {
+	var m maliabi.Metadata
+	if err := json.Unmarshal(metadata, &m); err != nil {
+		return target.Stats{}, fmt.Errorf("metadata: %w", err)
+	}
+	if len(m.Programs) != 1 || m.Programs[0].WorkRegisters <= 0 {
+		return target.Stats{}, errors.New("the metadata must have one program, with its work registers")
+	}
+	counted, err := isa.Count(code)
+	return figures(&counted, m.Programs[0].WorkRegisters), err
+}
+
+// threadsPerCore is with 32 registers (Mesa: panfrost_kmod.c).
+const threadsPerCore = 768
+
+func figures(s *isa.Stats, registers int) target.Stats {
+	return target.Stats{
+		Instructions: s.Instructions, Bundles: s.Tuples, Clauses: s.Clauses, CodeBytes: s.Bytes,
+		Threads:   threadsPerCore * 32 / registers,
+		Registers: registers, Occupancy: 32 / float64(registers),
+		Cycles: s.Cycles(s.Busiest()), Bound: s.Busiest().String(),
+		ArithmeticCycles: s.Cycles(isa.ArithmeticPipe), LoadStoreCycles: s.Cycles(isa.LoadStorePipe),
+		VaryingCycles: s.Cycles(isa.VaryingPipe), TextureCycles: s.Cycles(isa.TexturePipe),
+	}
+}

@@ -1,0 +1,235 @@
+package bifrost
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// A plain read of a 2D or cube texture in a low slot has an instruction of its
+// own, and one at a varying can load that too. TEXC does all the rest, as an
+// isa.TextureOp tells it. Every read gives four channels.
+
+const channels = 4
+
+// The slots that the short instructions can name.
+const (
+	planeSlots, cubeSlots     = 8, 4
+	varyingSlots, texVaryings = 4, 8
+)
+
+// A request is a TEXC being put together.
+type request struct {
+	isa.TextureOp
+	x, y             mali.Src
+	texture, sampler mali.Src // the slots
+}
+
+func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
+	operands, which := c.Shader.Operands(in), ir.TexOp(in.Aux)
+	if operands[ir.TexMinLod] != ir.None {
+		pass.Unsupported("a minimum level of detail in a texture read")
+	}
+	image := c.Shader.Resource(operands[ir.TexImage])
+	r := request{texture: c.slotOf(operands[ir.TexImage], 0), sampler: mali.Int(0)}
+	if sampler := operands[ir.TexSampler]; sampler != ir.None {
+		r.sampler = c.slotOf(sampler, 0)
+	}
+	read := c.shortRead(v, operands, which, &r)
+	if read == nil {
+		if read = c.generalRead(v, in, image, &r); read == nil {
+			return
+		}
+	}
+	first, slot, order := read.Out(0), ir.Slot{Type: in.Type, Base: image.Base}, [channels]int{0, 1, 2, 3}
+	if which == ir.TexGather {
+		order = [channels]int{2, 3, 1, 0} // the hardware's order of the four texels
+	}
+	for lane, channel := range order {
+		if c.Live[v].Has(lane) {
+			c.Set(v, lane, c.Shrink(first.Next(channel), &slot))
+		}
+	}
+}
+
+// needingHelpers marks a read whose level comes from its neighbours.
+func needingHelpers(read *mali.Inst, computed bool) *mali.Inst {
+	if read.LOD = common.LODZero; computed {
+		read.LOD = common.LODComputed
+	}
+	return read
+}
+
+// shortRead returns nil for a read that needs TEXC.
+func (c *compiler) shortRead(v ir.Value, operands []ir.Ref, which ir.TexOp, r *request) *mali.Inst {
+	image, coordinates, lod := c.Shader.Resource(operands[ir.TexImage]), operands[ir.TexCoord], operands[ir.TexLod]
+	if which > ir.TexSampleLod || image.Base != ir.Float || lod != ir.None && !c.Get(lod).Is(0) ||
+		operands[ir.TexLayer]|operands[ir.TexCompare]|operands[ir.TexOffset] != ir.None ||
+		r.texture.Kind != mali.Const || r.sampler.Kind != mali.Const {
+		return nil
+	}
+	texture, sampler, highest := uint8(r.texture.Bits), uint8(r.sampler.Bits), max(r.texture.Bits, r.sampler.Bits)
+	computed, level := which == ir.TexSample, isa.Mods(0)
+	if computed {
+		level = isa.ComputedLOD
+	}
+	if image.Dim == ir.DimCube && computed && highest < cubeSlots {
+		cube := c.Project(coordinates)
+		s, t := c.OnFace(&cube)
+		return needingHelpers(c.sendIndexed(isa.TexSCubeF32, 0, [2]uint8{sampler, texture}, channels, nil, s, t, cube.Face), true)
+	}
+	if image.Dim != ir.Dim2D || highest >= planeSlots {
+		return nil
+	}
+	if index, ok := c.varyingAt(coordinates); ok && texture == sampler && texture < varyingSlots {
+		read := c.sendIndexed(isa.VarTexF32, level, [2]uint8{index, texture}, channels, nil)
+		c.early.absorb(coordinates.Value())
+		c.offerEarly(v, maliabi.Message{
+			Operation: maliabi.SampleAtVarying, Varying: int(index), Type: "f32", Components: channels, Texture: int(texture), ZeroLOD: !computed,
+		})
+		return needingHelpers(read, computed)
+	}
+	x, y := c.Lane(coordinates, 0), c.Lane(coordinates, 1)
+	return needingHelpers(c.sendIndexed(isa.TexS2DF32, level, [2]uint8{texture, sampler}, channels, nil, x, y), computed)
+}
+
+// varyingAt returns the index of the varying whose first two components are some coordinates,
+// if a read should load it for itself.
+func (c *compiler) varyingAt(coordinates ir.Ref) (uint8, bool) {
+	def := c.Shader.Def(coordinates)
+	if def.Op != ir.OpLoadInput || c.Shader.Stage != ir.Fragment || ir.Sampling(def.Aux) != ir.AtCenter || coordinates != coordinates.Value().Ref(2) {
+		return 0, false
+	}
+	slot := &c.Shader.Inputs[def.Imm]
+	place, first := c.Linkage.Locate(slot)
+	index := c.varyings.index(place)
+	worthwhile := c.Uses(coordinates.Value()) == 1 || c.InFirstBlock() && c.early.textures() < maxEarlyMessages
+	return index, worthwhile && first == 0 && index < texVaryings && slot.Interpolation == ir.Smooth && slot.Type.Size() == ir.Bits32
+}
+
+// generalRead returns nil for a query, whose results it records itself.
+func (c *compiler) generalRead(v ir.Value, in *ir.Inst, image *ir.Resource, r *request) *mali.Inst {
+	operands, which := c.Shader.Operands(in), ir.TexOp(in.Aux)
+	r.Kind, r.Format = isa.Filter, [...]isa.TexelFormat{ir.Float: isa.TexelsF32, ir.Int: isa.TexelsS32, ir.Uint: isa.TexelsU32}[image.Base]
+	r.Texture, r.Sampler = descriptorSlot(r.texture), descriptorSlot(r.sampler)
+	r.Fit()
+
+	staging := make([]mali.Src, 0, 8)
+	var cube mali.Cube
+	if coordinates := operands[ir.TexCoord]; image.Dim == ir.DimCube {
+		cube = c.Project(coordinates)
+		r.x, r.y = c.CubeCoordinates(&cube)
+	} else {
+		r.Dimension = uint8(image.Dim.Coords())
+		staging = c.spread(r, staging, coordinates)
+	}
+	if which == ir.TexQueryLod {
+		r.Kind = isa.GradientOfQuad
+		for lane := range 2 { // with the sampler's clamp, and without
+			r.Shadow = lane == 1
+			c.Set(v, lane, c.FromFixedLOD(needingHelpers(c.texc(r, staging), true).Out(0)))
+		}
+		return nil
+	}
+
+	if level := c.level(in, r, &cube); level.Kind != mali.Absent {
+		staging = append(staging, level)
+	}
+	if depth := operands[ir.TexCompare]; depth != ir.None {
+		staging, r.Shadow = append(staging, c.Get(depth)), true
+	}
+	if layer := operands[ir.TexLayer]; layer != ir.None {
+		staging, r.Array = append(staging, c.wholeLayer(c.Get(layer), which)), true
+	}
+	parts := mali.TexelOffsets(operands)
+	parts[3] = operands[ir.TexSampleIndex]
+	if offsets := c.PackBytes(parts); !offsets.Is(0) {
+		staging, r.Offset = append(staging, offsets), true
+	}
+	return needingHelpers(c.texc(r, staging), which == ir.TexSample)
+}
+
+func descriptorSlot(slot mali.Src) int {
+	if slot.Kind != mali.Const {
+		return isa.FromStaging
+	}
+	return int(slot.Bits)
+}
+
+// spread makes x and y the sources of a request, and stages z.
+func (c *compiler) spread(r *request, staging []mali.Src, coordinates ir.Ref) []mali.Src {
+	r.x, r.y = c.Lane(coordinates, 0), c.Lane(coordinates, min(coordinates.Lanes()-1, 1))
+	if coordinates.Lanes() == 3 {
+		staging = append(staging, c.Lane(coordinates, 2))
+	}
+	return staging
+}
+
+func (c *compiler) wholeLayer(layer mali.Src, which ir.TexOp) mali.Src {
+	if which == ir.TexFetch {
+		return layer
+	}
+	return c.Do(common.F32ToU32, layer)
+}
+
+// level sets the kind and mode of a request, and returns the level to stage, if there is one.
+func (c *compiler) level(in *ir.Inst, r *request, cube *mali.Cube) mali.Src {
+	operands, which, lod := c.Shader.Operands(in), ir.TexOp(in.Aux), mali.Int(0)
+	if operands[ir.TexLod] != ir.None {
+		lod = c.Get(operands[ir.TexLod])
+	}
+	switch r.Mode = isa.LODExplicit; {
+	case which == ir.TexGather:
+		r.Kind, r.Mode = isa.Fetch, isa.GatherRed+isa.TextureMode(in.Imm)
+		return mali.Int(0)
+	case which == ir.TexFetch:
+		if r.Kind, r.Mode = isa.Fetch, isa.FetchTexel; lod == mali.Int(lod.Bits) {
+			return mali.Int(lod.Bits << 8)
+		}
+		return c.Do(common.LShiftOrI32, lod, mali.Byte(8), mali.Int(0))
+	case which == ir.TexSampleGrad && r.Dimension == 0:
+		return c.FixedLOD(c.CubeLOD(cube, operands[ir.TexImage], operands[ir.TexDX], operands[ir.TexDY]))
+	case which == ir.TexSampleGrad:
+		return c.gradient(*r, operands[ir.TexDX], operands[ir.TexDY])
+	case lod.Is(0):
+		if r.Mode = isa.LODZero; which == ir.TexSample {
+			r.Mode = isa.LODComputed
+		}
+		return mali.Src{}
+	case which == ir.TexSample:
+		r.Mode = isa.LODBias
+	}
+	return c.FixedLOD(lod)
+}
+
+// gradient turns derivatives into a level, without the sampler's bias and clamp.
+func (c *compiler) gradient(r request, dx, dy ir.Ref) mali.Src {
+	r.Kind, r.Mode, r.Offset, r.Shadow = isa.GradientOfDerivatives, 0, true, true
+	staging := c.spread(&r, make([]mali.Src, 0, 8), dx)
+	if dx.Lanes() == 1 {
+		r.y = mali.Int(0)
+	}
+	return needingHelpers(c.texc(&r, c.Pack(staging, dy)), false).Out(0)
+}
+
+func (c *compiler) texc(r *request, staging []mali.Src) *mali.Inst {
+	if r.Sampler == isa.FromStaging {
+		staging = append(staging, r.sampler)
+	}
+	if r.Texture == isa.FromStaging {
+		staging = append(staging, r.texture)
+	}
+	return c.send(isa.TexC, 0, channels, staging, r.x, r.y, mali.Int(r.Encode()))
+}
+
+// CubeFace implements mali.Arch.
+func (c *compiler) CubeFace(direction [3]mali.Src) (fitted [3]mali.Src, major, face mali.Src) {
+	for i, lane := range direction {
+		fitted[i] = c.Plain(lane)
+	}
+	pair := c.send(isa.CubeFace1, 0, 2, nil, fitted[:]...)
+	return fitted, pair.Out(0), pair.Out(1)
+}

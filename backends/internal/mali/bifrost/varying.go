@@ -1,0 +1,144 @@
+package bifrost
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// Varyings are attributes, each with a descriptor from the driver. They are
+// numbered as the code first uses them, which keeps their indices small enough
+// for immediates. A vertex shader stores each whole, from its first component.
+
+// The registers that a vertex shader is given.
+const (
+	regVertexID   common.Reg = 61
+	regInstanceID common.Reg = 62
+)
+
+// How many attributes and varyings an immediate can name.
+const (
+	immediateAttributes = 16
+	immediateVaryings   = 20
+)
+
+type varyings struct {
+	numbers    [mali.NumPlaces]uint8 // one more than the index
+	used       []varying
+	firstImage uint32 // images are the attributes after the vertex inputs
+}
+
+// A varying is what a vertex shader is to store.
+type varying struct {
+	lanes  [4]mali.Src
+	count  int
+	origin ir.Value
+}
+
+func (vs *varyings) reset(s *ir.Shader) {
+	*vs = varyings{used: vs.used[:0]}
+	for i := range s.Inputs {
+		if s.Stage == ir.Vertex {
+			vs.firstImage = max(vs.firstImage, s.Inputs[i].Location+1)
+		}
+	}
+}
+
+func (vs *varyings) index(place mali.Place) uint8 {
+	if vs.numbers[place] == 0 {
+		vs.used = append(vs.used, varying{})
+		vs.numbers[place] = uint8(len(vs.used))
+	}
+	return vs.numbers[place] - 1
+}
+
+func (vs *varyings) describe(place mali.Place, v *maliabi.Variable) {
+	v.Index = int(vs.index(place))
+	v.Format = [...]string{"PIPE_FORMAT_R32_UINT", "PIPE_FORMAT_R32G32_UINT", "PIPE_FORMAT_R32G32B32_UINT", "PIPE_FORMAT_R32G32B32A32_UINT"}[v.Components-1]
+	if v.Interpolation != "" && v.Interpolation != abi.Flat {
+		v.Format = [...]string{"PIPE_FORMAT_R32_FLOAT", "PIPE_FORMAT_R32G32_FLOAT", "PIPE_FORMAT_R32G32B32_FLOAT", "PIPE_FORMAT_R32G32B32A32_FLOAT"}[v.Components-1]
+	}
+}
+
+// vertexBuiltin adds the draw's first vertex or instance to the hardware's count.
+func (c *compiler) vertexBuiltin(which ir.Builtin) mali.Src {
+	register, word := regVertexID, 0
+	if which == ir.InstanceIndex {
+		register, word = regInstanceID, 2
+	}
+	return c.Do(common.IAddU32, c.Preloaded(register), c.Sysval(maliabi.Sysval{Name: maliabi.VertexInstanceOffsets}, word))
+}
+
+// ofVertex sends op, which names an attribute by an immediate, or else the next op, which takes a source.
+func (c *compiler) ofVertex(op isa.Op, mods isa.Mods, index, results int) *mali.Inst {
+	vertex, instance := c.Preloaded(regVertexID), c.Preloaded(regInstanceID)
+	if index >= immediateAttributes {
+		return c.send(op+1, mods, results, nil, vertex, instance, mali.Int(uint32(index)))
+	}
+	return c.sendIndexed(op, mods, [2]uint8{uint8(index)}, results, nil, vertex, instance)
+}
+
+func (c *compiler) loadAttribute(v ir.Value, slot *ir.Slot) {
+	lanes, format := int(slot.Component)+c.Live[v].End(), isa.Auto
+	if slot.Base == ir.Float {
+		format = isa.F32
+	}
+	c.SetLoaded(v, c.ofVertex(isa.LdAttrImm, format|isa.Vector(lanes), c.Linkage.UseAttribute(slot), lanes), slot, int(slot.Component))
+}
+
+func (c *compiler) loadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
+	place, first := c.Linkage.UseVarying(slot, c.Live[v].End())
+	index, lanes := c.varyings.index(place), first+c.Live[v].End()
+	op, mods := isa.LdVarFlatImm, isa.U32
+	srcs := make([]mali.Src, 0, 2)
+	if slot.Interpolation != ir.Flat && slot.Builtin != ir.Layer && slot.Builtin != ir.ViewportIndex {
+		op, mods, srcs = isa.LdVarImm, isa.F32, append(srcs, mali.Src{})
+		if ir.Sampling(in.Aux) != ir.AtCenter {
+			at, position := c.SamplePoint(in)
+			mods, srcs[0] = mods|samplings[at], position
+		}
+	}
+	var load *mali.Inst
+	if index >= immediateVaryings {
+		load = c.send(op+1, mods|isa.Vector(lanes), lanes, nil, append(srcs, mali.Int(uint32(index)))...)
+	} else if load = c.sendIndexed(op, mods|isa.Vector(lanes), [2]uint8{index}, lanes, nil, srcs...); mods == isa.F32 {
+		c.offerEarly(v, maliabi.Message{Operation: maliabi.LoadVarying, Varying: int(index), Type: "f32", Components: lanes})
+	}
+	c.SetLoaded(v, load, slot, first)
+}
+
+// noteOutput puts a value's lanes with any others of its place.
+func (c *compiler) noteOutput(v ir.Value, value ir.Ref, slot *ir.Slot) {
+	place, first := c.Linkage.UseVarying(slot, value.Lanes())
+	index := c.varyings.index(place)
+	out, lanes := &c.varyings.used[index], c.OutputLanes(value)
+	switch slot.Builtin {
+	case ir.OutPosition:
+		out.lanes, lanes = c.Viewport(value), 4
+	case ir.OutPointSize:
+		out.lanes[0] = c.PointSize(value)
+	default:
+		for i := range lanes {
+			out.lanes[first+i] = c.Widen(c.Lane(value, i), slot)
+		}
+	}
+	out.count, out.origin = max(out.count, first+lanes), v
+}
+
+// Finish implements mali.Arch. It stores a vertex's outputs.
+func (c *compiler) Finish() {
+	for index := range c.varyings.used {
+		if out := &c.varyings.used[index]; out.count > 0 {
+			c.Attribute(out.origin)
+			c.storeConverted(c.ofVertex(isa.LeaAttrImm, isa.Auto, index, 3).Out(0), out.lanes[:out.count]).Writes = mali.Outputs
+		}
+	}
+}
+
+// storeConverted stores at an address that the attribute unit gave, followed by its conversion descriptor.
+func (c *compiler) storeConverted(at mali.Src, data []mali.Src) *mali.Inst {
+	return c.send(isa.StCvt, isa.Vector(len(data)), 0, data, at, at.Next(1), at.Next(2))
+}

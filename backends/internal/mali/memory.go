@@ -1,0 +1,119 @@
+package mali
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// What both architectures decide alike about an access to memory or to a storage image.
+
+// StateOf returns the kind of memory that an operation accesses.
+func StateOf(op ir.Op) regalloc.State {
+	switch op {
+	case ir.OpLoadUniform:
+		return 0
+	case ir.OpLoadShared, ir.OpStoreShared, ir.OpAtomicShared:
+		return Shared
+	case ir.OpLoadScratch, ir.OpStoreScratch:
+		return Scratch
+	}
+	return Memory
+}
+
+// ByteOffset returns the whole offset of an access.
+func (s *Selector) ByteOffset(in *ir.Inst) Src {
+	if in.Args[1] == ir.None {
+		return Int(in.Imm)
+	}
+	return s.Add(s.Get(in.Args[1]), in.Imm)
+}
+
+// Unpack records the lanes of v as those that load read from memory, and orders the load among other accesses.
+func (s *Selector) Unpack(v ir.Value, load *Inst) {
+	in := &s.Shader.Insts[v]
+	if in.Flags&ir.Volatile != 0 {
+		load.Writes = StateOf(in.Op)
+	} else if in.Flags&ir.ReadOnly == 0 {
+		load.Reads = StateOf(in.Op)
+	}
+	for lane := range in.Type.Lanes() {
+		s.Set(v, lane, Narrow(load.Out(lane*int(in.Type.Size())/32), in.Type.Size(), lane))
+	}
+}
+
+// AtomicCode returns the hardware's code for an operation, which is the same on both architectures.
+func AtomicCode(which ir.AtomicOp) isa.Atomic {
+	return [...]isa.Atomic{
+		ir.AtomicAdd: isa.AtomicAdd, ir.AtomicIMin: isa.AtomicSMin, ir.AtomicIMax: isa.AtomicSMax,
+		ir.AtomicUMin: isa.AtomicUMin, ir.AtomicUMax: isa.AtomicUMax,
+		ir.AtomicAnd: isa.AtomicAnd, ir.AtomicOr: isa.AtomicOr, ir.AtomicXor: isa.AtomicXor,
+		ir.AtomicExchange: isa.AtomicExchange, ir.AtomicCompareExchange: isa.AtomicExchange,
+	}[which]
+}
+
+// WithoutOperand returns the code for the form of an atomic whose operand is implied, if there is one.
+func WithoutOperand(which ir.AtomicOp, data Src) (isa.Atomic, bool) {
+	switch {
+	case which == ir.AtomicAdd && data.Is(math.MaxUint32):
+		return isa.AtomicDec, true
+	case which == ir.AtomicAdd:
+		return isa.AtomicInc, data.Is(1)
+	case which == ir.AtomicUMax:
+		return isa.AtomicUMax1, data.Is(1)
+	case which == ir.AtomicIMax:
+		return isa.AtomicSMax1, data.Is(1)
+	}
+	return isa.AtomicOr1, which == ir.AtomicOr && data.Is(1)
+}
+
+// A Texel is a place in a storage image. What the image lacks is zero.
+type Texel struct{ X, Y, Z, Layer, Sample Src }
+
+// TexelOf takes apart the coordinates of an access to a storage image.
+func (s *Selector) TexelOf(in *ir.Inst) Texel {
+	if _, dynamic := s.Layout.Slot(in.Args[0]); dynamic != ir.None && s.Shader.Def(in.Args[0]).Flags&ir.NonUniform != 0 {
+		pass.Unsupported("a storage image that differs between the invocations of a subgroup")
+	}
+	image, n := s.Shader.Resource(in.Args[0]), 0
+	take := func(present bool) Src {
+		if !present {
+			return Int(0)
+		}
+		n++
+		return s.Lane(in.Args[1], n-1)
+	}
+	return Texel{
+		X: take(true), Y: take(image.Dim.Coords() > 1), Z: take(image.Dim == ir.Dim3D),
+		Layer: take(image.Arrayed || image.Dim == ir.DimCube), Sample: take(image.Multisampled),
+	}
+}
+
+// FirstWord returns the word that holds x and y. A lone x has all of it.
+func (s *Selector) FirstWord(image *ir.Resource, at *Texel) Src {
+	if image.Dim.Coords() == 1 {
+		return at.X
+	}
+	return s.PackHalves(at.X, at.Y)
+}
+
+// PackHalves returns the low halves of two words as one.
+func (s *Selector) PackHalves(low, high Src) Src {
+	low, high = s.Part(low, isa.H0), s.Part(high, isa.H0)
+	if low.Kind == Const && high.Kind == Const {
+		return Int(low.Bits&0xFFFF | high.Bits<<16)
+	}
+	return s.Do(isa.MkVecV2I16, low, high)
+}
+
+// TexelData appends the channels that an image store writes, at 32 bits each.
+func (s *Selector) TexelData(data []Src, in *ir.Inst) []Src {
+	slot := ir.Slot{Type: s.Shader.TypeOf(in.Args[2]), Base: s.Shader.Resource(in.Args[0]).Base}
+	for i := range in.Args[2].Lanes() {
+		data = append(data, s.Widen(s.Lane(in.Args[2], i), &slot))
+	}
+	return data
+}

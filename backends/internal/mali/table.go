@@ -1,0 +1,131 @@
+package mali
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/intmap"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/regalloc"
+	"github.com/shaderd/shaderd/internal/sched"
+)
+
+// RegLink holds the address that a blend shader returns to.
+const RegLink isa.Reg = 48
+
+// BlendClobbers is how many registers, from r0 on, a blend shader may overwrite.
+const BlendClobbers = 16
+
+// NewMachine describes the registers. A program that keeps to the two ends of
+// the file runs with twice the threads.
+func NewMachine(vectorAlign regalloc.Reg) *regalloc.Machine {
+	return regalloc.NewMachine(
+		[]regalloc.Class{{Units: regalloc.Range(0, isa.NumRegs), Size: 1, VectorAlign: vectorAlign}},
+		regalloc.Range(0, 16).Union(regalloc.Range(48, 16)),
+		regalloc.Range(0, isa.NumRegs),
+	)
+}
+
+// A Table is a Program as the register allocator sees it. An architecture adds
+// each instruction, with those of its sources that must be registers.
+//
+// A constant or uniform that an instruction cannot read directly becomes a value
+// that the allocator loads where it is needed, and keeps while there is a register to spare.
+type Table struct {
+	regalloc.Func
+	Program *Program
+
+	loadable  []Src // by value, from the first after the program's own
+	values    intmap.Map[regalloc.Value]
+	scheduler sched.Scheduler
+	allocator regalloc.Allocator
+}
+
+// Begin starts on a program.
+func (t *Table) Begin(p *Program) {
+	t.Program, t.loadable = p, t.loadable[:0]
+	t.values.Reset()
+	t.Reset()
+	t.Values = append(t.Values, make([]regalloc.ValueInfo, p.NumValues()-1)...)
+}
+
+// Open starts a block, with its phis or the preloaded registers.
+func (t *Table) Open(b *Block) {
+	t.StartBlock()
+	if len(t.Blocks) == 1 {
+		for r, v := range &t.Program.Preloads {
+			if v != 0 {
+				t.Def(v).Fix(regalloc.Reg(r))
+			}
+		}
+	}
+	for i := range regalloc.Value(b.Phis) {
+		t.Def(b.FirstPhi + i)
+	}
+}
+
+// Close ends a block, unless its branch has.
+func (t *Table) Close(b *Block) {
+	if b.Succs[1] == regalloc.NoBlock {
+		t.EndBlock(0, b.Succs[0], regalloc.NoBlock)
+		for _, arg := range t.Program.Args(b) {
+			t.Use(t.Value(arg))
+		}
+	}
+}
+
+func loadableKey(src Src) uint64 { return uint64(src.Kind)<<32 | uint64(src.Bits) }
+
+// Value returns the value that holds a source's word in a register. Any register will do for an Absent one.
+func (t *Table) Value(src Src) regalloc.Value {
+	if src.Kind <= Temp {
+		return src.Value()
+	}
+	return t.load(src)
+}
+
+func (t *Table) load(src Src) regalloc.Value {
+	v, ok := t.values.Get(loadableKey(src))
+	if !ok {
+		v = t.NewValue(regalloc.ValueInfo{Remat: true})
+		t.values.Set(loadableKey(src), v)
+		t.loadable = append(t.loadable, src)
+	}
+	return v
+}
+
+// NewTemp makes a value for an instruction that the architecture adds.
+func (t *Table) NewTemp() Src {
+	t.loadable = append(t.loadable, Src{})
+	return temp(t.NewValue(regalloc.ValueInfo{}))
+}
+
+// Loaded reports whether an earlier instruction needed src in a register, where it may still be.
+func (t *Table) Loaded(src Src) bool {
+	_, ok := t.values.Get(loadableKey(src))
+	return ok
+}
+
+// Loadable returns the constant or uniform that a regalloc.Remat move loads.
+func (t *Table) Loadable(v regalloc.Value) Src { return t.loadable[int(v)-t.Program.NumValues()] }
+
+// Allocate assigns registers, first reordering the blocks that have too many values live for full occupancy.
+func (t *Table) Allocate(machine *regalloc.Machine, options regalloc.Options, blends int, run *pass.Runner) *regalloc.Result {
+	run.Begin("schedule")
+	// Constants need a register beyond the values that are live.
+	limit := machine.Capacity(0) - 1
+	if blends > 1 {
+		limit = 0 // every colour leaves from r0, so each is best computed after the last has gone
+	}
+	f := &t.Func
+	if t.allocator.Analyze(f, machine) > limit && t.scheduler.Schedule(f, machine, &t.allocator, sched.Options{Limit: limit}) {
+		t.allocator.Analyze(f, machine)
+	}
+	run.Begin("allocate")
+	options.ForceSpills = run.ForceSpill
+	allocation := t.allocator.Allocate(options)
+	if run.Check {
+		if err := regalloc.Check(f, machine, allocation); err != nil {
+			panic(err)
+		}
+	}
+	return allocation
+}

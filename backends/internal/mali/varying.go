@@ -1,0 +1,212 @@
+package mali
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// A Place is four components that pass from a vertex shader to a fragment shader.
+type Place int
+
+// The built-in places come before those of the locations.
+const (
+	placePosition Place = iota
+	placePointSize
+	placeClipLow
+	placeClipHigh
+	placeLayer
+	placeViewport
+	FirstLocation
+
+	NumPlaces = FirstLocation + maxLocations
+)
+
+const maxLocations = 32
+
+// A Linkage records what the code does with varyings and attributes.
+type Linkage struct {
+	clips, culls uint32 // how many distances
+	varyings     [NumPlaces]usage
+	attributes   [maxLocations]usage
+}
+
+type usage struct {
+	components    uint8
+	base          ir.Base
+	interpolation ir.Interpolation
+}
+
+func (u *usage) note(slot *ir.Slot, components int) {
+	*u = usage{max(u.components, uint8(components)), slot.Base, slot.Interpolation}
+}
+
+// Varyings returns a vertex shader's outputs, or a fragment shader's inputs.
+func Varyings(s *ir.Shader) []ir.Slot {
+	if s.Stage == ir.Vertex {
+		return s.Outputs
+	}
+	return s.Inputs
+}
+
+func (l *Linkage) reset(s *ir.Shader) {
+	*l = Linkage{}
+	for _, slot := range Varyings(s) {
+		switch slot.Builtin {
+		case ir.ClipDistance:
+			l.clips = max(l.clips, slot.Location+1)
+		case ir.CullDistance:
+			l.culls = max(l.culls, slot.Location+1)
+		}
+	}
+}
+
+// Locate returns a varying's place and first component.
+func (l *Linkage) Locate(slot *ir.Slot) (place Place, component int) {
+	switch slot.Builtin {
+	case ir.NotBuiltin:
+		return FirstLocation + Place(location(slot)), int(slot.Component)
+	case ir.OutPosition:
+		return placePosition, 0
+	case ir.OutPointSize:
+		return placePointSize, 0
+	case ir.Layer:
+		return placeLayer, 0
+	case ir.ViewportIndex:
+		return placeViewport, 0
+	}
+	n := slot.Location
+	if slot.Builtin == ir.CullDistance {
+		n += l.clips
+	}
+	if n >= 8 {
+		pass.Unsupported("more than 8 clip and cull distances")
+	}
+	return placeClipLow + Place(n/4), int(n % 4)
+}
+
+// UseVarying is Locate for code that loads or stores a varying's first lanes.
+func (l *Linkage) UseVarying(slot *ir.Slot, lanes int) (place Place, component int) {
+	place, component = l.Locate(slot)
+	l.varyings[place].note(slot, component+lanes)
+	return place, component
+}
+
+// UseAttribute returns the index of a vertex input that the code loads.
+func (l *Linkage) UseAttribute(slot *ir.Slot) int {
+	index := location(slot)
+	l.attributes[index].note(slot, int(slot.Component)+slot.Type.Lanes())
+	return index
+}
+
+func location(slot *ir.Slot) int {
+	if slot.Location >= maxLocations {
+		pass.Unsupported("more than %d locations of inputs or outputs", maxLocations)
+	}
+	return int(slot.Location)
+}
+
+// Describe adds the attributes and varyings to the metadata. The architecture says where each varying lies.
+func (l *Linkage) Describe(m *maliabi.Metadata, locate func(Place, *maliabi.Variable)) {
+	m.ClipDistances, m.CullDistances = int(l.clips), int(l.culls)
+	varyings := &m.Inputs
+	if m.Stage == abi.Vertex {
+		varyings = &m.Outputs
+		m.Inputs = slices.Grow(m.Inputs, countUsed(l.attributes[:]))
+		for index := range l.attributes {
+			if u := &l.attributes[index]; u.components > 0 {
+				m.Inputs = append(m.Inputs, maliabi.Variable{
+					Variable: abi.Attribute(index), Index: index, Type: TypeName(u.base, int(u.components)),
+				})
+			}
+		}
+	}
+	*varyings = slices.Grow(*varyings, countUsed(l.varyings[:]))
+	for place := range NumPlaces {
+		u := &l.varyings[place]
+		if u.components == 0 {
+			continue
+		}
+		*varyings = append(*varyings, maliabi.Variable{Components: int(u.components)})
+		v := &(*varyings)[len(*varyings)-1]
+		if place < FirstLocation {
+			v.Name = [...]string{abi.Position, abi.PointSize, abi.ClipDistance, abi.ClipDistHigh, abi.Layer, abi.Viewport}[place]
+		} else {
+			v.Variable = abi.Varying(int(place - FirstLocation))
+		}
+		if m.Stage == abi.Fragment {
+			v.Interpolation = abi.Interpolation(u.interpolation.String())
+		}
+		locate(place, v)
+	}
+}
+
+func countUsed(usages []usage) (n int) {
+	for i := range usages {
+		n += int(min(usages[i].components, 1))
+	}
+	return n
+}
+
+// SetLoaded records the live lanes of v as the 32-bit results of load, from first on.
+func (s *Selector) SetLoaded(v ir.Value, load *Inst, slot *ir.Slot, first int) {
+	result, inverseW := load.Dest, Src{}
+	if slot.Interpolation == ir.NoPerspective {
+		// The hardware always corrects for perspective. The driver has these arrive
+		// multiplied by w, and multiplying by 1/w undoes the correction.
+		inverseW = s.fragCoord(3)
+	}
+	for lane := range slot.Type.Lanes() {
+		if !s.Live[v].Has(lane) {
+			continue
+		}
+		word := temp(result).Next(first + lane)
+		if inverseW.Kind != Absent {
+			word = s.Mul(word, inverseW)
+		}
+		s.Set(v, lane, s.Shrink(word, slot))
+	}
+}
+
+// SamplePoint returns where in the pixel an input is interpolated, as a mode and its operand.
+func (s *Selector) SamplePoint(in *ir.Inst) (isa.Sample, Src) {
+	switch ir.Sampling(in.Aux) {
+	case ir.AtCentroid:
+		return isa.AtCentroid, s.Preloaded(RegSample)
+	case ir.AtOwnSample:
+		return isa.AtSample, s.Preloaded(RegSample)
+	case ir.AtSample:
+		return isa.AtSample, s.PackHalves(Int(0), s.Get(in.Args[0]))
+	case ir.AtOffset: // in 256ths of a pixel, from its corner
+		fixed := func(axis int) Src {
+			return s.Do(isa.F32ToS32, s.Do(isa.FMAF32, s.Lane(in.Args[0], axis), Float(256), Float(128)))
+		}
+		return isa.AtOffset, s.PackHalves(fixed(0), fixed(1))
+	}
+	return isa.AtCenter, s.Preloaded(RegSample)
+}
+
+// OutputLanes returns how many lanes of a value must be stored: those up to the last that is defined.
+func (s *Selector) OutputLanes(value ir.Ref) int {
+	lanes := value.Lanes()
+	for lanes > 1 && s.isUndefined(value, lanes-1) {
+		lanes--
+	}
+	return lanes
+}
+
+func (s *Selector) isUndefined(value ir.Ref, lane int) bool {
+	return s.Shader.Def(s.Shader.Component(value, lane)).Op == ir.OpUndef
+}
+
+// PointSize returns a size that the rasteriser can draw.
+func (s *Selector) PointSize(value ir.Ref) Src {
+	if size := s.Get(value); size != Float(1) {
+		return s.Do(isa.FMaxF32, size, Float(1))
+	}
+	return Float(1)
+}
