@@ -88,12 +88,16 @@ func (tr *trial) run(shader sim.Shader, seeds seeded.Seeds, steps int) ([]readin
 	return append(readOutputs(tr.layout, result.Outputs), readMemory(tr.layout, &job.Resources, result.Unspecified == "")...), nil
 }
 
+func (m *module) seesSubgroups() bool {
+	return m.has(func(in ir.Inst) bool {
+		return in.Op.Subgroup() || in.Op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) >= ir.SubgroupSize
+	})
+}
+
 // verdict interprets the unoptimised IR as a GPU would run it.
 func (tr *trial) verdict(gpu interp.Options) (*verdict, error) {
 	gpu.HalfRelaxed = gpu.HalfRelaxed && tr.has(func(in ir.Inst) bool { return in.Flags&ir.Relaxed != 0 })
-	if !tr.has(func(in ir.Inst) bool {
-		return in.Op.Subgroup() || in.Op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) >= ir.SubgroupSize
-	}) {
+	if !tr.seesSubgroups() {
 		gpu.SubgroupSize = 0
 	}
 	if v := tr.verdicts[gpu]; v != nil {
@@ -121,6 +125,9 @@ func (tr *trial) shake(v *verdict, runs int) error {
 	for ; v.jitters < runs && !tr.exact; v.jitters++ {
 		gpu := v.gpu
 		gpu.Jitter = uint64(2 + v.jitters)
+		if v.jitters%8 >= 6 && tr.translated.Stage == ir.Compute && !tr.seesSubgroups() {
+			gpu.SubgroupSize = 8 // invocations that ran in step may race once they are in different subgroups
+		}
 		moved, err := tr.run(interp.New(tr.translated, gpu), tr.seeds, 2*interpreterSteps)
 		if err != nil {
 			return err
