@@ -75,7 +75,7 @@ func (a *Allocator) gather(uses []Operand) {
 			if op.Reg = a.values[op.Value].reg; op.Reg != NoReg {
 				continue // an earlier operand loaded it
 			}
-			r := a.findFree(&a.classes[op.Class], 1, &locked)
+			r := a.choose(op.Value, &locked)
 			if r == NoReg {
 				r = a.cheapest(uses[i:i+1], false, &locked)
 			}
