@@ -107,9 +107,10 @@ func (l *legalizer) combine(in *mali.Inst, compare, logic common.Op) {
 		return
 	}
 	choose := common.CSelU32
-	if compare == common.FCmpOrF32 {
+	switch compare {
+	case common.FCmpOrF32:
 		choose = common.CSelF32
-	} else if compare == common.ICmpOrS32 {
+	case common.ICmpOrS32:
 		choose = common.CSelS32
 	}
 	if become(in, choose, a, b, other, mali.Int(0)); logic == common.LShiftOrI32 {

@@ -150,7 +150,7 @@ func (s *shape) offer(unit isa.Unit, e encoding) bool {
 		case !e.template.Allows(n, isa.FAULow):
 			s.registerOnly |= bit
 		}
-		if unit == isa.ADD && !(e.CanReadStage(n) && e.template.Allows(n, isa.Stage)) {
+		if unit == isa.ADD && (!e.CanReadStage(n) || !e.template.Allows(n, isa.Stage)) {
 			s.noStage |= bit
 		}
 		if !e.CanReadLast(n) {

@@ -78,7 +78,7 @@ func (in *Inst) encode(unit Unit) (*parsedForm, Word) {
 			word |= deposit(uint32(in.Imm[i]), imm.mask)
 			ok = ok && in.Imm[i]>>bits.OnesCount32(imm.mask) == 0
 		}
-		if ok && !(f.ordered && (in.SrcMods[0]|in.SrcMods[1])&Abs != 0) {
+		if ok && (!f.ordered || (in.SrcMods[0]|in.SrcMods[1])&Abs == 0) {
 			return f, Word(word)
 		}
 	}
