@@ -5,6 +5,7 @@ package backends
 import (
 	"slices"
 
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall"
 	"github.com/shaderd/shaderd/backends/internal/midgard"
 	"github.com/shaderd/shaderd/internal/target"
@@ -16,6 +17,7 @@ type Target = target.Target
 
 var targets = []*Target{
 	midgard.T860(),
+	bifrost.G52(),
 	valhall.G57(),
 }
 
