@@ -19,7 +19,7 @@ type bindings struct {
 	order  []int // the shader's own resources, by set and binding
 	// literals is the slot of the constant data, and imageParams that of the storage images' parameters.
 	literals, imageParams int
-	paramsResource        int // 0 until expandImage adds one
+	paramsResource        int // 0 until one is needed
 }
 
 const (

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/backends/internal/intel/texel"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
@@ -14,6 +15,7 @@ import (
 type expander struct {
 	mode
 	bindings *bindings
+	texels   texel.Expander
 	caps     lower.Caps
 }
 
@@ -40,7 +42,10 @@ const selectBytes = 128
 
 // capsFor returns how to lower a shader.
 func (e *expander) capsFor(s *ir.Shader, m mode, b *bindings) *lower.Caps {
-	e.mode, e.bindings = m, b
+	if e.mode = m; e.bindings != b {
+		e.bindings, e.texels.Params = b, b.imageParamsDescriptor
+	}
+	e.texels.Reset(s, m.Gen)
 	e.caps = lower.Caps{
 		Scalar: !m.vec4, Lacks: lackedOps, FuseFMA: true, SubgroupSize: uint32(m.width), SelectBytes: selectBytes,
 		Vec4Scratch: m.vec4, FoldOffsets: true, MergeAccesses: true, Expander: e, Expands: expandedOps,

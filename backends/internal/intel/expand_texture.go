@@ -12,15 +12,13 @@ type textureOperands [ir.NumTexOperands]ir.Ref
 // offset with a fetch, only directions that touch the unit cube, and derivatives
 // neither for cubes nor, before Gen8, with a comparison.
 func (e *expander) expandTexture(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
+	if r, done := e.texels.Expand(b, in); done {
+		return r, true
+	}
 	var t textureOperands
 	copy(t[:], b.Operands(&in))
 	b.Lists = b.Lists[:in.Args[0]]
 	op, resource, size := ir.TexOp(in.Aux), *b.Resource(t[ir.TexImage]), in.Type.Size()
-	if resource.Kind == ir.Image && op == ir.TexSize {
-		if r, done := e.expandImageSize(b, t[ir.TexImage], in.Type); done {
-			return r, true
-		}
-	}
 	for i := ir.TexCoord; i < ir.NumTexOperands; i++ {
 		base := ir.Float
 		if op == ir.TexFetch || op >= ir.TexSize || i == ir.TexOffset {

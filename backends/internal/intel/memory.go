@@ -229,7 +229,7 @@ func (s *selector) order(send *inst, in *ir.Inst) *inst {
 	return send
 }
 
-// accessImage selects a typed message. Formats that it cannot convert were dealt with by expandImage.
+// accessImage selects a typed message. Formats that it cannot convert were dealt with by package texel.
 func (s *selector) accessImage(v ir.Value, in *ir.Inst) {
 	var room [8]src
 	surface, _ := s.bindings.slot(in.Args[0])
