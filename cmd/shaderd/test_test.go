@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shaderd/shaderd/backends"
 	"github.com/shaderd/shaderd/internal/clitest"
 	"github.com/shaderd/shaderd/internal/testenv"
 )
@@ -25,14 +26,18 @@ func runTests(u *clitest.User, status int, args ...string) (records []testRecord
 
 func TestTestRunsTheExamplesOnEveryTarget(t *testing.T) {
 	u := clitest.NewUser(t)
-	targets := map[string]int{}
+	passes := map[string]int{}
 	for _, r := range runTests(u, 0, clitest.Example("tests")) {
 		if r.Status == testPassed {
-			targets[r.Target]++
+			passes[r.Target]++
 		}
 	}
-	if targets["reference"] != 2 || targets["mali-g57"] != 2 {
-		t.Errorf("passes by target: %v", targets)
+	wantEqual(u, "passes in the interpreter", passes["reference"], 2)
+	wantEqual(u, "passes on "+gpu, passes[gpu], 2)
+	for _, target := range backends.All() {
+		if passes[target.Name] == 0 { // not every GPU has compute shaders
+			t.Errorf("nothing passed on %s", target.Name)
+		}
 	}
 }
 
