@@ -21,15 +21,24 @@ func (l *Liveness) Analyze(s *Shader) {
 	l.shader = s
 	l.Lanes = slices.Grow(l.Lanes[:0], len(s.Insts))[:len(s.Insts)]
 	clear(l.Lanes)
+	lanes := l.Lanes
 	for v := s.Limit() - 1; v > 0; v-- {
-		l.swept = v
 		in := &s.Insts[v]
-		if in.Op.has(effect) || in.Flags&Effects != 0 || in.Op == OpBreak {
-			l.Lanes[v] |= 1
-		}
-		if l.Lanes[v] == 0 {
+		if in.Op.has(evaluable) { // the usual case, whose operands all come before it
+			if live := lanes[v]; live != 0 {
+				lanes[in.Args[0].Value()] |= in.Args[0].Reads(live)
+				lanes[in.Args[1].Value()] |= in.Args[1].Reads(live)
+				lanes[in.Args[2].Value()] |= in.Args[2].Reads(live)
+			}
 			continue
 		}
+		if in.Op.has(effect) || in.Flags&Effects != 0 || in.Op == OpBreak {
+			lanes[v] |= 1
+		}
+		if lanes[v] == 0 || in.Op.Floating() {
+			continue
+		}
+		l.swept = v
 		l.markOperands(v)
 		for len(l.revisit) > 0 {
 			last := len(l.revisit) - 1

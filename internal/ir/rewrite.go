@@ -23,9 +23,16 @@ type Rewriter struct {
 	DropFlags Flags
 
 	visitor Visitor
-	lanes   [][4]Ref // by Value of Src: each lane's new value
+	copies  []copied // by Value of Src
 	exits   []exit   // by opener in Src
 	pending []Var    // a stack of variable lists
+}
+
+// A copied value is each lane's new value.
+type copied struct {
+	lanes [4]Ref
+	// whole, unless zero, has all the live lanes in their old places, so that a swizzle can stay as it is.
+	whole Value
 }
 
 // Begin starts a copy of src into dst. The visitor may be nil.
@@ -33,9 +40,9 @@ func (r *Rewriter) Begin(dst, src *Shader, visitor Visitor) {
 	r.Reset(dst, src)
 	r.Src, r.visitor, r.pending = src, visitor, r.pending[:0]
 	r.Live.Analyze(src)
-	r.lanes = slices.Grow(r.lanes[:0], len(src.Insts))[:len(src.Insts)]
+	r.copies = slices.Grow(r.copies[:0], len(src.Insts))[:len(src.Insts)]
 	r.exits = slices.Grow(r.exits[:0], len(src.Insts))[:len(src.Insts)]
-	clear(r.lanes)
+	clear(r.copies)
 }
 
 // Run copies all of Src.
@@ -83,7 +90,7 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 	case in.Op == OpVec:
 		for lane := range in.Type.Lanes() {
 			if live.Has(lane) {
-				r.lanes[v][lane] = r.MapLane(in.Args[lane], 0)
+				r.copies[v].lanes[lane] = r.MapLane(in.Args[lane], 0)
 			}
 		}
 	case in.Op.has(lanewise):
@@ -137,26 +144,43 @@ func (r *Rewriter) Define(v Value, value Ref) {
 
 // DefineLanes gives the new value of some lanes of v. Value has just those lanes.
 func (r *Rewriter) DefineLanes(v Value, lanes Mask, value Ref) {
-	for i := 0; lanes != 0; i, lanes = i+1, lanes&(lanes-1) {
-		r.lanes[v][lanes.First()&3] = r.Component(value, i)
+	to := &r.copies[v]
+	if n := lanes.End(); value == value.Value().Ref(n) && r.Live.Lanes[v]&^lanes == 0 && r.Def(value).Op != OpVec {
+		first := value.Value().Lane(0)
+		*to = copied{[4]Ref{first, first + 1, first + 2, first + 3}, value.Value()}
+		return
 	}
+	for i := 0; lanes != 0; i, lanes = i+1, lanes&(lanes-1) {
+		to.lanes[lanes.First()&3] = r.Component(value, i)
+	}
+	to.whole = 0
 }
 
 // MapLane returns the new value of lane i of an operand of Src.
 func (r *Rewriter) MapLane(src Ref, i int) Ref {
-	mapped := &r.lanes[src.Value()][src.Source(i)]
-	if *mapped == None {
-		if def := r.Src.Def(src); def.Op == OpConst {
-			*mapped = r.Const(def.Type.Size(), def.Bits(src.Source(i)))
-		} else {
-			*mapped = r.Undef(Vector(def.Type.Size(), 1))
-		}
+	if mapped := r.copies[src.Value()].lanes[src.Source(i)]; mapped != None {
+		return mapped
+	}
+	return r.copyFloating(src.Lane(i))
+}
+
+// copyFloating copies a lane of a constant when it is first used. Any other lane that has no copy is undefined.
+func (r *Rewriter) copyFloating(lane Ref) Ref {
+	def, to := r.Src.Def(lane), &r.copies[lane.Value()]
+	mapped := &to.lanes[lane.Source(0)]
+	if def.Op != OpConst {
+		*mapped = r.Undef(Vector(def.Type.Size(), 1))
+	} else if *mapped = r.Const(def.Type.Size(), def.Bits(lane.Source(0))); def.Type.Lanes() == 1 {
+		to.whole = mapped.Value()
 	}
 	return *mapped
 }
 
 // MapLanes returns the new value of some lanes of an operand of Src.
 func (r *Rewriter) MapLanes(src Ref, lanes Mask) Ref {
+	if whole := r.copies[src.Value()].whole; whole != 0 && lanes == FirstLanes(src.Lanes()) {
+		return Ref(whole)<<refValueShift | src&refSelection
+	}
 	first := r.MapLane(src, lanes.First())
 	if lanes&(lanes-1) == 0 {
 		return first

@@ -122,19 +122,19 @@ func (r *Rewriter) ReadExit(opener Value) { r.read(r.Src.EndOf(opener), r.exits[
 // FollowEdge defines a construct's phis as the values that one of its edges brings.
 func (r *Rewriter) FollowEdge(opener Value, edge int) {
 	for phi := range r.Src.Phis(r.Src.EndOf(opener)) {
-		r.lanes[phi] = r.edgeLanes(phi, edge)
+		r.copies[phi] = copied{lanes: r.edgeLanes(phi, edge)}
 	}
 }
 
 // EnterLoop defines a loop's loopphis for its first iteration (edge 0) or its next (edge 1).
 func (r *Rewriter) EnterLoop(opener Value, edge int) {
 	// All are read before any is written, since one may feed another.
-	base := len(r.lanes)
+	base := len(r.copies)
 	for phi := range r.Src.Phis(opener) {
-		r.lanes = append(r.lanes, r.edgeLanes(phi, edge))
+		r.copies = append(r.copies, copied{lanes: r.edgeLanes(phi, edge)})
 	}
-	copy(r.lanes[opener+1:], r.lanes[base:])
-	r.lanes = r.lanes[:base]
+	copy(r.copies[opener+1:], r.copies[base:])
+	r.copies = r.copies[:base]
 }
 
 func (r *Rewriter) edgeLanes(phi Value, edge int) (lanes [4]Ref) {

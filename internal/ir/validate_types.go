@@ -10,6 +10,9 @@ func (s *Shader) checkTypes(in *Inst) error {
 	if in.Op == OpPhi || in.Op == OpLoopPhi {
 		return nil
 	}
+	if OpFAdd <= in.Op && in.Op <= OpFCos && in.Type.Size() >= Bits16 && s.allOfType(in) { // most instructions
+		return nil
+	}
 	takesDescriptors := in.Op >= OpBufferSize && in.Op <= OpTexture || in.Op == OpTarget
 	for i, r := range s.Operands(in) {
 		if s.Def(r).Op == OpDescriptor && (!takesDescriptors || i > TexSampler && in.Op != OpTarget) {
@@ -40,6 +43,15 @@ func (s *Shader) checkTypes(in *Inst) error {
 		return errors.New("the first operand is not a descriptor")
 	}
 	return nil
+}
+
+func (s *Shader) allOfType(in *Inst) bool {
+	for _, r := range in.Args[:in.Op.Operands()] {
+		if s.TypeOf(r) != in.Type || s.Def(r).Op == OpDescriptor {
+			return false
+		}
+	}
+	return true
 }
 
 func (op Op) needsDescriptor() bool {

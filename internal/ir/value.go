@@ -147,6 +147,14 @@ func (r Ref) Through(outer Ref) Ref {
 }
 
 // Reads returns the lanes of the value that stand behind some lanes of r.
-func (r Ref) Reads(lanes Mask) Mask {
-	return lanes&1<<(r&3) | lanes>>1&1<<(r>>2&3) | lanes>>2&1<<(r>>4&3) | lanes>>3&1<<(r>>6&3)
-}
+func (r Ref) Reads(lanes Mask) Mask { return lanesRead[uint8(r)][lanes&15] }
+
+// lanesRead is by swizzle and mask. Liveness looks up every operand here.
+var lanesRead = func() (table [256][16]Mask) {
+	for swizzle := range Ref(256) {
+		for lanes := Mask(1); lanes < 16; lanes++ {
+			table[swizzle][lanes] = table[swizzle][lanes&(lanes-1)] | 1<<swizzle.Source(lanes.First())
+		}
+	}
+	return table
+}()

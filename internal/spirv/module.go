@@ -7,7 +7,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 const (
@@ -83,9 +85,8 @@ func (m *Module) readWords(data []byte) error {
 	case len(data) < 4:
 		return Invalidf("not SPIR-V: only %d bytes", len(data))
 	}
-	swapped := binary.BigEndian.Uint32(data) == magic
 	switch {
-	case !swapped && binary.LittleEndian.Uint32(data) != magic:
+	case binary.BigEndian.Uint32(data) != magic && binary.LittleEndian.Uint32(data) != magic:
 		return Invalidf("not SPIR-V: it starts with %q, not the magic number", data[:min(len(data), 12)])
 	case len(data) < 4*headerWords:
 		return Invalidf("truncated SPIR-V: %d bytes cannot hold the header", len(data))
@@ -93,13 +94,10 @@ func (m *Module) readWords(data []byte) error {
 		return Invalidf("truncated SPIR-V: %d bytes is not a whole number of words", len(data))
 	}
 	words := slices.Grow(m.Words[:0], len(data)/4)[:len(data)/4]
-	if swapped {
-		for i := range words {
-			words[i] = binary.BigEndian.Uint32(data[4*i:])
-		}
-	} else {
-		for i := range words {
-			words[i] = binary.LittleEndian.Uint32(data[4*i:])
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), len(data)), data)
+	if words[0] != magic {
+		for i, word := range words {
+			words[i] = bits.ReverseBytes32(word)
 		}
 	}
 	m.Words = words

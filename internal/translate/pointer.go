@@ -70,7 +70,10 @@ func (t *Translator) address(p pointer) wide {
 
 // position returns index + offset.
 func (t *Translator) position(p *pointer) ir.Ref {
-	if p.index == ir.None {
+	switch {
+	case p.index == ir.None && p.offset == 0:
+		return t.zero
+	case p.index == ir.None:
 		return t.b.Word(p.offset)
 	}
 	return t.b.OpInt(ir.OpIAdd, p.index, p.offset)

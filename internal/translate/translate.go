@@ -31,6 +31,8 @@ type Translator struct {
 	spec spirv.Specialization
 	in   spirv.Inst // being translated
 
+	zero ir.Ref
+
 	entries  []entry // by id
 	types    []typ
 	members  []member
@@ -68,7 +70,7 @@ func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.Ent
 	default:
 		pass.Unsupported("the %v stage", entry.Model)
 	}
-	t.b.Word(0) // first, so that a store spliced in anywhere can use it
+	t.zero = t.b.Word(0) // first, so that a store spliced in anywhere can use it
 	t.globals(entry.Function)
 	t.inline(entry.Function, nil)
 	if t.b.Reachable() {

@@ -66,9 +66,15 @@ func (o operand) through(outer isa.Swizzle) operand {
 	return o
 }
 
-func (o operand) lane(i int) operand { return o.through(isa.Splat(i)) }
+func (o operand) lane(i int) operand {
+	o.swizzle = isa.Splat(o.swizzle.Lane(i))
+	return o
+}
 
 func compose(inner, outer isa.Swizzle) isa.Swizzle {
+	if inner == isa.Identity {
+		return outer
+	}
 	return isa.Swizzle(inner.Lane(outer.Lane(0)) | inner.Lane(outer.Lane(1))<<2 | inner.Lane(outer.Lane(2))<<4 | inner.Lane(outer.Lane(3))<<6)
 }
 
@@ -114,8 +120,10 @@ type inst struct {
 	// picks says which word of a load or texture goes to each lane.
 	picks isa.Swizzle
 	when  isa.Condition
-	dest  nodeID
-	src   [4]operand
+	// readsSpecial says that an operand needs one of the registers for messages. The scheduler's graph sets it.
+	readsSpecial bool
+	dest         nodeID
+	src          [4]operand
 	// extra indexes code.messages or code.textures. For a branch it is the label, and for a writeout the render target.
 	extra uint32
 }
@@ -156,16 +164,12 @@ func (c *code) newNode(of class) nodeID {
 }
 
 // lanesRead returns the lanes of its node or register that an operand gives.
-func (in *inst) lanesRead(i int) (lanes ir.Mask) {
+func (in *inst) lanesRead(i int) ir.Mask {
 	o := &in.src[i]
-	used := o.reads
-	if used == 0 {
-		used = in.mask
+	if o.reads != 0 {
+		return ir.Ref(o.swizzle).Reads(o.reads)
 	}
-	for ; used != 0; used &= used - 1 {
-		lanes |= 1 << o.swizzle.Lane(used.First())
-	}
-	return lanes
+	return ir.Ref(o.swizzle).Reads(in.mask)
 }
 
 // isCopy reports whether in only moves bits, from src[1].

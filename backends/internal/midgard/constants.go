@@ -49,8 +49,11 @@ func (in *inst) opOf(i int) isa.Op {
 // inline returns a constant operand as the 16 bits that a second source can be,
 // and the opcode that must read them. A move can take them as an integer or a float.
 func (c *code) inline(in *inst, i int) (bits uint16, op isa.Op, ok bool) {
-	o, lanes := in.src[i], in.lanesRead(i)
-	op, row := in.opOf(i), &c.constants[o.index]
+	o, op := &in.src[i], in.opOf(i)
+	if i%2 == 0 || o.mod != 0 {
+		return 0, op, false
+	}
+	row, lanes := &c.constants[o.index], in.lanesRead(i)
 	word := row[lanes.First()&3]
 	for ; lanes != 0; lanes &= lanes - 1 {
 		if row[lanes.First()] != word {
@@ -58,7 +61,6 @@ func (c *code) inline(in *inst, i int) (bits uint16, op isa.Op, ok bool) {
 		}
 	}
 	switch half := float16.Fromfloat32(math.Float32frombits(word)); {
-	case i%2 == 0 || o.mod != 0:
 	case op.TakesInts() && uint32(int16(word)) == word:
 		return uint16(word), op, true
 	case math.Float32bits(half.Float32()) != word || !half.IsNormal() && word != 0:

@@ -54,12 +54,16 @@ func (g *graph) add(to int32, late bool) {
 func (g *graph) registerEdges(c *code, i, blockStart int32) {
 	in := &c.insts[i]
 	readsMutable := false
+	in.readsSpecial = false
 	for j := range in.src {
 		if o := &in.src[j]; o.kind == inNode {
-			readsMutable = readsMutable || c.nodes[o.index].mutable
+			n, writers, previous := &c.nodes[o.index], &g.lastWrite[o.index], int32(0)
+			readsMutable = readsMutable || n.mutable
+			in.readsSpecial = in.readsSpecial || n.class != workClass
 			for lanes := in.lanesRead(j); lanes != 0; lanes &= lanes - 1 {
-				if writer := g.lastWrite[o.index][lanes.First()]; writer > blockStart {
+				if writer := writers[lanes.First()&3]; writer > blockStart && writer != previous {
 					g.add(writer-1, j >= testLeft && in.kind == aluKind)
+					previous = writer
 				}
 			}
 		}

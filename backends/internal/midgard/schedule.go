@@ -140,8 +140,7 @@ func (s *scheduler) release(wholeBundle bool) {
 				continue
 			}
 			if s.waits[e.to]--; s.waits[e.to] == 0 {
-				at, _ := slices.BinarySearchFunc(s.ready, e.to, func(a, b int32) int { return int(b - a) })
-				s.ready = slices.Insert(s.ready, at, e.to)
+				s.makeReady(e.to)
 			}
 			e.to = -1
 		}
@@ -156,8 +155,19 @@ func (s *scheduler) release(wholeBundle bool) {
 	}
 }
 
+func (s *scheduler) makeReady(i int32) {
+	at := len(s.ready)
+	for s.ready = append(s.ready, i); at > 0 && s.ready[at-1] < i; at-- {
+		s.ready[at] = s.ready[at-1]
+	}
+	s.ready[at] = i
+}
+
 // reserve finds slots for an instruction's operands that need special registers, and keeps them if told to.
 func (s *scheduler) reserve(in *inst, keep bool) bool {
+	if !in.readsSpecial {
+		return true
+	}
 	files := s.files
 	var taken [4]uint32
 	for j, o := range in.src {

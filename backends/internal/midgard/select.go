@@ -102,11 +102,10 @@ func (s *selector) other(v ir.Value, in *ir.Inst) {
 	}
 }
 
-func swizzleOf(r ir.Ref) (s isa.Swizzle) {
-	for i := range 4 {
-		s |= isa.Swizzle(r.Source(min(i, r.Lanes()-1))) << (2 * i)
-	}
-	return s
+// swizzleOf returns an operand's swizzle, with its last lane repeated to make four.
+func swizzleOf(r ir.Ref) isa.Swizzle {
+	n := r.Lanes()
+	return isa.Swizzle(r) | isa.Splat(r.Source(n-1))<<(2*n)
 }
 
 // floatOperand returns an operand for an instruction that can negate it, and take its absolute value.
