@@ -32,6 +32,15 @@ func (a *allocator) run(c *code, s *scheduler, registers int) bool {
 	return placed
 }
 
+// used returns how many registers the last run took.
+func (a *allocator) used() int {
+	n := len(a.lanes)
+	for n > 1 && a.lanes[n-1] == [4]tenant{} {
+		n--
+	}
+	return n
+}
+
 // pipeline gives a pipeline register to a node that only passes from a bundle's first stage to its second.
 func (a *allocator) pipeline(id nodeID, bundles []bundle) bool {
 	life, n := &a.of[id], &a.code.nodes[id]

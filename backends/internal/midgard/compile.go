@@ -82,6 +82,7 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 		registers := min(most, isa.WorkRegisters(len(c.selector.pushed)))
 		c.spiller.reset(s.ScratchSize)
 		if c.place(code, registers, usualWindow, run) {
+			c.gainThreads(code, registers, run)
 			break
 		}
 		if registers == most || len(c.selector.pushed) <= fewestUniforms {
@@ -107,6 +108,17 @@ func (c *compiler) place(code *code, registers, window int, run *pass.Runner) bo
 	c.scheduler.run(code, window)
 	run.Begin("allocate")
 	return c.allocator.run(code, &c.scheduler, registers)
+}
+
+// gainThreads tries a schedule nearer the program's own order, where one register fewer would double the threads.
+func (c *compiler) gainThreads(code *code, registers int, run *pass.Runner) {
+	used := c.allocator.used()
+	if isa.Threads(used-1) == isa.Threads(used) {
+		return
+	}
+	if !c.place(code, used-1, narrowWindow, run) {
+		c.place(code, registers, usualWindow, run)
+	}
 }
 
 // spillUntilPlaced spills all that one allocation could not place, not one value at

@@ -8,7 +8,10 @@ import (
 
 // usualWindow is how far up the program the scheduler looks. Staying near the
 // program's own order is what keeps register pressure near the program's own.
-const usualWindow = 20
+const (
+	usualWindow  = 20
+	narrowWindow = 4
+)
 
 // A bundle is scheduled instructions, each as one more than its index. A test
 // has the unit that its select or branch leaves it.

@@ -40,9 +40,10 @@ func (f *file) release(n *node) { f[n.reg&1] &^= ir.FirstLanes(n.lanes.End()) <<
 // install rewrites a swizzle for slots that start at lane dest of the
 // destination and lane source of the source. The write mask moves up by dest.
 // An operation that does not pair source lanes with result lanes passes a dest of 0.
-func install(old isa.Swizzle, dest, source uint8) (moved isa.Swizzle) {
-	for lane := range 4 {
-		moved |= isa.Swizzle(min(old.Lane(max(lane-int(dest), 0))+int(source), 3)) << (2 * lane)
+func install(old isa.Swizzle, dest, source uint8) isa.Swizzle {
+	moved := old<<(2*dest) | isa.Splat(old.Lane(0))&(1<<(2*dest)-1)
+	for range source {
+		moved += ^(moved & (moved >> 1)) & isa.Splat(1) // one more in each lane, up to w
 	}
 	return moved
 }
