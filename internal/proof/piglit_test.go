@@ -2,6 +2,7 @@ package proof
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -23,6 +24,26 @@ var ldexpFailures = map[string]string{
 var knownFailures = map[string]map[string]string{
 	"mali-t860": ldexpFailures,
 	"mali-g57":  ldexpFailures,
+}
+
+// mesaPiglitFaults are the tests on which Mesa's code, and not ours, may be wrong.
+var mesaPiglitFaults = []struct {
+	targets, tests *regexp.Regexp
+	cause          string
+}{
+	{regexp.MustCompile("intel-gen[67]"), regexp.MustCompile("glsl-vs-absoluteDifference-int"), "it compares integers by a subtraction that overflows"},
+	{regexp.MustCompile("intel-gen6"), regexp.MustCompile("variable-indexing/vs-.*-rd"), dropsLowAddressBits},
+}
+
+const dropsLowAddressBits = "its vertex shaders round a computed offset in a uniform buffer down to 16 bytes"
+
+func mesaPiglitFault(s subject, test string) string {
+	for _, fault := range mesaPiglitFaults {
+		if s.byMesa != nil && fault.targets.MatchString(s.target.Name) && fault.tests.MatchString(test) {
+			return fault.cause
+		}
+	}
+	return ""
 }
 
 func testPiglit(t *testing.T, e *evidence) {
@@ -50,6 +71,8 @@ func testPiglit(t *testing.T, e *evidence) {
 				counts.add(s.name+" unsupported", name)
 			case s.target != nil && knownFailures[s.target.Name][name] != "":
 				counts.add(s.name+" fail: "+knownFailures[s.target.Name][name], name)
+			case mesaPiglitFault(s, name) != "":
+				counts.add(s.name+" fail: "+mesaPiglitFault(s, name), name)
 			default:
 				t.Errorf("%s: %s: %v", s.name, name, err)
 			}

@@ -125,12 +125,15 @@ type Image struct {
 	Slot         int `json:"slot"`
 	ParamsOffset int `json:"params_offset"` // of its ImageParams; those of array elements follow
 	// SurfaceFormat is the format to bind in place of the image's own, where the
-	// code converts texels itself: a name such as R32_UINT, or RawFormat.
+	// code converts texels itself: a name such as ISL_FORMAT_R32_UINT, or RawFormat.
 	SurfaceFormat string `json:"surface_format,omitzero"`
 }
 
 // RawFormat binds an image's memory as a buffer.
-const RawFormat = "RAW"
+const RawFormat = FormatPrefix + "RAW"
+
+// FormatPrefix opens the name of every surface format.
+const FormatPrefix = "ISL_FORMAT_"
 
 // ImageParams are five vectors of unsigned words, at these offsets.
 const (

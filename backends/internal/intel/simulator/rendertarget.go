@@ -53,7 +53,7 @@ func (m *message) writeRenderTarget(control isa.Control) {
 	target := m.Desc.Surface()
 	if m.Desc.HasHeader() {
 		// The header's mask replaces the one that the thread was dispatched with.
-		pixels := m.needed(m.payload(1, intelabi.PixelMaskByte/4), uint32(m.dispatched)<<16, "the pixel mask") >> 16
+		pixels := m.needed(m.payload(1, intelabi.PixelMaskByte/4), uint32(m.dispatched), "the pixel mask")
 		live = m.active & channels(pixels>>first)
 		m.require(live&^covered == 0, "the header's mask has a pixel that the primitive does not cover")
 		m.require(int(m.needed(m.payload(0, 2), 7, "the blend state's index")) == target, "the header names another target's blend state")

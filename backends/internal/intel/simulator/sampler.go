@@ -73,7 +73,7 @@ func (q *samplerRequest) gathers() bool {
 
 func (q *samplerRequest) readHeader() {
 	if !q.Desc.HasHeader() {
-		q.require(!q.gathers() && q.Op != isa.SampleInfo, "this message needs a header")
+		q.require(q.gen == isa.Gen6 || !q.gathers() && q.Op != isa.SampleInfo, "this message needs a header")
 		return
 	}
 	control := q.needed(q.payload(0, 2), 1<<18-1, "the header's third word")

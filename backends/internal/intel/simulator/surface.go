@@ -72,7 +72,7 @@ func (e noSlotError) Error() string {
 }
 
 var (
-	surfaceFormatName = regexp.MustCompile(`^((?:[RGBA]\d+)+)_(UINT|SINT|FLOAT)$`)
+	surfaceFormatName = regexp.MustCompile("^" + intelabi.FormatPrefix + `((?:[RGBA]\d+)+)_(UINT|SINT|FLOAT)$`)
 	surfaceKinds      = map[string]sim.NumberKind{"UINT": sim.Uint, "SINT": sim.Sint, "FLOAT": sim.Float}
 )
 

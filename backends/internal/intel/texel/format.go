@@ -64,15 +64,15 @@ func containerOf(f *format, gen isa.Gen) container {
 }
 
 func (c container) surfaceFormat() string {
-	if c.raw {
+	switch {
+	case c.raw:
 		return intelabi.RawFormat
+	case c.count == 0:
+		return ""
 	}
-	name := ""
+	name := intelabi.FormatPrefix
 	for _, channel := range "RGBA"[:c.count] {
 		name += string(channel) + strconv.Itoa(int(c.bits))
-	}
-	if name == "" {
-		return ""
 	}
 	return name + "_UINT"
 }
