@@ -213,6 +213,7 @@ func (t *Tree) drop(name string) (removed int, err error) {
 		t.announceRemoval(s.records...)
 	}
 	t.useOnly(f, nil)
+	t.builder.reader.Forget(f.path)
 	t.mu.Lock()
 	delete(t.files, name)
 	t.mu.Unlock()

@@ -124,6 +124,14 @@ func (r *Reader) keep(key request, file keptFile) {
 	}
 }
 
+// Forget frees what is remembered of a file that is gone.
+func (r *Reader) Forget(path string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.drop(request{path, false})
+	r.drop(request{path, true})
+}
+
 func (r *Reader) drop(key request) {
 	if file, ok := r.kept[key]; ok {
 		r.bytes -= file.cost()
