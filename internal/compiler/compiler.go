@@ -10,6 +10,7 @@ import (
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/spirv"
 	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/trace"
 	"github.com/shaderd/shaderd/internal/translate"
 )
 
@@ -32,6 +33,9 @@ func New(options pass.Options) *Compiler {
 
 // SetDeadline makes compiles fail with a *pass.TimeoutError from some time on. The zero time is never.
 func (c *Compiler) SetDeadline(deadline time.Time) { c.run.Deadline = deadline }
+
+// SetTrace has Generate describe its code in t, or with nil no longer.
+func (c *Compiler) SetTrace(t *trace.Trace) { c.run.Trace = t }
 
 // Translate returns the IR of m.EntryPoints[entry] before optimisation. It is
 // good until the next Translate or Optimize.

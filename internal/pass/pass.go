@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/trace"
 )
 
 // Options are the switches. The zero Options are those of a normal compile.
@@ -27,6 +28,8 @@ type Runner struct {
 	// Deadline, unless zero, is when no further pass may start. The limits on a
 	// shader's size bound each single pass.
 	Deadline time.Time
+	// Trace, if set, is where the back end describes its code.
+	Trace *trace.Trace
 }
 
 // Begin notes that a pass is starting.

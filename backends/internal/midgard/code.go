@@ -126,6 +126,7 @@ type inst struct {
 	src          [4]operand
 	// extra indexes code.messages or code.textures. For a branch it is the label, and for a writeout the render target.
 	extra uint32
+	from  ir.Value // for its position in the source
 }
 
 // discardLabel is the target of a branch that discards.

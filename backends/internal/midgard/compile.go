@@ -93,6 +93,9 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 
 	run.Begin("encode")
 	bytes, counted := c.emitter.run(code, &c.scheduler, s.Stage)
+	if run.Trace != nil {
+		c.emitter.trace(run.Trace, s, c.scheduler.bundles)
+	}
 	m := c.selector.describe()
 	m.ScratchSize, m.FirstTag = int(c.spiller.size), int(bytes[0]&15)
 	m.Programs = []maliabi.Program{{Name: maliabi.Main, WorkRegisters: counted.WorkRegisters}}

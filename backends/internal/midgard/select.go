@@ -44,7 +44,7 @@ func (s *selector) run(shader *ir.Shader, uniforms int) {
 	s.startBlock(0)
 	s.planInterface()
 	for v := ir.Value(1); v < shader.Limit(); v++ {
-		in := &shader.Insts[v]
+		in, first, from := &shader.Insts[v], len(s.insts), v
 		switch {
 		case ir.OpIf <= in.Op && in.Op <= ir.OpBreak:
 			v = s.control(v)
@@ -53,6 +53,9 @@ func (s *selector) run(shader *ir.Shader, uniforms int) {
 		}
 		if s.depth == 0 && shader.Stage == ir.Vertex {
 			s.storeReadyVaryings(v)
+		}
+		for i := first; i < len(s.insts); i++ {
+			s.insts[i].from = from
 		}
 	}
 	if shader.Stage == ir.Fragment {
