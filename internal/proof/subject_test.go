@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/shaderd/shaderd/backends"
@@ -18,7 +19,7 @@ import (
 )
 
 func targets() []*target.Target {
-	return slices.DeleteFunc(backends.All(), func(t *target.Target) bool { return *onlyTarget != "" && t.Name != *onlyTarget })
+	return slices.DeleteFunc(backends.All(), func(t *target.Target) bool { return !strings.HasPrefix(t.Name, *onlyTarget) })
 }
 
 // widths returns a target, and its wide form if it has one.

@@ -81,10 +81,13 @@ func (d *decoder) instruction() {
 		} else if info.Sources == 2 || in.Op.IsSend() {
 			in.Src[1] = d.source(1)
 		}
-		d.require(in.Src[0].File != Imm || len(in.Sources()) == 1, "place for an immediate")
+		d.require(in.Src[0].File != Imm || info.Sources == 1 && !in.Op.IsSend() || in.Op == Math && in.Src[1].IsNull(), "place for an immediate")
+		d.require(in.Src[1].File != Imm || in.Src[1].Type.Size() < 8, "place for an immediate of 64 bits")
 		if in.Op.IsSend() && d.get(fieldEOT) != 0 {
 			in.Options |= EOT
-			in.Src[1].Imm &^= 1 << 31
+			if in.Src[1].File == Imm {
+				in.Src[1].Imm &^= 1 << 31
+			}
 		}
 	}
 }

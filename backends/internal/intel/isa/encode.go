@@ -49,7 +49,7 @@ func (g Gen) encode(in *Inst) (w words) {
 	switch first := &in.Src[0]; {
 	case first.File == Imm && first.Type.Size() == 8:
 		w[1] = uint64(in.Src[1].Imm)<<32 | uint64(first.Imm)
-	case in.Src[1] == Operand{}:
+	case in.Src[1] == Operand{} || first.File == Imm && in.Src[1].IsNull():
 		w.put(l.src[1].typ, w.get(l.src[0].typ)) // the null register must have the first source's type
 	case first.File == Imm:
 		panic("only the last source may be an immediate")

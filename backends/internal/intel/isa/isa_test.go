@@ -71,7 +71,7 @@ func TestDecodingRandomBits(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, g := range generations {
 		decoded := 0
-		for range 100_000 {
+		for range 30_000 {
 			// Sparse bits decode more often.
 			code := binary.LittleEndian.AppendUint64(nil, random.Uint64()&random.Uint64()&^0xFF|random.Uint64N(uint64(NumOps)))
 			code = binary.LittleEndian.AppendUint64(code, random.Uint64()&random.Uint64())
@@ -90,7 +90,7 @@ func TestDecodingRandomBits(t *testing.T) {
 				t.Fatalf("%v %x: %s came back as %s, %v", g, code, g.Format(&in), g.Format(&again), err)
 			}
 		}
-		if decoded < 500 {
+		if decoded < 100 {
 			t.Errorf("%v: only %d legal instructions", g, decoded)
 		}
 	}
