@@ -33,7 +33,7 @@ const (
 	zoneInputs
 	zonePulled   // uniforms that the program loads when it starts
 	zoneChannels // each channel's number, as words
-	zoneEscape   // see control.go
+	zoneEscape   // see emit_control.go
 
 	numZones = iota
 )
@@ -117,7 +117,8 @@ const (
 	opStoreSlot                       // src1, likewise
 	opFence                           // waits for the thread's accesses to memory
 	opPixelTarget                     // where halted channels rejoin
-	opDo                              // opens a loop, and emits nothing
+	opDropped                         // emits nothing
+	opDo                              // opens a block or loop, and emits nothing
 )
 
 // An inst is a selected instruction.

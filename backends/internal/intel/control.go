@@ -11,21 +11,16 @@ import (
 // Structured control flow stays as it is. The allocator sees blocks, with an edge
 // wherever a channel can go; between them lie the markers that the hardware follows.
 //
-// The hardware has only loops to break out of, and only the innermost. So a block
-// is a loop that every channel breaks out of. A break through several levels
-// leaves its target's level in zoneEscape, and after each while on the way, the
-// channels with further to go break again. They run nothing else meanwhile, so
-// to the allocator it is one edge.
-//
 // A jump forward cannot yet name its target. Until then the blocks that leave a
 // construct are a list through their first successor.
 
 const noBlock = regalloc.NoBlock
 
-// Bits of the part of an opDo.
+// The part of an opDo says what it opens.
 const (
-	doEscapes = 1 << iota // a break passes through it
-	doTail                // it is a block that ends where its loop's body does; aux is that loop's last block
+	doBlock = iota
+	doLoop
+	doTail // a block that ends where its loop's body does; aux is that loop's last block
 )
 
 type control struct {
@@ -73,9 +68,10 @@ func (s *selector) selectControl(v ir.Value, in *ir.Inst) ir.Value {
 		s.jump(s.block()+1, v, 0)
 		s.level++
 		s.frames = append(s.frames, frame{opener: v, exits: noBlock, entry: s.block() + 1, level: s.level, marker: len(s.insts)})
-		if marker := s.appendInst(opDo, 0, 0); in.Flags&ir.Escapes != 0 && s.level > 1 {
-			marker.part, s.escapes = doEscapes, true
+		if marker := s.appendInst(opDo, 0, 0); in.Op == ir.OpLoop {
+			marker.part = doLoop
 		}
+		s.escapes = s.escapes || in.Op == ir.OpBlock || in.Flags&ir.Escapes != 0
 		s.startBlock()
 		s.definePhis(v)
 	case ir.OpBreak:
@@ -95,7 +91,7 @@ func (s *selector) selectEnd(end ir.Value) {
 	op := sh.Insts[f.opener].Op
 	if op == ir.OpIf {
 		s.leave(f, 1)
-		s.appendInst(isa.Endif, 0, 0)
+		s.appendInst(isa.Endif, 0, 0).flag = s.usable[0]
 	} else {
 		if s.reachable {
 			s.jump(f.entry, f.opener, 1)
@@ -113,7 +109,7 @@ func (s *selector) selectEnd(end ir.Value) {
 		b, *succ = *succ, s.block()
 	}
 	if next := sh.After(end); op == ir.OpBlock && next < sh.Limit() && sh.Insts[next].Op == ir.OpEnd && sh.Insts[sh.Opener(next)].Op == ir.OpLoop {
-		s.insts[f.marker].part |= doTail
+		s.insts[f.marker].part = doTail
 		s.insts[f.marker].aux = uint32(s.block())
 	}
 }

@@ -181,7 +181,7 @@ func (e *emitter) emitInst(in *inst, allocated *regalloc.Inst) {
 		}
 		e.release()
 	case in.op == isa.If:
-		e.constructs = append(e.constructs, construct{opener: len(e.code)})
+		e.push(plainIf)
 		fallthrough
 	default:
 		e.emitPlain(in, in.op, dst, len(in.src))

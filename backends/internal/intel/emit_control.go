@@ -9,48 +9,150 @@ import (
 
 // Only now, with the moves in place, is it known which arms are empty. An empty
 // arm goes, and a short one runs under a predicate: above all a break.
+//
+// The hardware can leave only the innermost loop. A channel that is bound for
+// any other end notes that construct's level in zoneEscape. After each loop on
+// its way it breaks again, and a guard keeps it from the rest of each arm:
+//
+//	block                     mov escape none
+//	  if a                    if a
+//	    if b; break; end        (+b) mov escape 1
+//	  end               =>    endif
+//	  rest                    if escape > 1; rest; endif
+//	end
+//
+// It runs nothing else meanwhile, so to the allocator this is one edge.
 
-// A construct is an open if, or block or loop.
+type constructKind uint8
+
+const (
+	plainIf   constructKind = iota
+	guardIf                 // lasts until the end of the arm or body that it is in
+	realLoop                //
+	skipBlock               // a block, which has no instructions of its own
+	tailBlock               // a block that ends with its loop's body, and so is left by cont
+)
+
+// A construct is an open if, block or loop.
 type construct struct {
-	opener    int // its index in the code
-	level     uint32
+	kind   constructKind
+	opener int    // its index in the code; of a block or loop, that of the move to zoneEscape
+	level  uint32 // of the innermost block or loop, from 1
+	// bound is the lowest level for which some channels that come to its end are bound, or notEscaping.
+	bound       uint32
+	secondBound uint32 // the same for the second arm alone
+
 	hasElse   bool
-	escapes   bool
-	continues bool // it is no loop of its own: leaving it continues the loop around
-	continued bool // it is that loop
+	inSecond  bool
+	thenLeft  bool // every channel of the first arm is bound elsewhere
+	continued bool
+	tested    bool // something inside a block or loop, or just after, reads zoneEscape
 }
 
 // maxPredicated is how many instructions are better predicated than jumped over.
 const maxPredicated = 4
 
-// notEscaping is in zoneEscape for a channel that has no more loops to leave.
 const notEscaping = 1<<15 - 1
 
 func (e *emitter) jump(op isa.Op) *placed { return e.add(op, isa.Operand{}) }
 
-func (e *emitter) emitMarker(in *inst) {
-	e.at = in.from
-	top, last := len(e.constructs)-1, len(e.code)-1
-	switch in.op {
-	case isa.Else:
-		if c := &e.constructs[top]; c.opener == last {
-			e.code[last].Options ^= isa.PredInvert
-		} else {
-			c.hasElse = true
-			e.jump(isa.Else)
+func (e *emitter) push(kind constructKind) *construct {
+	c := construct{kind: kind, opener: len(e.code), bound: notEscaping, secondBound: notEscaping}
+	if len(e.constructs) > 0 {
+		c.level = e.top().level
+	}
+	if kind >= realLoop {
+		c.level++
+	}
+	e.constructs = append(e.constructs, c)
+	return e.top()
+}
+
+func (e *emitter) top() *construct { return &e.constructs[len(e.constructs)-1] }
+
+func (e *emitter) pop() construct {
+	c := *e.top()
+	e.constructs = e.constructs[:len(e.constructs)-1]
+	return c
+}
+
+// innermost returns the innermost construct of some kinds, or nil.
+func (e *emitter) innermost(kinds ...constructKind) *construct {
+	for i := len(e.constructs) - 1; i >= 0; i-- {
+		if slices.Contains(kinds, e.constructs[i].kind) {
+			return &e.constructs[i]
 		}
-	case isa.Endif:
-		e.closeIf(e.constructs[top])
-		e.constructs = e.constructs[:top]
+	}
+	return nil
+}
+
+func (e *emitter) emitMarker(in *inst) {
+	switch e.at = in.from; in.op {
 	case opDo:
-		e.openLoop(in)
+		e.open(in)
 	case isa.Break:
 		e.leave(in.aux)
+	case isa.Else:
+		e.closeGuards()
+		c := e.top()
+		if c.inSecond, c.hasElse = true, c.opener < len(e.code)-1; c.hasElse {
+			e.jump(isa.Else)
+		} else {
+			e.code[c.opener].Options ^= isa.PredInvert
+		}
+	case isa.Endif:
+		e.closeGuards()
+		c := e.top()
+		bound := c.bound
+		if c.thenLeft { // what follows may as well be part of the other arm
+			c.kind, bound = guardIf, c.secondBound
+		} else {
+			e.closeIf(e.pop())
+		}
+		e.guard(bound, in.flag)
 	case isa.While:
-		c := e.constructs[top]
-		e.constructs = e.constructs[:top]
-		e.closeLoop(c, in.flag)
+		e.closeGuards()
+		e.close(e.pop(), in.flag)
 	}
+}
+
+func (e *emitter) closeGuards() {
+	for e.top().kind == guardIf {
+		c := e.pop()
+		e.closeIf(c)
+		e.noteBound(c.bound)
+	}
+}
+
+// noteBound notes that channels which are bound for a level will come to the end of the current arm or body.
+func (e *emitter) noteBound(level uint32) {
+	e.top().note(level)
+}
+
+func (c *construct) note(level uint32) {
+	if c.bound = min(c.bound, level); c.inSecond {
+		c.secondBound = min(c.secondBound, level)
+	}
+}
+
+func (e *emitter) escapeLevels() isa.Operand { return e.payload.register(zoneEscape, isa.D) }
+
+// testEscape appends an instruction that compares zoneEscape with a level.
+func (e *emitter) testEscape(op isa.Op, cond isa.Cond, level uint32, flag isa.FlagReg) {
+	test := e.add(op, isa.Operand{}, e.escapeLevels(), isa.ImmD(int32(level)))
+	if test.Cond, test.Flag = cond, flag; op == isa.Cmp {
+		test.Dst = isa.Null(isa.D)
+	}
+}
+
+// guard keeps channels that are bound elsewhere from the rest of an arm or body.
+func (e *emitter) guard(bound uint32, flag isa.FlagReg) {
+	if bound == notEscaping {
+		return
+	}
+	e.noteBound(bound)
+	e.innermost(skipBlock).tested = true
+	e.testEscape(isa.If, isa.CondG, e.push(guardIf).level, flag)
 }
 
 func (e *emitter) closeIf(c construct) {
@@ -89,33 +191,19 @@ func compareOf(in *isa.Inst) isa.Inst {
 	return c
 }
 
-func (e *emitter) escapeLevels() isa.Operand { return e.payload.register(zoneEscape, isa.D) }
-
-// loopAround returns the innermost block or loop below some depth, or nil.
-func (e *emitter) loopAround(depth int) (*construct, int) {
-	for i := depth - 1; i >= 0; i-- {
-		if e.constructs[i].level != 0 {
-			return &e.constructs[i], i
-		}
+// open starts a block or loop. Its move to zoneEscape is dropped later if nothing needs it.
+func (e *emitter) open(in *inst) {
+	kind := skipBlock
+	switch {
+	case in.part == doLoop:
+		kind = realLoop
+	case in.part == doTail && e.isEmpty(e.f.Blocks[in.aux]):
+		kind, e.innermost(realLoop).continued = tailBlock, true
 	}
-	return nil, 0
-}
-
-func (e *emitter) openLoop(in *inst) {
-	c := construct{opener: len(e.code), level: 1, escapes: in.part&doEscapes != 0}
-	outer, _ := e.loopAround(len(e.constructs))
-	if outer != nil {
-		c.level += outer.level
-	}
-	if in.part&doTail != 0 && e.isEmpty(e.f.Blocks[in.aux]) {
-		c.continues, outer.continued = true, true
-	} else {
-		if c.escapes {
-			e.add(isa.Mov, e.escapeLevels(), isa.ImmD(notEscaping))
-		}
+	e.push(kind)
+	if e.add(isa.Mov, e.escapeLevels(), isa.ImmD(notEscaping)); kind == realLoop {
 		e.jump(opDo)
 	}
-	e.constructs = append(e.constructs, c)
 }
 
 // isEmpty reports whether a block that is yet to be emitted will have no code.
@@ -124,26 +212,57 @@ func (e *emitter) isEmpty(b regalloc.Block) bool {
 	return b.End-b.Start == 2 && (next == len(e.moves) || e.moves[next].Before() >= int(b.End))
 }
 
-// leave breaks out of the block or loop at a level.
+// leave sends the enabled channels to the end of the block or loop at a level.
 func (e *emitter) leave(level uint32) {
-	c, depth := e.loopAround(len(e.constructs))
-	if c.continues {
-		if c.level == level {
-			e.jump(isa.Cont)
-			return
+	note := func() { e.add(isa.Mov, e.escapeLevels(), isa.ImmD(int32(level))) }
+	switch loop, tail := e.innermost(realLoop), e.innermost(realLoop, tailBlock); {
+	case tail != loop && tail.level == level:
+		e.jump(isa.Cont)
+	case loop != nil && level <= loop.level:
+		if level < loop.level {
+			loop.bound = min(loop.bound, level)
+			note()
 		}
-		c, _ = e.loopAround(depth)
+		e.jump(isa.Break)
+	case e.endsWith(len(e.constructs), level):
+	default:
+		// These channels are the whole of the arm, once its guards are closed.
+		depth := len(e.constructs) - 1
+		for e.constructs[depth].kind == guardIf {
+			depth--
+		}
+		arm := &e.constructs[depth]
+		first := arm.kind == plainIf && !arm.inSecond
+		if !first || !e.endsWith(depth, level) {
+			note()
+		}
+		arm.note(level)
+		arm.thenLeft = arm.thenLeft || first
 	}
-	if c.level != level {
-		e.add(isa.Mov, e.escapeLevels(), isa.ImmD(int32(level)))
-	}
-	e.jump(isa.Break)
 }
 
-func (e *emitter) closeLoop(c construct, flag isa.FlagReg) {
-	last := &e.code[len(e.code)-1]
-	switch {
-	case c.continues:
+// endsWith reports whether only guards lie between the block at a level and some depth.
+func (e *emitter) endsWith(depth int, level uint32) bool {
+	for e.constructs[depth-1].kind == guardIf {
+		depth--
+	}
+	c := &e.constructs[depth-1]
+	return c.kind == skipBlock && c.level == level
+}
+
+// close ends a block or loop, and sends on the channels that have further to go.
+func (e *emitter) close(c construct, flag isa.FlagReg) {
+	escapes := c.bound < c.level
+	if !c.tested && !escapes {
+		e.code[c.opener].Op = opDropped
+	}
+	switch last := &e.code[len(e.code)-1]; {
+	case c.kind == skipBlock:
+		if escapes {
+			e.guard(c.bound, flag)
+		}
+		return
+	case c.kind == tailBlock:
 		if last.Op == isa.Cont && last.Pred == isa.PredNone {
 			e.code = e.code[:len(e.code)-1]
 		}
@@ -153,17 +272,23 @@ func (e *emitter) closeLoop(c construct, flag isa.FlagReg) {
 	default:
 		e.jump(isa.While)
 	}
-	if !c.escapes {
+	if !escapes {
 		return
 	}
 	jumpIf := func(op isa.Op, cond isa.Cond, level uint32) {
-		test := e.add(isa.Cmp, isa.Null(isa.D), e.escapeLevels(), isa.ImmD(int32(level)))
-		test.Cond, test.Flag = cond, flag
+		e.testEscape(isa.Cmp, cond, level, flag)
 		jump := e.jump(op)
 		jump.Pred, jump.Flag = isa.PredNormal, flag
 	}
-	if outer, _ := e.loopAround(len(e.constructs)); outer.continues {
-		jumpIf(isa.Cont, isa.CondZ, outer.level)
+	if loop := e.innermost(realLoop); loop != nil && c.bound <= loop.level {
+		jumpIf(isa.Break, isa.CondLE, loop.level)
+		loop.bound, c.bound = min(loop.bound, c.bound), loop.level+1
 	}
-	jumpIf(isa.Break, isa.CondL, c.level)
+	if tail := e.innermost(realLoop, tailBlock); tail != nil && tail.kind == tailBlock && c.bound <= tail.level {
+		jumpIf(isa.Cont, isa.CondZ, tail.level)
+		c.bound = tail.level + 1
+	}
+	if c.bound < c.level {
+		e.guard(c.bound, flag)
+	}
 }

@@ -12,6 +12,9 @@ import (
 
 // finalize appends the instructions that the hardware needs for one that was emitted.
 func (g *generation) finalize(out []placed, p *placed) []placed {
+	if p.Op == opDropped {
+		return out
+	}
 	if p.Op >= isa.NumOps && p.Op != opDo {
 		panic(fmt.Sprintf("intel: virtual opcode %d was not lowered", p.Op))
 	}
