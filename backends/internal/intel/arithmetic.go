@@ -157,6 +157,9 @@ func (s *selector) selectInteger(in *ir.Inst) src {
 		if s.get(x).isZero() {
 			return s.modify(s.get(y), isa.D, negated)
 		}
+		if id, ok := s.withoutBase(x, y); ok {
+			return id
+		}
 		return s.do(isa.Add, isa.D, s.get(x), s.modify(s.get(y), isa.D, negated))
 	case op == ir.OpIAbs:
 		return s.modify(s.get(x), isa.D, absolute)

@@ -17,9 +17,9 @@ type bindings struct {
 	shader *ir.Shader
 	slots  []int // by resource
 	order  []int // the shader's own resources, by set and binding
-	// literals is the slot of the constant data, and imageParams that of the storage images' parameters.
-	literals, imageParams int
-	paramsResource        int // 0 until one is needed
+	// The slots of the shader's tables and literals, and of its storage images' parameters.
+	constantData, imageParams int
+	paramsResource            int // 0 until one is needed
 }
 
 const (
@@ -56,7 +56,7 @@ func (b *bindings) reset(s *ir.Shader, g *generation) {
 		}
 		*next = max(*next, b.slots[i]+int(min(r.Count, isa.MaxSurfaces)))
 	}
-	if b.literals, b.imageParams = surfaces, surfaces+1; b.imageParams >= isa.MaxSurfaces || samplers >= isa.MaxSurfaces {
+	if b.constantData, b.imageParams = surfaces, surfaces+1; b.imageParams >= isa.MaxSurfaces || samplers >= isa.MaxSurfaces {
 		pass.Unsupported("more than %d entries in the binding table", isa.MaxSurfaces)
 	}
 	if samplers > samplersInReach && g.Gen < isa.Gen8 {
@@ -93,7 +93,7 @@ func (b *bindings) aliasesPrevious(n int) bool {
 // imageParamsDescriptor returns a descriptor of the uniform buffer at slot imageParams, while a shader is being lowered.
 func (b *bindings) imageParamsDescriptor(builder *ir.Builder) ir.Ref {
 	if b.paramsResource == 0 {
-		b.paramsResource, b.slots = len(b.slots), append(b.slots, b.imageParams)
+		b.paramsResource = len(builder.Resources)
 		builder.Resources = append(builder.Resources, ir.Resource{Kind: ir.UniformBuffer, Count: 1})
 	}
 	return builder.Emit(ir.Inst{Op: ir.OpDescriptor, Type: ir.Word, Imm: uint32(b.paramsResource)})
@@ -102,6 +102,13 @@ func (b *bindings) imageParamsDescriptor(builder *ir.Builder) ir.Ref {
 // slot returns the slot of a descriptor, to which dynamic must be added unless it is None.
 func (b *bindings) slot(descriptor ir.Ref) (slot int, dynamic ir.Ref) {
 	resource, element, dynamic := b.shader.Descriptor(descriptor)
+	switch {
+	case resource < len(b.slots):
+	case resource == b.paramsResource:
+		return b.imageParams, ir.None
+	default:
+		return b.constantData, ir.None
+	}
 	return b.slots[resource] + int(min(element, max(b.shader.Resources[resource].Count, 1)-1)), dynamic
 }
 

@@ -72,6 +72,16 @@ func (s *selector) builtin(which ir.Builtin, lane int) src {
 	return src{}
 }
 
+// withoutBase finds an index less its base, which is what the hardware gives. HLSL's ids are such.
+func (s *selector) withoutBase(index, base ir.Ref) (src, bool) {
+	i, b := s.shader.Def(index), s.shader.Def(base)
+	n := int(i.Imm) - int(ir.VertexIndex)
+	if i.Op != ir.OpLoadBuiltin || b.Op != ir.OpLoadBuiltin || n != 0 && n != 1 || int(b.Imm) != int(ir.BaseVertex)+n {
+		return src{}, false
+	}
+	return s.attribute(placeIndices, n+2), true
+}
+
 // channel returns each channel's number.
 func (s *selector) channel() src {
 	s.payload.usesChannels = true

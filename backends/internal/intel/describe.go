@@ -66,16 +66,19 @@ func (s *selector) describePush(m *intelabi.Metadata) {
 			})
 		}
 	}
-	if len(p.literals) == 0 || !p.pushesLiterals && !p.pullsLiterals() {
-		return
+	var room [maxLiteralRegs * isa.RegSize]byte
+	data, at := append(room[:0], s.shader.ConstantData...), s.literalChunk()
+	if size := p.literalRegs() * isa.RegSize; size > 0 && (p.pushesLiterals || p.pullsLiterals()) {
+		data = append(data, make([]byte, at.offset()+size-len(data))...)
+		for i, literal := range p.literals {
+			binary.LittleEndian.PutUint32(data[at.offset()+4*i:], literal)
+		}
+		if p.pushesLiterals {
+			m.Push = append(m.Push, intelabi.Push{Source: intelabi.PushUBO, GRF: p.pushedEnd, Size: size, Slot: at.slot(), Offset: at.offset()})
+		}
 	}
-	var data [maxLiteralRegs * isa.RegSize]byte
-	for i, literal := range p.literals {
-		binary.LittleEndian.PutUint32(data[4*i:], literal)
-	}
-	size := p.literalRegs() * isa.RegSize
-	if m.ConstantData = (abi.ConstantData{Slot: s.bindings.literals, Hex: hex.EncodeToString(data[:size])}); p.pushesLiterals {
-		m.Push = append(m.Push, intelabi.Push{Source: intelabi.PushUBO, GRF: p.pushedEnd, Size: size, Slot: s.bindings.literals})
+	if len(data) > 0 {
+		m.ConstantData = abi.ConstantData{Slot: at.slot(), Hex: hex.EncodeToString(data)}
 	}
 }
 

@@ -23,7 +23,7 @@ func (e *emitter) emitPrologue() {
 		}
 	}
 	if p.pullsLiterals() {
-		e.pullRange(uniformRange{first: chunkAt(e.bindings.literals, 0), regs: p.literalRegs(), at: zoneLiterals})
+		e.pullRange(uniformRange{first: e.literalChunk(), regs: p.literalRegs(), at: zoneLiterals})
 	} else if !p.pushesLiterals {
 		for i, literal := range p.literals {
 			e.addUnmasked(1, isa.Mov, p.register(zoneLiterals, isa.UD).Element(i), isa.ImmUD(literal))

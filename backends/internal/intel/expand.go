@@ -48,7 +48,7 @@ func (e *expander) capsFor(s *ir.Shader, m mode, b *bindings) *lower.Caps {
 	e.texels.Reset(s, m.Gen)
 	e.caps = lower.Caps{
 		Scalar: !m.vec4, Lacks: lackedOps, FuseFMA: true, SubgroupSize: uint32(m.width), SelectBytes: selectBytes,
-		Vec4Scratch: m.vec4, FoldOffsets: true, MergeAccesses: true, Expander: e, Expands: expandedOps,
+		Vec4Scratch: m.vec4, FoldOffsets: true, MergeAccesses: true, ConstantData: true, Expander: e, Expands: expandedOps,
 	}
 	if m.vec4 {
 		e.caps.Lacks = lackedOps[:1]

@@ -76,7 +76,7 @@ func (s *selector) send(m message, results int, payload []src) *inst {
 	m.staged = s.messageRegisters || !final && (m.header != noHeader || m.width < s.width || m.addressed)
 	m.payload = span{uint32(len(s.lists)), uint32(len(s.lists) + len(payload))}
 	s.lists, s.messages = append(s.lists, payload...), append(s.messages, m)
-	in := s.appendInst(opMessage, isa.UW, results)
+	in := s.appendInst(opMessage, isa.UD, results)
 	in.aux = uint32(len(s.messages) - 1)
 	return in
 }

@@ -101,6 +101,11 @@ func (p *push) find(slot int, offset uint32) (address, bool) {
 
 func (p *push) literalRegs() int { return (len(p.literals) + wordsPerReg - 1) / wordsPerReg }
 
+// literalChunk returns where the literals lie in the constant data: after the shader's tables.
+func (s *selector) literalChunk() chunk {
+	return chunkAt(s.bindings.constantData, uint32(len(s.shader.ConstantData)+isa.RegSize-1))
+}
+
 // uniformAt returns the word at an address, for all channels.
 func (s *selector) uniformAt(at address) src {
 	if s.vec4 {
