@@ -19,6 +19,8 @@ type Rewriter struct {
 	Live Liveness
 	// Scalar splits lanewise operations and phis into single lanes.
 	Scalar bool
+	// Pairs, with Scalar, keeps x with y and z with w where they have 16 bits.
+	Pairs bool
 	// DropFlags are those that a target takes no notice of. Without them more values are equal.
 	DropFlags Flags
 
@@ -95,7 +97,7 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 		}
 	case in.Op.has(lanewise):
 		for rest := live; rest != 0; {
-			piece := r.piece(rest)
+			piece := r.piece(rest, in.Type)
 			rest &^= piece
 			out.Type = Vector(in.Type.Size(), piece.Count())
 			for i, arg := range in.Args[:ops[in.Op].operands] {
@@ -128,7 +130,10 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 }
 
 // piece returns the lanes, of those left, that the next instruction or phi should compute.
-func (r *Rewriter) piece(rest Mask) Mask {
+func (r *Rewriter) piece(rest Mask, t Type) Mask {
+	if r.Pairs && t.Size() == Bits16 {
+		return rest.FirstPair()
+	}
 	if r.Scalar {
 		return rest & -rest
 	}

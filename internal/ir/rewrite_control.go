@@ -162,7 +162,7 @@ func (r *Rewriter) varying(phi Value) Mask {
 func (r *Rewriter) pieces(marker Value, v Var, f func(phi Value, lanes Mask, v Var)) {
 	for phi := range r.Src.Phis(marker) {
 		for rest := r.varying(phi); rest != 0; v++ {
-			piece := r.piece(rest)
+			piece := r.piece(rest, r.Src.Insts[phi].Type)
 			f(phi, piece, v)
 			rest &^= piece
 		}

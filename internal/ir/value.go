@@ -86,6 +86,9 @@ func (m Mask) Count() int { return bits.OnesCount8(uint8(m)) }
 // First returns the lowest lane.
 func (m Mask) First() int { return bits.TrailingZeros8(uint8(m)) }
 
+// FirstPair returns the lowest lane, and with x or z the one after it if that is there too.
+func (m Mask) FirstPair() Mask { return m & (m&-m | m&-m&0b0101<<1) }
+
 // End returns one more than the highest lane.
 func (m Mask) End() int { return bits.Len8(uint8(m)) }
 

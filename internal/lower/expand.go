@@ -23,6 +23,11 @@ func (l *Lowerer) chooseExpansions() {
 
 // Expand implements ir.Expander.
 func (l *Lowerer) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
+	if l.r.Pairs {
+		if r, done := (splitter{}).Expand(b, in); done {
+			return r, true
+		}
+	}
 	if l.hooked[in.Op] {
 		if r, done := l.caps.Expander.Expand(b, in); done {
 			return r, true

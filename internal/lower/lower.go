@@ -25,6 +25,9 @@ type Caps struct {
 	FuseFMA bool
 	// Relaxed keeps the Relaxed flag.
 	Relaxed bool
+	// PackHalves, with Scalar, leaves 16-bit phis, selects and simple float arithmetic
+	// in pairs of lanes, and computes Relaxed values that way where it pays.
+	PackHalves bool
 	// SubgroupSize, if it is fixed, becomes a constant.
 	SubgroupSize uint32
 	// PixelCoord makes FragCoord's x and y from the integer built-in, adding the half pixel here.
@@ -61,6 +64,7 @@ type Lowerer struct {
 	tabler   tabler
 	arrays   arrayPlanner
 	merger   merger
+	narrower narrower
 	buffers  [2]ir.Shader
 }
 
@@ -68,7 +72,7 @@ type Lowerer struct {
 func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 	r, first, second := &l.r, &l.buffers[0], &l.buffers[1]
 	l.caps, l.UnmergedArrayBytes, l.ArrayBytes = caps, 0, 0
-	r.Scalar, r.DropFlags, r.Expands = false, 0, [ir.NumOps]bool{}
+	r.Scalar, r.Pairs, r.DropFlags, r.Expands = false, false, 0, [ir.NumOps]bool{}
 	if len(s.Locals) > 0 && caps.ConstantData && l.tabler.plan(s) {
 		run.Begin("tables")
 		l.tabler.run(r, first, s)
@@ -85,6 +89,12 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 	run.Begin("lower")
 	l.chooseExpansions()
 	r.Begin(first, s, l)
+	if l.narrower.values = l.narrower.values[:0]; caps.PackHalves {
+		l.narrower.plan(s, r.Live.Lanes)
+		if r.Pairs = len(l.narrower.values) > 0 || hasHalves(s); r.Pairs {
+			watchPairs(r)
+		}
+	}
 	if len(s.Locals) > 0 {
 		l.UnmergedArrayBytes, l.ArrayBytes = l.arrays.plan(s, r.Live.Lanes, caps.Vec4Scratch)
 		first.ScratchSize, first.Locals = uint32(l.ArrayBytes), first.Locals[:0]
@@ -96,7 +106,9 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 		return first
 	}
 	run.Begin("merge accesses")
-	r.Expands = [ir.NumOps]bool{}
+	if r.Expands, r.Expander = [ir.NumOps]bool{}, (splitter{}); r.Pairs {
+		watchPairs(r)
+	}
 	l.merger.run(r, second, first)
 	run.Finish(second)
 	return second
@@ -111,7 +123,10 @@ func (l *Lowerer) Visit(v ir.Value) ir.Value {
 	case ir.OpLoadBuiltin:
 		return l.builtin(v, ir.Builtin(in.Imm))
 	default:
-		return 0
+		if !l.narrower.narrows(v) {
+			return 0
+		}
+		l.narrower.narrow(&l.r, v)
 	}
 	return v + 1
 }

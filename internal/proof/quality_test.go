@@ -15,6 +15,7 @@ type ratios struct{ instructions, cost float64 }
 // ceilings hold each target's gains. Lower one when the benchmark shows a new gain.
 var ceilings = map[string]ratios{
 	"mali-t860": {1, 1},
+	"mali-g52":  {1, 1},
 	"mali-g57":  {1, 1},
 }
 

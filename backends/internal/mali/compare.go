@@ -111,7 +111,10 @@ func (s *Selector) boolean(in *ir.Inst) Src {
 // selectChoice selects an OpSelect.
 func (s *Selector) selectChoice(in *ir.Inst) Src {
 	condition, size := s.Get(in.Args[0]), in.Type.Size()
-	yes, no := s.Word(s.Get(in.Args[1])), s.Word(s.Get(in.Args[2]))
+	if in.Type == pairType {
+		size = ir.Bits32
+	}
+	yes, no := s.wordOf(in.Args[1]), s.wordOf(in.Args[2])
 	c, compares := s.comparison(in.Args[0])
 	if !compares || c.half {
 		c, compares = isTrue(condition), false

@@ -60,7 +60,10 @@ func (s *Selector) selectEnd(end, opener ir.Value) {
 		// Only this arm gets here, so its block simply goes on.
 		for phi := range s.Shader.Phis(end) {
 			if s.Live[phi] != 0 {
-				s.srcs[phi][0] = s.Get(s.Shader.Operands(&s.Shader.Insts[phi])[1])
+				arg := s.Shader.Operands(&s.Shader.Insts[phi])[1]
+				for lane := range arg.Lanes() {
+					s.srcs[phi][lane] = s.Lane(arg, lane)
+				}
 			}
 		}
 		return
@@ -112,7 +115,7 @@ func (s *Selector) jump(to int32, marker ir.Value, edge int) {
 		if s.Live[phi] != 0 {
 			arg := Int(0)
 			if r := s.Shader.Operands(&s.Shader.Insts[phi])[edge]; r != ir.None {
-				arg = s.Word(s.Get(r))
+				arg = s.wordOf(r)
 			}
 			p.lists = append(p.lists, arg)
 		}
@@ -127,7 +130,7 @@ func (s *Selector) definePhis(marker ir.Value) {
 	b.FirstPhi = regalloc.Value(p.NumValues())
 	for phi := range s.Shader.Phis(marker) {
 		if s.Live[phi] != 0 {
-			s.srcs[phi][0] = Narrow(temp(p.newValues(1, 0)), s.Shader.Insts[phi].Type.Size(), 0)
+			s.define(phi, temp(p.newValues(1, 0)))
 			b.Phis++
 		}
 	}

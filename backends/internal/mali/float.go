@@ -8,11 +8,11 @@ import (
 	"github.com/shaderd/shaderd/internal/ir"
 )
 
-// Float arithmetic. A 16-bit operation is the packed instruction with its
-// sources repeated in both halves.
+// Float arithmetic. A 16-bit operation is the packed instruction, on a pair or
+// with its sources repeated in both halves.
 
 func (s *Selector) selectFloat(in *ir.Inst) Src {
-	a, size := s.Get(in.Args[0]), in.Type.Size()
+	a, size := s.operand(in.Args[0]), in.Type.Size()
 	switch in.Op {
 	case ir.OpFNeg:
 		return s.neg(a)
@@ -21,11 +21,11 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 		a.Flags = a.Flags&^isa.Neg | isa.Abs
 		return a
 	case ir.OpFAdd:
-		return s.float(isa.FAddF32, size, a, s.Get(in.Args[1]))
+		return s.float(isa.FAddF32, size, a, s.operand(in.Args[1]))
 	case ir.OpFMul:
-		return s.float(isa.FMAF32, size, a, s.Get(in.Args[1]), constant(size, size.SignBit()))
+		return s.float(isa.FMAF32, size, a, s.operand(in.Args[1]), constant(size, size.SignBit()))
 	case ir.OpFFma:
-		return s.float(isa.FMAF32, size, a, s.Get(in.Args[1]), s.Get(in.Args[2]))
+		return s.float(isa.FMAF32, size, a, s.operand(in.Args[1]), s.operand(in.Args[2]))
 	case ir.OpFMin, ir.OpFMax:
 		return s.minMax(in, a)
 	case ir.OpFSat:
@@ -48,7 +48,9 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 // float emits op, or for 16 bits the one after it, which is its packed form.
 func (s *Selector) float(op isa.Op, size ir.Size, srcs ...Src) Src {
 	if size == ir.Bits16 {
-		return lowHalf(s.Do(op+1, srcs...))
+		result := s.Do(op+1, srcs...)
+		result.Swizzle = s.halves
+		return result
 	}
 	return s.Do(op, srcs...)
 }
@@ -87,28 +89,28 @@ func (s *Selector) ToHalf(a Src) Src {
 
 // minMax knows the clamps max(x, 0) and min(max(x, -1), 1).
 func (s *Selector) minMax(in *ir.Inst, a Src) Src {
-	size, b := in.Type.Size(), s.Get(in.Args[1])
+	size, b := in.Type.Size(), s.operand(in.Args[1])
 	if in.Op == ir.OpFMax {
 		if b == constant(size, 0) {
 			return s.clamp(in.Args[0], isa.ClampPositive)
 		}
 		return s.float(isa.FMaxF32, size, a, b)
 	}
-	if inner := s.Shader.Def(in.Args[0]); inner.Op == ir.OpFMax && s.usedOnce(in.Args[0]) &&
-		b == constant(size, size.FromFloat(1)) && s.Get(inner.Args[1]) == constant(size, size.FromFloat(-1)) {
-		return s.clamp(inner.Args[0], isa.ClampSigned)
+	if x, limit, ok := s.Shader.Match(ir.OpFMax, in.Args[0]); ok && s.usedOnce(in.Args[0]) &&
+		b == constant(size, size.FromFloat(1)) && s.operand(limit) == constant(size, size.FromFloat(-1)) {
+		return s.clamp(x, isa.ClampSigned)
 	}
 	return s.float(isa.FMinF32, size, a, b)
 }
 
 // clamp limits a value, in the instruction that computes it if nothing else reads that.
 func (s *Selector) clamp(r ir.Ref, clamp isa.Clamp) Src {
-	a, size := s.Get(r), s.Shader.SizeOf(r)
+	a, size := s.operand(r), s.Shader.SizeOf(r)
 	switch s.Shader.Def(r).Op {
 	case ir.OpFAdd, ir.OpFMul, ir.OpFFma, ir.OpFMin, ir.OpFMax, ir.OpFExp2, ir.OpFLog2, ir.OpFSin, ir.OpFCos:
 		if s.usedOnce(r) {
 			// The two bits of a Clamp compose, except that a NaN becomes the first one's lower limit.
-			s.program.Insts[s.program.defs[a.Value()]-1].Clamp |= clamp
+			s.definition(a).Clamp |= clamp
 			return a
 		}
 	}

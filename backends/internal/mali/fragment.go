@@ -23,10 +23,11 @@ type fragmentOutputs struct {
 }
 
 type color struct {
-	lanes  [4]Src
-	base   ir.Base
-	origin ir.Value
-	count  int // one more than the last lane written
+	lanes           [4]Src
+	base            ir.Base
+	origin          ir.Value
+	relaxed, packed bool // it may be rounded to 16 bits; it leaves as such
+	count           int  // one more than the last lane written
 }
 
 func (s *Selector) noteFragmentOutput(in *ir.Inst) {
@@ -43,6 +44,7 @@ func (s *Selector) noteFragmentOutput(in *ir.Inst) {
 		pass.Unsupported("more than %d render targets", renderTargets)
 	default:
 		c := &out.colors[slot.Location][min(slot.Index, 1)]
+		c.relaxed = slot.Relaxed && (c.relaxed || c.count == 0)
 		c.origin, c.base, c.count = s.origin, slot.Base, max(c.count, int(slot.Component)+value.Lanes())
 		for i := range value.Lanes() {
 			if !s.isUndefined(value, i) {
@@ -77,7 +79,9 @@ func (s *Selector) writeFragment() {
 	}
 	alpha := s.traits.NoAlpha
 	if first := &out.colors[0][0]; first.base == ir.Float && first.lanes[3].Kind != Absent {
-		first.lanes[3] = s.Plain(first.lanes[3])
+		if first.lanes[3].Flags != widened {
+			first.lanes[3] = s.Plain(first.lanes[3])
+		}
 		alpha = first.lanes[3]
 	}
 	test := s.Send(isa.ATest, 1, nil, coverage, alpha, FAU(isa.ATestDatum))
@@ -109,17 +113,21 @@ func (s *Selector) Blends() (n int) {
 	return n
 }
 
-// blend sends a colour. Its staging is four lanes, or eight with a second source. Those not written are Absent.
+// blend sends a colour. Its staging is four lanes, or eight with a second source,
+// or two pairs. Those that were not written are Absent.
 func (s *Selector) blend(target int, coverage Src) {
-	sources := &s.fragment.colors[target]
-	staging := make([]Src, 0, 8)
-	for i := range sources {
-		if c := &sources[i]; c.count > 0 {
-			s.origin, staging = c.origin, append(staging, c.lanes[:]...)
+	first, second := &s.fragment.colors[target][0], &s.fragment.colors[target][1]
+	staging, format := make([]Src, 0, 8), isa.F16
+	if s.origin = first.origin; second.count == 0 {
+		staging, first.packed = s.packColor(staging, first)
+	}
+	if !first.packed {
+		if staging, format = append(staging, first.lanes[:]...), Format(first.base); second.count > 0 {
+			staging = append(staging, second.lanes[:]...)
 		}
 	}
 	blend := s.Send(isa.Blend, 0, staging, FAU(isa.BlendDescriptor0+2*isa.SpecialWord(target)), coverage)
-	blend.Vector, blend.Format, blend.Writes = isa.V4, Format(sources[0].base), Outputs
+	blend.Vector, blend.Format, blend.Writes = isa.V4, format, Outputs
 }
 
 // Format returns the register format of 32-bit values of a type.
@@ -163,7 +171,9 @@ func (s *Selector) describeFragmentOutputs(m *maliabi.Metadata) {
 			m.Outputs = append(m.Outputs, maliabi.Variable{
 				Variable: abi.Color(target), RenderTarget: target, SecondSource: source == 1, Type: TypeName(c.base, c.count),
 			})
-			if source == 0 {
+			if c.packed {
+				m.Blend = append(m.Blend, maliabi.Blend{RenderTarget: target, Type: "f16"})
+			} else if source == 0 {
 				m.Blend = append(m.Blend, maliabi.Blend{RenderTarget: target, Type: [...]string{"f32", "s32", "u32"}[c.base]})
 			}
 		}

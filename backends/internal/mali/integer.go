@@ -209,11 +209,9 @@ func (s *Selector) toFloat(r ir.Ref, signed bool) Src {
 	} else if def.Op == ir.OpI2I && def.Type == ir.Word && signed {
 		a = s.Get(def.Args[0])
 	}
-	if a = s.Plain(a); a == temp(a.Value()) {
-		// The hardware's 16-bit coordinates convert as they are.
-		if def := s.program.defs[a.Value()]; def != 0 && s.program.Insts[def-1].Op == isa.U16ToU32 {
-			a, signed = s.program.Insts[def-1].Src[0], false
-		}
+	a = s.Plain(a)
+	if def := s.definition(a); def != nil && def.Op == isa.U16ToU32 && a.Swizzle == isa.NoSwizzle {
+		a, signed = def.Src[0], false // the hardware's 16-bit coordinates convert as they are
 	}
 	ops := [2]isa.Op{isa.U8ToF32, isa.S8ToF32}
 	switch a.Swizzle {
@@ -264,7 +262,7 @@ func (s *Selector) Pack(words []Src, r ir.Ref) []Src {
 		}
 	case size == ir.Bits16:
 		for i := 0; i < n; i += 2 {
-			words = append(words, s.Do(isa.MkVecV2I16, s.Lane(r, i), s.Lane(r, min(i+1, n-1))))
+			words = append(words, s.wordOf(r.Slice(i, min(n-i, 2))))
 		}
 	default:
 		upper := Int(0)

@@ -63,8 +63,9 @@ type Selector struct {
 	memo    intmap.Map[Src]
 
 	reachable bool
-	depth     int     // of open constructs
-	joins     []int32 // by opener; see control.go
+	halves    isa.Swizzle // that names a 16-bit result: H0, or none while a pair is selected
+	depth     int         // of open constructs
+	joins     []int32     // by opener; see control.go
 	fragment  fragmentOutputs
 	needed    []bool // by regalloc.Value; see helpers.go
 }
@@ -82,7 +83,7 @@ func (s *Selector) Begin(shader *ir.Shader, arch Arch, traits Traits) {
 // Select fills p with the code for the live lanes of the shader.
 func (s *Selector) Select(p *Program, live []ir.Mask) {
 	s.program, s.Live, s.fragment = p, live, fragmentOutputs{}
-	s.depth = 0
+	s.depth, s.halves = 0, isa.H0
 	s.countUses()
 	p.reset()
 	s.startBlock()
@@ -92,6 +93,8 @@ func (s *Selector) Select(p *Program, live []ir.Mask) {
 		case in.Op >= ir.OpIf && in.Op <= ir.OpBreak:
 			v = s.selectControl(v, in)
 		case live[v] == 0 || in.Op < ir.OpFAdd || !s.reachable:
+		case in.Type == pairType && in.Op <= ir.OpSelect:
+			s.selectPair(v, in)
 		case in.Op <= ir.OpFLdexp:
 			s.srcs[v][0] = s.selectFloat(in)
 		case in.Op <= ir.OpU2U:
@@ -304,6 +307,7 @@ type Topic uint8
 const (
 	topicAngle Topic = iota
 	topicLaneBelow
+	topicPair
 	TopicBuffer  // the address of a buffer
 	TopicOutputs // the address of the varyings
 	TopicCarry   // the high word of an address, by its low one

@@ -165,3 +165,38 @@ func (s *Selector) CubeLOD(c *Cube, image, dx, dy ir.Ref) Src {
 	// A face spans two units, hence the one level less.
 	return s.Do(isa.FMAF32, s.log2(s.Mul(s.Mul(longest, texels), texels)), Float(0.5), Float(-1))
 }
+
+// SetTexels records the live lanes of v as the channels that a read gave. Without
+// the mask's other channels, each lies that much lower.
+func (s *Selector) SetTexels(v ir.Value, read *Inst, mask ir.Mask) {
+	in := &s.Shader.Insts[v]
+	first, slot := read.Out(0), s.texelSlot(in)
+	for lane, channel := range Channels(in) {
+		switch at := (mask & ir.FirstLanes(channel)).Count(); {
+		case !s.Live[v].Has(lane):
+		case LoadsHalves(&slot):
+			s.Set(v, lane, Narrow(first.Next(at/2), ir.Bits16, at))
+		default:
+			s.Set(v, lane, s.Shrink(first.Next(at), &slot))
+		}
+	}
+}
+
+// ReadsHalves reports whether a read should give 16-bit floats, two to a register.
+func (s *Selector) ReadsHalves(in *ir.Inst) bool {
+	slot := s.texelSlot(in)
+	return LoadsHalves(&slot)
+}
+
+// texelSlot describes a read's result as if it were an input.
+func (s *Selector) texelSlot(in *ir.Inst) ir.Slot {
+	return ir.Slot{Type: in.Type, Base: s.Shader.Resource(s.Shader.Operands(in)[ir.TexImage]).Base}
+}
+
+// Channels returns the hardware's channel for each lane of a read. It gathers texels in another order than Vulkan.
+func Channels(in *ir.Inst) [4]int {
+	if ir.TexOp(in.Aux) == ir.TexGather {
+		return [4]int{2, 3, 1, 0}
+	}
+	return [4]int{0, 1, 2, 3}
+}

@@ -89,3 +89,10 @@ func (c *compiler) sendEarly() (messages []maliabi.Message) {
 	}
 	return messages
 }
+
+func floatType(halves bool) string {
+	if halves {
+		return "f16"
+	}
+	return "f32"
+}

@@ -84,7 +84,7 @@ func (l *legalizer) addAlphaTest(in *mali.Inst) {
 	if alpha.Flags != 0 {
 		alpha = l.carryOut(alpha, &common.ATest.Info().Srcs[1])
 	}
-	out := l.start(l.catalog.native(nativeKey{op: isa.ATest}), in)
+	out := l.start(l.catalog.recipe(&mali.Inst{Op: common.ATest, Src: [4]mali.Src{1: {Swizzle: alpha.Swizzle}}}).shape, in)
 	out.fau.add(mali.Special, uint32(common.ATestDatum), nil)
 	out.operands = [4]operand{unallocated, notRead, notRead, notRead}
 	l.Def(in.Dest).Fix(regCoverage)

@@ -26,6 +26,23 @@ type request struct {
 	isa.TextureOp
 	x, y             mali.Src
 	texture, sampler mali.Src // the slots
+	halves           bool     // the result has 16 bits a channel
+}
+
+// results returns how many registers the result takes.
+func (r *request) results() int {
+	if r.halves {
+		return channels / 2
+	}
+	return channels
+}
+
+// short sends op, or for halves the one after it.
+func (c *compiler) short(op isa.Op, mods isa.Mods, imm [2]uint8, r *request, srcs ...mali.Src) *mali.Inst {
+	if r.halves {
+		op++
+	}
+	return c.sendIndexed(op, mods, imm, r.results(), nil, srcs...)
 }
 
 func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
@@ -34,7 +51,7 @@ func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
 		pass.Unsupported("a minimum level of detail in a texture read")
 	}
 	image := c.Shader.Resource(operands[ir.TexImage])
-	r := request{texture: c.slotOf(operands[ir.TexImage], 0), sampler: mali.Int(0)}
+	r := request{texture: c.slotOf(operands[ir.TexImage], 0), sampler: mali.Int(0), halves: c.ReadsHalves(in)}
 	if sampler := operands[ir.TexSampler]; sampler != ir.None {
 		r.sampler = c.slotOf(sampler, 0)
 	}
@@ -44,15 +61,7 @@ func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
 			return
 		}
 	}
-	first, slot, order := read.Out(0), ir.Slot{Type: in.Type, Base: image.Base}, [channels]int{0, 1, 2, 3}
-	if which == ir.TexGather {
-		order = [channels]int{2, 3, 1, 0} // the hardware's order of the four texels
-	}
-	for lane, channel := range order {
-		if c.Live[v].Has(lane) {
-			c.Set(v, lane, c.Shrink(first.Next(channel), &slot))
-		}
-	}
+	c.SetTexels(v, read, ir.FirstLanes(channels))
 }
 
 // needingHelpers marks a read whose level comes from its neighbours.
@@ -79,21 +88,21 @@ func (c *compiler) shortRead(v ir.Value, operands []ir.Ref, which ir.TexOp, r *r
 	if image.Dim == ir.DimCube && computed && highest < cubeSlots {
 		cube := c.Project(coordinates)
 		s, t := c.OnFace(&cube)
-		return needingHelpers(c.sendIndexed(isa.TexSCubeF32, 0, [2]uint8{sampler, texture}, channels, nil, s, t, cube.Face), true)
+		return needingHelpers(c.short(isa.TexSCubeF32, 0, [2]uint8{sampler, texture}, r, s, t, cube.Face), true)
 	}
 	if image.Dim != ir.Dim2D || highest >= planeSlots {
 		return nil
 	}
 	if index, ok := c.varyingAt(coordinates); ok && texture == sampler && texture < varyingSlots {
-		read := c.sendIndexed(isa.VarTexF32, level, [2]uint8{index, texture}, channels, nil)
+		read := c.short(isa.VarTexF32, level, [2]uint8{index, texture}, r)
 		c.early.absorb(coordinates.Value())
 		c.offerEarly(v, maliabi.Message{
-			Operation: maliabi.SampleAtVarying, Varying: int(index), Type: "f32", Components: channels, Texture: int(texture), ZeroLOD: !computed,
+			Operation: maliabi.SampleAtVarying, Varying: int(index), Type: floatType(r.halves), Components: channels, Texture: int(texture), ZeroLOD: !computed,
 		})
 		return needingHelpers(read, computed)
 	}
 	x, y := c.Lane(coordinates, 0), c.Lane(coordinates, 1)
-	return needingHelpers(c.sendIndexed(isa.TexS2DF32, level, [2]uint8{texture, sampler}, channels, nil, x, y), computed)
+	return needingHelpers(c.short(isa.TexS2DF32, level, [2]uint8{texture, sampler}, r, x, y), computed)
 }
 
 // varyingAt returns the index of the varying whose first two components are some coordinates,
@@ -114,6 +123,9 @@ func (c *compiler) varyingAt(coordinates ir.Ref) (uint8, bool) {
 func (c *compiler) generalRead(v ir.Value, in *ir.Inst, image *ir.Resource, r *request) *mali.Inst {
 	operands, which := c.Shader.Operands(in), ir.TexOp(in.Aux)
 	r.Kind, r.Format = isa.Filter, [...]isa.TexelFormat{ir.Float: isa.TexelsF32, ir.Int: isa.TexelsS32, ir.Uint: isa.TexelsU32}[image.Base]
+	if r.halves {
+		r.Format = isa.TexelsF16
+	}
 	r.Texture, r.Sampler = descriptorSlot(r.texture), descriptorSlot(r.sampler)
 	r.Fit()
 
@@ -208,6 +220,7 @@ func (c *compiler) level(in *ir.Inst, r *request, cube *mali.Cube) mali.Src {
 // gradient turns derivatives into a level, without the sampler's bias and clamp.
 func (c *compiler) gradient(r request, dx, dy ir.Ref) mali.Src {
 	r.Kind, r.Mode, r.Offset, r.Shadow = isa.GradientOfDerivatives, 0, true, true
+	r.Format, r.halves = isa.TexelsF32, false
 	staging := c.spread(&r, make([]mali.Src, 0, 8), dx)
 	if dx.Lanes() == 1 {
 		r.y = mali.Int(0)
@@ -222,7 +235,7 @@ func (c *compiler) texc(r *request, staging []mali.Src) *mali.Inst {
 	if r.Texture == isa.FromStaging {
 		staging = append(staging, r.texture)
 	}
-	return c.send(isa.TexC, 0, channels, staging, r.x, r.y, mali.Int(r.Encode()))
+	return c.send(isa.TexC, 0, r.results(), staging, r.x, r.y, mali.Int(r.Encode()))
 }
 
 // CubeFace implements mali.Arch.

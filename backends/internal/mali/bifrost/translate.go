@@ -30,7 +30,8 @@ const (
 )
 
 var sameOps = [common.NumOps]isa.Op{
-	common.DiscardF32: isa.DiscardF32, common.Mov: isa.MovI32, common.MkVecV2I16: isa.MkVecV2I16, common.MuxI32: isa.MuxI32,
+	common.ATest: isa.ATest, common.DiscardF32: isa.DiscardF32,
+	common.Mov: isa.MovI32, common.MkVecV2I16: isa.MkVecV2I16, common.MuxI32: isa.MuxI32,
 	common.CSelF32: isa.CSelF32, common.CSelU32: isa.CSelU32, common.CSelS32: isa.CSelS32,
 
 	common.S32ToF32: isa.S32ToF32, common.U32ToF32: isa.U32ToF32, common.F32ToS32: isa.F32ToS32, common.F32ToU32: isa.F32ToU32,

@@ -92,22 +92,28 @@ func (c *compiler) loadAttribute(v ir.Value, slot *ir.Slot) {
 func (c *compiler) loadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
 	place, first := c.Linkage.UseVarying(slot, c.Live[v].End())
 	index, lanes := c.varyings.index(place), first+c.Live[v].End()
-	op, mods := isa.LdVarFlatImm, isa.U32
-	srcs := make([]mali.Src, 0, 2)
+	op, format, results, halves := isa.LdVarFlatImm, isa.U32, lanes, mali.LoadsHalves(slot)
+	srcs, sampling := make([]mali.Src, 0, 2), isa.Mods(0)
 	if slot.Interpolation != ir.Flat && slot.Builtin != ir.Layer && slot.Builtin != ir.ViewportIndex {
-		op, mods, srcs = isa.LdVarImm, isa.F32, append(srcs, mali.Src{})
+		if op, format, srcs = isa.LdVarImm, isa.F32, append(srcs, mali.Src{}); halves {
+			format, results = isa.F16, (lanes+1)/2
+		}
 		if ir.Sampling(in.Aux) != ir.AtCenter {
 			at, position := c.SamplePoint(in)
-			mods, srcs[0] = mods|samplings[at], position
+			sampling, srcs[0] = samplings[at], position
 		}
 	}
 	var load *mali.Inst
-	if index >= immediateVaryings {
-		load = c.send(op+1, mods|isa.Vector(lanes), lanes, nil, append(srcs, mali.Int(uint32(index)))...)
-	} else if load = c.sendIndexed(op, mods|isa.Vector(lanes), [2]uint8{index}, lanes, nil, srcs...); mods == isa.F32 {
-		c.offerEarly(v, maliabi.Message{Operation: maliabi.LoadVarying, Varying: int(index), Type: "f32", Components: lanes})
+	if mods := format | sampling | isa.Vector(lanes); index >= immediateVaryings {
+		load = c.send(op+1, mods, results, nil, append(srcs, mali.Int(uint32(index)))...)
+	} else if load = c.sendIndexed(op, mods, [2]uint8{index}, results, nil, srcs...); op == isa.LdVarImm && sampling == 0 {
+		c.offerEarly(v, maliabi.Message{Operation: maliabi.LoadVarying, Varying: int(index), Type: floatType(halves), Components: lanes})
 	}
-	c.SetLoaded(v, load, slot, first)
+	if halves {
+		c.SetHalves(v, load, first)
+	} else {
+		c.SetLoaded(v, load, slot, first)
+	}
 }
 
 // noteOutput puts a value's lanes with any others of its place.

@@ -36,6 +36,7 @@ var caps = lower.Caps{
 	},
 	SubgroupSize:  isa.WarpSize,
 	PixelCoord:    true,
+	PackHalves:    true,
 	FuseFMA:       true,
 	Scalar:        true,
 	ConstantData:  true,

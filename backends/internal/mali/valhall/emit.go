@@ -134,7 +134,7 @@ func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
 	if n := selected.StagingCount; n > 0 {
 		out.Staging, out.StagingCount, uses = isa.Reg(uses[0].Reg), n, uses[n:]
 		if out.Op == isa.Blend {
-			out.StagingCount = 4 // a second source lies in r4 to r7, where a blend shader knows to look
+			out.StagingCount = min(n, 4) // a second source lies in r4 to r7, where a blend shader knows to look
 		}
 	}
 	for n := range out.Src {

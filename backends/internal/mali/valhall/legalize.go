@@ -167,7 +167,7 @@ func toImmediate(in *mali.Inst, n int) bool {
 
 // shareNegation lets a float constant use the register of its negative.
 func (l *legalizer) shareNegation(operand *isa.Operand, src *mali.Src, register *isa.Src) {
-	if operand.Flags&isa.Neg != 0 && *src == mali.Int(src.Bits) && !l.Loaded(*src) && l.Loaded(mali.Int(src.Bits^1<<31)) {
+	if operand.Flags&isa.Neg != 0 && operand.Bits == 32 && *src == mali.Int(src.Bits) && !l.Loaded(*src) && l.Loaded(mali.Int(src.Bits^1<<31)) {
 		src.Bits ^= 1 << 31
 		register.Flags = isa.Neg
 	}

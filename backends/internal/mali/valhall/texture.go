@@ -44,7 +44,11 @@ func (c *compiler) textureOf(operands []ir.Ref) texture {
 }
 
 func (c *compiler) sample(op isa.Op, t *texture, mask ir.Mask, staging []mali.Src, flags isa.Flags) *mali.Inst {
-	out := c.Send(op, mask.Count(), staging, t.low, mali.Src{}, mali.Src{}, t.high)
+	results := mask.Count()
+	if t.flags&isa.Texels32 == 0 {
+		results = (results + 1) / 2
+	}
+	out := c.Send(op, results, staging, t.low, mali.Src{}, mali.Src{}, t.high)
 	out.Flags, out.Dimension, out.WriteMask = t.flags|flags, t.dimension, uint8(mask)
 	return out
 }
@@ -80,12 +84,12 @@ func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
 		staging, flags = append(staging, offsets), flags|isa.TexelOffset
 	}
 
-	op, mode, channels := isa.TexSingle, isa.LODZero, [4]int{0, 1, 2, 3}
+	op, mode := isa.TexSingle, isa.LODZero
 	switch lod := operands[ir.TexLod]; {
 	case which == ir.TexFetch:
 		op = isa.TexFetch
 	case which == ir.TexGather:
-		op, channels = isa.TexGather, [4]int{2, 3, 1, 0} // the hardware's order of the four texels
+		op = isa.TexGather
 	case which == ir.TexSampleGrad && t.dimension == isa.DimCube:
 		level := c.CubeLOD(&cube, operands[ir.TexImage], operands[ir.TexDX], operands[ir.TexDY])
 		mode, staging = isa.LODExplicit, append(staging, c.FixedLOD(level))
@@ -103,21 +107,21 @@ func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
 	}
 
 	var mask ir.Mask
-	for lane, channel := range channels {
+	for lane, channel := range mali.Channels(in) {
 		if c.Live[v].Has(lane) {
 			mask |= 1 << channel
+		}
+	}
+	if c.ReadsHalves(in) {
+		if t.flags &^= isa.Texels32; mask > 0b0011 && mask&0b0011 != 0 {
+			mask |= 0b0011 // so that blue and alpha stay a pair
 		}
 	}
 	out := c.sample(op, &t, mask, staging, flags)
 	if out.LOD = mode; which == ir.TexGather {
 		out.Component = uint8(in.Imm)
 	}
-	read, slot := *out, ir.Slot{Type: in.Type, Base: c.Shader.Resource(operands[ir.TexImage]).Base}
-	for lane, channel := range channels {
-		if c.Live[v].Has(lane) {
-			c.Set(v, lane, c.Shrink(read.Out((mask&ir.FirstLanes(channel)).Count()), &slot))
-		}
-	}
+	c.SetTexels(v, out, mask)
 }
 
 // texelOffsets packs four bytes: the offsets in x and y, that in z or else the

@@ -80,15 +80,22 @@ func (c *compiler) loadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
 		format = isa.Smooth32
 		at, position = c.SamplePoint(in)
 	}
+	op, results, halves := isa.LdVarBufImmF32, lanes, mali.LoadsHalves(slot)
+	if halves {
+		op, results = isa.LdVarBufImmF16, (lanes+1)/2
+	}
 	var load *mali.Inst
 	if offset := c.offsetOf(place); offset < 256 {
-		load = c.Send(isa.LdVarBufImmF32, lanes, nil, position)
+		load = c.Send(op, results, nil, position)
 		load.Index = uint8(offset)
 	} else {
-		load = c.Send(isa.LdVarBufF32, lanes, nil, position, mali.Int(uint32(offset)))
+		load = c.Send(op-isa.LdVarBufImmF32+isa.LdVarBufF32, results, nil, position, mali.Int(uint32(offset)))
 	}
-	load.Vector, load.SourceFormat, load.Sample = isa.Vector(lanes-1), format, at
-	c.SetLoaded(v, load, slot, first)
+	if load.Vector, load.SourceFormat, load.Sample = isa.Vector(lanes-1), format, at; halves {
+		c.SetHalves(v, load, first)
+	} else {
+		c.SetLoaded(v, load, slot, first)
+	}
 }
 
 // The hardware allocates a vertex's outputs in buffers of table 61, which an instruction writes as 13.
