@@ -13,8 +13,9 @@ func (l *Lowerer) chooseExpansions() {
 		l.hooked[op] = true
 	}
 	for op := range ir.NumOps {
-		r.Expands[op] = l.lacks[op] || l.hooked[op] || isInteger(op) || op.AccessesMemory() && caps.FoldOffsets
+		r.Expands[op] = l.lacks[op] || l.hooked[op] || isInteger(op) || op.AccessesMemory() && (caps.FoldOffsets || caps.SplitAccesses)
 	}
+	r.Expands[ir.OpAtomicImage] = r.Expands[ir.OpAtomicImage] || caps.TexelAddress != 0
 	r.Expands[ir.OpFAdd] = r.Expands[ir.OpFAdd] || caps.FuseFMA
 	if r.Scalar, r.Expander = caps.Scalar, l; !caps.Relaxed {
 		r.DropFlags = ir.Relaxed
@@ -38,7 +39,9 @@ func (l *Lowerer) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 	case in.Op == ir.OpFAdd && l.caps.FuseFMA:
 		r = fuse(b, &in)
 	case in.Op.AccessesMemory():
-		return foldOffset(b, in)
+		return l.access(b, in)
+	case in.Op == ir.OpAtomicImage && l.caps.TexelAddress != 0:
+		r = atomicAtTexel(b, in, l.caps.TexelAddress)
 	case isInteger(in.Op):
 		if r = widen(b, &in); r == ir.None {
 			r = divideByConstant(b, &in)
@@ -48,6 +51,18 @@ func (l *Lowerer) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 		r = expand(b, &in)
 	}
 	return r, r != ir.None
+}
+
+func (l *Lowerer) access(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
+	if l.caps.SplitAccesses && (in.Op.LoadsMemory() || in.Op.StoresMemory()) {
+		if r, done := splitAccess(b, &in); done {
+			return r, true
+		}
+	}
+	if !l.caps.FoldOffsets {
+		return ir.None, false
+	}
+	return foldOffset(b, in)
 }
 
 func expand(b *ir.Builder, in *ir.Inst) ir.Ref {

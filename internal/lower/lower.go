@@ -42,6 +42,11 @@ type Caps struct {
 	// FoldOffsets moves the constant part of an index into an access's Imm. The
 	// offset that is left may then be negative, and so may Imm: they add modulo 2³².
 	FoldOffsets bool
+	// SplitAccesses takes apart a load or store whose elements are wider than its address is aligned.
+	SplitAccesses bool
+	// TexelAddress, unless 0, is the Imm of an OpTarget that takes an image and coordinates
+	// and gives a texel's global address. Atomic operations on images then use that.
+	TexelAddress uint32
 	// MergeAccesses joins neighbouring 32-bit loads, or stores, into one of up to 16 bytes. Scratch is left alone.
 	MergeAccesses bool
 

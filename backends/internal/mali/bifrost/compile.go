@@ -40,6 +40,8 @@ var caps = lower.Caps{
 	ConstantData:  true,
 	SelectBytes:   256,
 	FoldOffsets:   true,
+	SplitAccesses: true,
+	TexelAddress:  mali.TexelAddress,
 	MergeAccesses: true,
 }
 
@@ -153,7 +155,7 @@ func (c *compiler) SelectMessage(v ir.Value, in *ir.Inst) {
 		c.selectStore(in)
 	case op.AccessesMemory():
 		c.selectAtomic(v, in, c.addressOf(in))
-	case op >= ir.OpLoadImage && op <= ir.OpAtomicImage:
+	case op == ir.OpLoadImage, op == ir.OpStoreImage, op == ir.OpTarget:
 		c.selectImage(v, in)
 	default:
 		panic("bifrost: " + op.String() + " was not lowered")

@@ -23,8 +23,7 @@ func (c *compiler) selectImage(v ir.Value, in *ir.Inst) {
 		data := c.TexelData(make([]mali.Src, 0, 4), in)
 		c.storeConverted(c.texel(isa.LeaAttrTex, format, 3, in).Out(0), data).Writes = mali.Memory
 	default:
-		at := c.texel(isa.LeaAttrTex, isa.Auto, 3, in)
-		c.selectAtomic(v, in, address{low: at.Out(0), high: at.Out(1)})
+		c.SetLoaded(v, c.texel(isa.LeaAttrTex, isa.Auto, 3, in), &ir.Slot{Type: in.Type}, 0)
 	}
 }
 

@@ -42,6 +42,8 @@ var caps = lower.Caps{
 	ConstantData:  true,
 	SelectBytes:   256,
 	FoldOffsets:   true,
+	SplitAccesses: true,
+	TexelAddress:  mali.TexelAddress,
 	MergeAccesses: true,
 }
 
@@ -118,7 +120,7 @@ func (c *compiler) SelectMessage(v ir.Value, in *ir.Inst) {
 		c.selectStore(in)
 	case op.AccessesMemory():
 		c.selectAtomic(v, in, c.addressOf(in, 0, math.MaxInt8))
-	case op >= ir.OpLoadImage && op <= ir.OpAtomicImage:
+	case op == ir.OpLoadImage, op == ir.OpStoreImage, op == ir.OpTarget:
 		c.selectImage(v, in)
 	default:
 		panic("valhall: " + op.String() + " was not lowered")

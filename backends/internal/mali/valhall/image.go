@@ -24,7 +24,7 @@ func (c *compiler) selectImage(v ir.Value, in *ir.Inst) {
 		store := c.Send(isa.StCvt, 0, data, at.Out(0), at.Out(2), mali.Src{}, at.Out(1))
 		store.Vector, store.Writes = isa.Vector(len(data)-1), mali.Memory
 	default:
-		c.selectAtomic(v, in, addressIn(c.texel(isa.LeaTexImm, 3, in), 0))
+		c.SetLoaded(v, c.texel(isa.LeaTexImm, 3, in), &ir.Slot{Type: in.Type}, 0)
 	}
 }
 
