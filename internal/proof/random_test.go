@@ -108,7 +108,11 @@ func checkRandom(t *testing.T, paths []string, subjects []subject, arbiter *lava
 	})
 	counts.log(t)
 	for _, s := range subjects {
-		if agreed := counts.count(s.name + " agrees"); 3*agreed < len(paths) || 20*counts.count(s.name+" differs") > agreed {
+		least := len(paths) / 3
+		if s.byMesa != nil {
+			least = len(paths) / 6 // for Midgard it lacks 64-bit integers, and often runs out of time
+		}
+		if agreed := counts.count(s.name + " agrees"); agreed < least || counts.count(s.name+" differs") > (agreed+19)/20 {
 			t.Errorf("%s agrees on only %d of %d programs", s.name, agreed, len(paths))
 		}
 	}

@@ -113,13 +113,15 @@ func (c *compiler) place(code *code, registers, window int, run *pass.Runner) bo
 	return c.allocator.run(code, &c.scheduler, registers)
 }
 
-// gainThreads tries a schedule nearer the program's own order, where one register fewer would double the threads.
+// gainThreads tries a schedule nearer the program's own order, where a few registers fewer would double the threads.
 func (c *compiler) gainThreads(code *code, registers int, run *pass.Runner) {
+	const withinReach = 2
 	used := c.allocator.used()
-	if isa.Threads(used-1) == isa.Threads(used) {
+	fewer := used - 1 - (used-1)%4
+	if used-fewer > withinReach || isa.Threads(fewer) == isa.Threads(used) {
 		return
 	}
-	if !c.place(code, used-1, narrowWindow, run) {
+	if !c.place(code, fewer, narrowWindow, run) {
 		c.place(code, registers, usualWindow, run)
 	}
 }

@@ -83,16 +83,21 @@ func (s *scheduler) wanted(i int32, window int) bool {
 
 func (s *scheduler) fillBundle(window int) bool {
 	var found [writeoutKind + 1]int
-	first := deleted
+	first, starved := deleted, false
 	for _, i := range s.ready {
-		if in := &s.insts[i]; s.wanted(i, window) && s.reserve(in, false) {
+		switch in := &s.insts[i]; {
+		case !s.wanted(i, window):
+		case !s.reserve(in, false):
+			starved = true
+		default:
 			if found[in.kind]++; first == deleted {
 				first = in.kind
 			}
 		}
 	}
-	// Arithmetic goes first while a message waits, so that loads pair up and textures are read early.
-	if first == memoryKind && found[memoryKind] < 2 && found[aluKind] > 0 || first == textureKind && found[aluKind] > 0 {
+	// Arithmetic goes first while a message waits, so that loads pair up and textures
+	// are read early; but not while something waits for the message's register.
+	if found[aluKind] > 0 && (first == memoryKind && found[memoryKind] < 2 || first == textureKind && !starved) {
 		first = aluKind
 	}
 	next := bundle{kind: first}
