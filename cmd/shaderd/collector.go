@@ -7,11 +7,11 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollector lets the heap grow by a quarter between collections, or
+// paceCollector lets the heap grow by a seventh between collections, or
 // by 32 MiB if that is more. Go's default, to double, would hold hundreds of
 // megabytes of garbage for months beside a large tree.
 func paceCollector() {
-	const leastRoom, leastPercent, mostPercent = 32 << 20, 25, 400
+	const leastRoom, leastPercent, mostPercent = 32 << 20, 14, 400
 	if os.Getenv("GOGC") != "" {
 		return
 	}

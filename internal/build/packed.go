@@ -13,15 +13,15 @@ import (
 
 // A packedSlot is a slot at rest. A daemon may hold a million, and nearly all
 // are one good record whose names follow from the file, the job and the target.
-// Those take a fifth of the room here. The zero packedSlot is the zero slot.
+// Those take a small part of the room here. The zero packedSlot is the zero slot.
 type packedSlot struct {
 	generation uint64
 	whole      *slot // for any other kind, and then the rest is unset
 
-	outline        unique.Handle[outline]
-	code, metadata result.Digest
-	stamp          output.Stamps
-	stats          string
+	outline unique.Handle[outline]
+	digests *output.Digests
+	stamp   output.Stamps
+	stats   string
 }
 
 // An outline is the part of a record that a great many share.
@@ -39,7 +39,7 @@ func (f *file) storeSlot(index int, s slot) {
 		r := &s.records[0]
 		f.slots[index] = packedSlot{
 			generation: s.generation, outline: unique.Make(outline{r.Entry, r.Stage, r.Cache, r.Reused, r.Output != ""}),
-			code: r.SHA256, metadata: r.MetadataSHA256, stamp: s.stamps[0], stats: packStats(r.Stats),
+			digests: f.keepDigests(index, r), stamp: s.stamps[0], stats: packStats(r.Stats),
 		}
 		// Trying it is what keeps this right when records gain fields.
 		if reflect.DeepEqual(f.loadSlot(index), s) {
@@ -47,6 +47,14 @@ func (f *file) storeSlot(index int, s slot) {
 		}
 	}
 	f.slots[index] = packedSlot{generation: s.generation, whole: &s}
+}
+
+func (f *file) keepDigests(index int, r *result.Record) *output.Digests {
+	digests := output.Digests{Code: r.SHA256, Metadata: r.MetadataSHA256}
+	if r.Output == "" {
+		return new(digests)
+	}
+	return f.tree.out.Share(output.Name(r.Target, f.stem(index/len(f.tree.Targets), "")), digests)
 }
 
 func (f *file) loadSlot(index int) slot {
@@ -62,7 +70,8 @@ func (f *file) loadSlot(index int) slot {
 	variant, _ := f.job(job)
 	record := result.Record{
 		Root: t.Project.Root, Path: f.name, Variant: variant.Name, Entry: o.entry, Stage: o.stage, Target: target,
-		Status: result.OK, Cache: o.cache, Reused: o.reused, SHA256: p.code, MetadataSHA256: p.metadata, Stats: unpackStats(p.stats),
+		Status: result.OK, Cache: o.cache, Reused: o.reused, SHA256: p.digests.Code, MetadataSHA256: p.digests.Metadata,
+		Stats: unpackStats(p.stats),
 	}
 	if o.written {
 		record.Output = t.out.Path(output.Name(target, f.stem(job, "")))
@@ -79,12 +88,17 @@ func (f *file) eachSlot(yield func(slot) bool) {
 	}
 }
 
-// packStats makes each figure a varint. Most are small, or belong to another GPU and are zero.
+// packStats writes which figures are set, and then each as a varint. Most are small, or belong to another GPU.
 func packStats(stats *result.Stats) string {
+	var set uint64
 	data := make([]byte, 0, 64)
 	fields := reflect.ValueOf(stats).Elem()
 	for i := range fields.NumField() {
-		switch field := fields.Field(i); field.Kind() {
+		field := fields.Field(i)
+		if field.IsZero() {
+			continue
+		}
+		switch set |= 1 << i; field.Kind() {
 		case reflect.Int:
 			data = binary.AppendUvarint(data, uint64(field.Int()))
 		case reflect.Float64: // whose low bits are often zero
@@ -93,7 +107,7 @@ func packStats(stats *result.Stats) string {
 			data = append(binary.AppendUvarint(data, uint64(field.Len())), field.String()...)
 		}
 	}
-	return string(data)
+	return string(binary.AppendUvarint(nil, set)) + string(data)
 }
 
 func unpackStats(packed string) *result.Stats {
@@ -105,8 +119,8 @@ func unpackStats(packed string) *result.Stats {
 	}
 	stats := new(result.Stats)
 	fields := reflect.ValueOf(stats).Elem()
-	for i := range fields.NumField() {
-		switch field := fields.Field(i); field.Kind() {
+	for set := next(); set != 0; set &= set - 1 {
+		switch field := fields.Field(bits.TrailingZeros64(set)); field.Kind() {
 		case reflect.Int:
 			field.SetInt(int64(next()))
 		case reflect.Float64:

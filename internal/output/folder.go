@@ -84,6 +84,16 @@ func (f *Folder) Written(owner Owner, name string) (code, metadata result.Digest
 	return e.code, e.metadata, ok
 }
 
+// Share returns a copy of some digests to keep: the folder's own, if they are those of the named output.
+func (f *Folder) Share(name string, digests Digests) *Digests {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if i := f.ledger.load().find(name); i != nil && *i.digests == digests {
+		return i.digests
+	}
+	return new(digests)
+}
+
 // Find returns the code or metadata with a digest, if the folder has it.
 func (f *Folder) Find(digest result.Digest) ([]byte, bool) {
 	f.mu.Lock()

@@ -20,10 +20,13 @@ type index struct {
 }
 
 type indexed struct {
-	affixes        unique.Handle[affixes]
-	holdings       *holdings
-	code, metadata result.Digest
+	affixes  unique.Handle[affixes]
+	holdings *holdings
+	digests  *Digests
 }
+
+// Digests are those of an output. They never change once made, so they can be shared.
+type Digests struct{ Code, Metadata result.Digest }
 
 // affixes are such as "mali-g57/" and ".bin".
 type affixes struct{ prefix, suffix string }
@@ -44,14 +47,22 @@ func split(name string) (stem string, around affixes) {
 func (i indexed) name(stem string) string {
 	return i.affixes.Value().prefix + stem + i.affixes.Value().suffix
 }
-func (i indexed) entry() entry { return entry{i.holdings.owner, i.code, i.metadata} }
+func (i indexed) entry() entry { return entry{i.holdings.owner, i.digests.Code, i.digests.Metadata} }
+
+func (x *index) find(name string) *indexed {
+	stem, around := split(name)
+	outputs := x.byStem[stem]
+	for at := range outputs {
+		if outputs[at].affixes.Value() == around {
+			return &outputs[at]
+		}
+	}
+	return nil
+}
 
 func (x *index) get(name string) entry {
-	stem, around := split(name)
-	for _, i := range x.byStem[stem] {
-		if i.affixes.Value() == around {
-			return i.entry()
-		}
+	if i := x.find(name); i != nil {
+		return i.entry()
 	}
 	return entry{}
 }
@@ -66,7 +77,7 @@ func (x *index) set(name string, e entry) {
 	if at := slices.IndexFunc(outputs, func(i indexed) bool { return i.affixes.Value() == around }); at >= 0 {
 		old := outputs[at].holdings
 		if old.owner == e.owner {
-			outputs[at].code, outputs[at].metadata = e.code, e.metadata
+			outputs[at].digests = &Digests{e.code, e.metadata}
 			return
 		}
 		outputs = slices.Delete(outputs, at, at+1)
@@ -88,7 +99,7 @@ func (x *index) set(name string, e entry) {
 			h.stems = append(h.stems, stem)
 		}
 		// Concat leaves no spare room, where append would double it.
-		outputs = slices.Concat(outputs, []indexed{{unique.Make(around), h, e.code, e.metadata}})
+		outputs = slices.Concat(outputs, []indexed{{unique.Make(around), h, &Digests{e.code, e.metadata}}})
 		x.size++
 	}
 	if x.byStem[stem] = outputs; len(outputs) == 0 {
@@ -114,9 +125,9 @@ func (x *index) holding(digest result.Digest) (names []string) {
 	for stem, outputs := range x.byStem {
 		for _, i := range outputs {
 			switch digest {
-			case i.code:
+			case i.digests.Code:
 				names = append(names, i.name(stem))
-			case i.metadata:
+			case i.digests.Metadata:
 				names = append(names, i.name(stem)+MetadataSuffix)
 			}
 		}
