@@ -23,9 +23,7 @@ func (t *Translator) global(id spirv.ID) {
 	case spirv.OpUndef:
 		t.defineFrom(t.pushUndefined(t.typeOf(def[1])))
 	case spirv.OpConstantNull:
-		start := len(t.parts)
-		t.eachPart(t.typeOf(def[1]), func(of *typ) { t.push(t.b.Const(of.leaf.Size(), 0).Splat(of.leaf.Lanes())) })
-		t.defineFrom(start)
+		t.defineFrom(t.pushZero(t.typeOf(def[1])))
 	case spirv.OpConstantTrue, spirv.OpSpecConstantTrue:
 		t.scalarConstant(1)
 	case spirv.OpConstantFalse, spirv.OpSpecConstantFalse:

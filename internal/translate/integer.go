@@ -39,6 +39,13 @@ func (t *Translator) intArithmetic() ir.Ref {
 		return t.integerDot(false, false)
 	case spirv.OpSUDot:
 		return t.integerDot(true, false)
+	case spirv.OpSDotAccSat:
+		return t.addSigned(t.integerDot(true, true), t.arg(5))
+	case spirv.OpSUDotAccSat:
+		return t.addSigned(t.integerDot(true, false), t.arg(5))
+	case spirv.OpUDotAccSat:
+		sum := t.integerDot(false, false)
+		return b.Op2(ir.OpIAdd, sum, b.Op2(ir.OpUMin, t.arg(5), b.Op1(ir.OpNot, sum)))
 	}
 	return ir.None
 }
@@ -85,11 +92,24 @@ func (t *Translator) join(narrow ir.Ref) ir.Ref {
 	return t.b.Fold(ir.OpOr, t.b.Op2(ir.OpShl, t.b.Convert(ir.OpU2U, ir.Bits32, narrow), shifts))
 }
 
+// addSigned adds, and saturates. The sum has overflowed if its sign is that of neither term.
+func (t *Translator) addSigned(x, y ir.Ref) ir.Ref {
+	b, size := &t.b, t.b.SizeOf(x)
+	sum := b.Op2(ir.OpIAdd, x, y)
+	overflowed := t.negative(b.Op2(ir.OpAnd, b.Op2(ir.OpXor, sum, x), b.Op2(ir.OpXor, sum, y)))
+	return b.Select(overflowed, b.OpInt(ir.OpXor, b.OpInt(ir.OpIShr, x, uint32(size-1)), size.SignBit()-1), sum)
+}
+
 // extendedArithmetic translates t.in if it gives a result and its overflow.
 func (t *Translator) extendedArithmetic() bool {
 	op, b := t.in.Op(), &t.b
 	if op < spirv.OpIAddCarry || op > spirv.OpSMulExtended {
 		return false
+	}
+	if t.isWide(t.in[3]) {
+		low, high := t.wideExtended(op, t.wideArg(t.in[3]), t.wideArg(t.in[4]))
+		t.define(low.lo, low.hi, high.lo, high.hi)
+		return true
 	}
 	x, y := t.arg(3), t.arg(4)
 	bit := func(condition ir.Ref) ir.Ref { return b.Select(condition, b.IntLike(x, 1), b.IntLike(x, 0)) }

@@ -127,6 +127,7 @@ func (t *Translator) globals(function spirv.ID) {
 	}
 	if t.b.Stage == ir.Compute {
 		t.workgroupSize(sizeConstant)
+		t.clearShared()
 	}
 }
 

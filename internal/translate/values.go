@@ -181,3 +181,10 @@ func (t *Translator) pushUndefined(of typeRef) int {
 	t.eachPart(of, func(part *typ) { t.push(t.b.Undef(part.leaf)) })
 	return start
 }
+
+// pushZero is pushUndefined for a value whose bits are all zero.
+func (t *Translator) pushZero(of typeRef) int {
+	start := len(t.parts)
+	t.eachPart(of, func(part *typ) { t.push(t.b.Const(part.leaf.Size(), 0).Splat(part.leaf.Lanes())) })
+	return start
+}

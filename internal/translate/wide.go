@@ -169,6 +169,28 @@ func (t *Translator) wideMul(x, y wide) wide {
 	return wide{b.Op2(ir.OpIMul, x.lo, y.lo), b.Op2(ir.OpIAdd, b.Op2(ir.OpUMulHigh, x.lo, y.lo), cross)}
 }
 
+// wideExtended returns a result and its overflow.
+func (t *Translator) wideExtended(op spirv.Op, x, y wide) (low, high wide) {
+	word := func(r ir.Ref) wide { return wide{r, t.b.IntLike(r, 0)} }
+	switch op {
+	case spirv.OpIAddCarry:
+		low = t.wideAdd(x, y)
+		return low, word(t.boolAsWord(t.wideCompare(ir.OpULt, low, x)))
+	case spirv.OpISubBorrow:
+		return t.wideSub(x, y), word(t.boolAsWord(t.wideCompare(ir.OpULt, x, y)))
+	}
+	// Long multiplication, with words for digits.
+	mulAdd := func(p, q, carry ir.Ref) wide { return t.wideAdd(t.wideMul(word(p), word(q)), word(carry)) }
+	first := mulAdd(x.hi, y.lo, t.b.Op2(ir.OpUMulHigh, x.lo, y.lo))
+	second := mulAdd(x.lo, y.hi, first.lo)
+	high = t.wideAdd(mulAdd(x.hi, y.hi, first.hi), word(second.hi))
+	if op == spirv.OpSMulExtended { // a negative factor was read as 2⁶⁴ too large
+		high = t.wideSelect(t.negative(x.hi), t.wideSub(high, y), high)
+		high = t.wideSelect(t.negative(y.hi), t.wideSub(high, x), high)
+	}
+	return t.wideMul(x, y), high
+}
+
 func (t *Translator) wideCompare(op ir.Op, x, y wide) ir.Ref {
 	switch b := &t.b; op {
 	case ir.OpIEq:
