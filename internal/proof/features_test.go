@@ -127,6 +127,8 @@ func featureSources() map[string]string {
 	for name, statements := range computeFeatures {
 		sources[name+".comp"] = fmt.Sprintf(computeTemplate, extensions, statements)
 	}
+	addImageFeatures(sources)
+	addVertexFeatures(sources)
 	return sources
 }
 

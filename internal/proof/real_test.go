@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -28,6 +29,17 @@ var mesaFaults = map[string]map[string]string{
 		"shared.comp.spv":         "its compare-exchange leaves out the offset in shared memory",
 		"lightmapdilate.frag.spv": helpersAstray, "mlaa_neigh3.frag.spv": helpersAstray, "tcmask.frag.spv": helpersAstray,
 	},
+	"intel-gen6": {"gather-shadow.frag.spv": "it gathers without comparing, for which Gen6 has no message"},
+}
+
+func mesaFault(s subject, path string) string {
+	switch {
+	case s.byMesa == nil:
+		return ""
+	case bytes.Contains(s.byMesa[path].metadata, []byte("ISL_FORMAT_RAW")):
+		return "it has no message where it should read or write a raw image"
+	}
+	return mesaFaults[s.target.Name][filepath.Base(path)]
 }
 
 const helpersAstray = "its helpers skip a texture that decides whether they reach a later derivative"
@@ -73,8 +85,8 @@ func compareEverywhere(t *testing.T, paths []string, byMesa []subject, e *eviden
 			case isUnsupported(err):
 				counts.add(s.name+" unsupported", path)
 				simulated = simulated && (s.byMesa != nil || s.target != first.target)
-			case s.byMesa != nil && mesaFaults[s.target.Name][filepath.Base(path)] != "":
-				counts.add(s.name+" differs: "+mesaFaults[s.target.Name][filepath.Base(path)], path)
+			case mesaFault(s, path) != "":
+				counts.add(s.name+" differs: "+mesaFault(s, path), path)
 			default:
 				t.Errorf("%s: %s: %v", s.name, path, err)
 				simulated = false

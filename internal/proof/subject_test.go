@@ -74,12 +74,15 @@ func (m *module) compile(t *target.Target, pool *sync.Pool) (target.Program, err
 	return c.Generate(m.optimised, t)
 }
 
-var errNotByMesa = errors.New("mesa-compile gave no code")
+var (
+	errNotByMesa     = errors.New("mesa-compile gave no code")
+	errTooManySpills = errors.New("forced spills take the code past a limit of the GPU, such as the reach of a jump")
+)
 
 // isUnsupported reports whether a subject has no code for a module, and no fault in that.
 func isUnsupported(err error) bool {
 	_, unsupported := errors.AsType[*pass.UnsupportedError](err)
-	return unsupported || errors.Is(err, errNotByMesa)
+	return unsupported || errors.Is(err, errNotByMesa) || errors.Is(err, errTooManySpills)
 }
 
 // A subject is one way to run a module.
@@ -140,6 +143,9 @@ func ourSubjects() []subject {
 func compiledBy(name string, t, form *target.Target, pool *sync.Pool) subject {
 	return subject{name: name, target: t, load: func(m *module) (sim.Shader, error) {
 		program, err := m.compile(form, pool)
+		if _, over := errors.AsType[*ir.LimitError](err); over && pool == &spillers {
+			return nil, errTooManySpills
+		}
 		if err != nil {
 			return nil, err
 		}

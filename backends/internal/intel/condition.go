@@ -211,7 +211,8 @@ func chainOf(sh *ir.Shader, in *ir.Inst) (first, last ir.Ref, ok bool) {
 
 func (s *selector) testComparison(c comparison) test {
 	f := s.takeFlag()
-	if in := s.flagSetter(c); in != nil && s.values[c.a.bits].def > s.held[f].lastUse {
+	// Before Gen8, Mesa's disassembler shows f0.0 on a mad whichever flag it has, so no other could be checked.
+	if in := s.flagSetter(c); in != nil && s.values[c.a.bits].def > s.held[f].lastUse && (in.op != isa.Mad || s.Gen >= isa.Gen8 || f == isa.F00) {
 		if c.a.mods == negated {
 			c.cond = c.cond.Swapped()
 		}

@@ -180,6 +180,7 @@ func (c *checker) send() {
 	c.forbid(c.gen == Gen6 && payload.File != MRF, "on Gen6 a payload lies in message registers")
 	c.forbid(c.gen > Gen6 && payload.File != GRF, "a payload lies in general registers")
 	c.forbid(c.gen > Gen6 && c.Has(EOT) && payload.Nr < FirstEOTGRF, "a thread's last payload lies in g112 to g127")
+	c.forbid(c.Has(Align16) && !c.Dst.IsNull() && c.Dst.Region.H != 1, "in Align16 the destination's stride is 1")
 	c.forbid(c.Has(Atomic|Switch), "a message takes no thread control")
 	c.forbid(c.gen == Gen6 && m.SFID >= SFIDDataCache || c.gen == Gen7 && m.SFID == SFIDDataCache1, "the generation lacks this shared function")
 	if c.Src[1].File != Imm {

@@ -83,7 +83,7 @@ func (t *thread) jump() int {
 	case isa.If:
 		t.park(t.enabled&^t.taking(), in.jip)
 	case isa.Else:
-		t.park(t.enabled, in.jip)
+		t.park(t.enabled, max(in.jip, in.uip)) // Gen8's JIP stops short of the endif
 	case isa.Break:
 		t.park(t.taking(), in.uip+1)
 	case isa.Cont:
