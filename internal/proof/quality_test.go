@@ -17,6 +17,10 @@ var ceilings = map[string]ratios{
 	"mali-t860": {1, 1},
 	"mali-g52":  {1, 1},
 	"mali-g57":  {1, 1},
+
+	"intel-gen6": {1, 1},
+	"intel-gen7": {1, 1},
+	"intel-gen8": {1, 1},
 }
 
 // cost returns the GPU's own measure of a program's time. Each gives only one of these.

@@ -112,6 +112,9 @@ func checkRandom(t *testing.T, paths []string, subjects []subject, arbiter *lava
 		if s.byMesa != nil {
 			least = len(paths) / 6 // for Midgard it lacks 64-bit integers, and often runs out of time
 		}
+		if s.byMesa != nil && s.target.Name == "intel-gen6" {
+			least = len(paths) / 20 // half the programs are compute shaders, and it crashes on most others
+		}
 		if agreed := counts.count(s.name + " agrees"); agreed < least || counts.count(s.name+" differs") > (agreed+19)/20 {
 			t.Errorf("%s agrees on only %d of %d programs", s.name, agreed, len(paths))
 		}
