@@ -31,6 +31,8 @@ type Resource struct {
 	Binding uint32       `json:"binding,omitzero"`
 	// Count is the number of array elements: 1 if it is no array, 0 if unbounded.
 	Count uint32 `json:"count"`
+	// Size is the bytes that a uniform buffer's block declares, or 0 if that is not known.
+	Size uint32 `json:"size,omitzero"`
 
 	// The rest describes textures and images.
 	Dim          Dim  `json:"dim,omitzero"`

@@ -148,11 +148,11 @@ func (t *Translator) binding(id spirv.ID, class spirv.StorageClass, to typeRef) 
 			p.flags |= accessFlags(a.Kind)
 		}
 	}
-	of := &t.types[to]
-	for ; of.kind == arrayKind; of = &t.types[of.elem] {
-		r.Count = product(r.Count, of.length)
+	element := to
+	for ; t.types[element].kind == arrayKind; element = t.types[element].elem {
+		r.Count = product(r.Count, t.types[element].length)
 	}
-	switch {
+	switch of := &t.types[element]; {
 	case class == spirv.StorageClassUniformConstant && of.kind == handleKind:
 		t.describeImage(&r, t.def(of.id))
 	case class == spirv.StorageClassUniformConstant || of.kind != structKind:
@@ -161,6 +161,8 @@ func (t *Translator) binding(id spirv.ID, class spirv.StorageClass, to typeRef) 
 		r.Kind, p.buffer = ir.UniformBuffer, uniformSpace
 		if _, old := t.m.Decorated(of.id, spirv.DecorationBufferBlock); old || class == spirv.StorageClassStorageBuffer {
 			r.Kind, p.buffer = ir.StorageBuffer, bufferSpace
+		} else {
+			r.Size = t.explicitSize(element, layout{})
 		}
 		if t.types[to].kind == structKind {
 			p.space = p.buffer
