@@ -25,6 +25,9 @@ package regalloc
 type Options struct {
 	// ForceSpills keeps nearly every value in memory, to test spilling.
 	ForceSpills bool
+	// LookAhead lends a register that is reserved for a vector to values that die
+	// in time, and plans vectors over such values. It saves copies when registers are scarce.
+	LookAhead bool
 	// Rotate goes through all the free registers before it takes one again. Where
 	// their number costs nothing, that frees a later scheduler from false dependencies.
 	Rotate bool
@@ -73,7 +76,10 @@ type Allocator struct {
 	occupants [MaxUnits]Value
 	taken     Set
 	reserved  Set
-	recent    Set // under Rotate, what was handed out in this round
+	recent    Set              // under Rotate, what was handed out in this round
+	neededAt  [MaxUnits]uint32 // under LookAhead, when the lane that a unit is reserved for is defined; or 0
+	lingering Set              // reserved only because an instruction may still be reading them,
+	lingerEnd uint32           // until this position
 
 	touched  []Value    // values that the current instruction may have moved
 	copies   []transfer // the parallel copy being built
@@ -140,8 +146,11 @@ func (a *Allocator) attempt(tier int, maySpill bool) bool {
 	a.result = Result{Moves: a.result.Moves[:0], PhiSlots: a.result.PhiSlots[:0], Tier: tier}
 	a.saved, a.slotEnds, a.nextSlot = a.saved[:0], a.slotEnds[:0], 0
 	a.touched, a.copies = a.touched[:0], a.copies[:0]
+	if a.opts.LookAhead {
+		clear(a.neededAt[:])
+	}
 	a.occupants, a.readers = [MaxUnits]Value{}, [MaxUnits]uint16{}
-	a.taken, a.reserved, a.recent = Set{}, a.fixedUnits, Set{}
+	a.taken, a.reserved, a.recent, a.lingering, a.lingerEnd = Set{}, a.fixedUnits, Set{}, Set{}, never
 
 	for b, block := range a.f.Blocks {
 		a.pos = block.Start

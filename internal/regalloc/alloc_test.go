@@ -34,7 +34,7 @@ func TestRandomProgramsKeepTheirDataFlow(t *testing.T) {
 			for seed := range uint64(400) {
 				f := ratest.Program(seed, ratest.Shape{Sizes: m.sizes, Length: 120, Window: 4 + int(seed%10)*12})
 				a.Analyze(f, m.machine)
-				r := a.Allocate(Options{ForceSpills: seed%7 == 0, Rotate: seed%3 == 0})
+				r := a.Allocate(Options{ForceSpills: seed%7 == 0, Rotate: seed%3 == 0, LookAhead: seed%2 == 0})
 				if err := Check(f, m.machine, r); err != nil {
 					t.Fatalf("seed %d: %v", seed, err)
 				}

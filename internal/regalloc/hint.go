@@ -53,6 +53,9 @@ func (a *Allocator) choose(v Value, avoid *Set) Reg {
 			return r
 		}
 	}
+	if a.opts.LookAhead {
+		return a.findUntil(class, val.end, avoid)
+	}
 	return a.findFree(class, 1, avoid)
 }
 
@@ -128,13 +131,19 @@ func (a *Allocator) plan(val *value) Reg {
 	}
 	lanes, class := a.f.Operands[val.vector-1:][:head.Len], &a.classes[head.Class]
 	base := a.planAroundLanes(lanes, class, val)
+	if base == NoReg && a.opts.LookAhead {
+		base = a.planOverDying(lanes, class, val)
+	}
 	if base == NoReg {
 		base = a.findFree(class, len(lanes), &nothing)
 	}
 	if base != NoReg {
 		head.Reg = base
 		for lane := range Reg(len(lanes)) {
-			a.reserved.add(base+lane*class.size, class.size)
+			r := base + lane*class.size
+			a.reserved.add(r, class.size)
+			a.lingering.remove(r, class.size)
+			a.neededAt[r] = a.filledAt(&lanes[lane], val)
 		}
 	}
 	return base
@@ -175,6 +184,9 @@ func (a *Allocator) chooseVector(lanes []Operand, avoid *Set) Reg {
 			if base := r - offset; class.fits(base, len(lanes), &a.taken) && class.fits(base, len(lanes), avoid) {
 				return base
 			}
+			if a.opts.LookAhead && val.vector != 0 {
+				a.dropUnstartedPlan(val)
+			}
 		}
 	}
 	return a.findFree(class, len(lanes), avoid)
@@ -196,5 +208,6 @@ func (a *Allocator) shareHome(val *value) {
 func (a *Allocator) unreserve(r, size Reg) {
 	if !a.fixedUnits.overlaps(r, size) {
 		a.reserved.remove(r, size)
+		a.neededAt[r%MaxUnits] = 0
 	}
 }

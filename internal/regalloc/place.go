@@ -11,15 +11,23 @@ func (a *Allocator) place(in *Inst) {
 	if !a.readInPlace(uses) {
 		a.gather(uses)
 	}
+	if a.pos >= a.lingerEnd {
+		a.endLingering()
+	}
+	var flags Flags
 	for i := range uses {
 		op := &uses[i]
-		a.values[op.Value].next = op.next
+		a.values[op.Value].next, flags = op.next, flags|op.Flags
 		if op.Flags&Last != 0 {
 			a.release(op.Value)
 		}
 	}
 	if len(defs) == 1 && !defs[0].placed() && defs[0].Value != 0 {
-		if r := a.choose(defs[0].Value, &nothing); r != NoReg {
+		r := a.choose(defs[0].Value, &nothing)
+		if flags&Lingers != 0 {
+			r = a.overwriteOwnSource(&defs[0], uses, r)
+		}
+		if r != NoReg {
 			a.define(&defs[0], r)
 			defs = nil
 		}
@@ -29,6 +37,9 @@ func (a *Allocator) place(in *Inst) {
 	}
 	if len(a.touched) > 0 {
 		a.repair(uses)
+	}
+	if flags&Lingers != 0 {
+		a.linger(uses)
 	}
 	if a.opts.ForceSpills {
 		a.spillIdle()

@@ -1,0 +1,36 @@
+package regalloc
+
+// A register that an instruction may still be reading is reserved for a while after its value dies.
+
+// lingerSpan is for how many instructions a register that Lingers is avoided.
+const lingerSpan = 12
+
+// overwriteOwnSource returns the register of a dying source, which the
+// instruction itself may overwrite at once, unless def has a reason to be in chosen.
+func (a *Allocator) overwriteOwnSource(def *Operand, uses []Operand, chosen Reg) Reg {
+	if val := &a.values[def.Value]; val.vector != 0 || val.feeds != 0 {
+		return chosen
+	}
+	if op := &uses[0]; op.Class == def.Class && !a.reserved.has(op.Reg) && a.classes[def.Class].fits(op.Reg, 1, &a.taken) {
+		return op.Reg
+	}
+	return chosen
+}
+
+// linger reserves the registers that uses have just given up.
+func (a *Allocator) linger(uses []Operand) {
+	for i := range uses {
+		if r, size := uses[i].Reg, a.classes[uses[i].Class].size; !a.taken.overlaps(r, size) && !a.reserved.overlaps(r, size) {
+			a.reserved.add(r, size)
+			a.lingering.add(r, size)
+			a.lingerEnd = a.pos + lingerSpan
+		}
+	}
+}
+
+func (a *Allocator) endLingering() {
+	for w, units := range a.lingering {
+		a.reserved[w] &^= units
+	}
+	a.lingering, a.lingerEnd = Set{}, never
+}
