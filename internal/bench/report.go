@@ -72,6 +72,14 @@ func reportFigures(out io.Writer, shaders []*shader) {
 			names[name] = true
 		}
 	}
+	if names["preamble"] {
+		names["with_preamble"] = true
+		for _, s := range shaders {
+			for _, o := range [...]*outcome{&s.ours, &s.theirs} {
+				o.figures["with_preamble"] = o.figures["instructions"] + o.figures["preamble"]
+			}
+		}
+	}
 	delete(names, "occupancy")
 	delete(names, "executed")
 

@@ -1,0 +1,298 @@
+package adreno
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// Instructions are legal from the start: each helper here first moves to a
+// register, or to the constant file, whatever its instruction cannot read.
+// Those moves are then scheduled like any other instruction.
+
+// start appends an instruction. Give it its results next, and then its sources.
+// It is valid until the next one.
+func (s *selector) start(op isa.Op) *inst {
+	s.f.Add(regalloc.Inst{ID: uint32(len(s.insts))})
+	s.insts = append(s.insts, inst{})
+	in := s.last()
+	in.Op, in.origin = op, s.current
+	return in
+}
+
+func (s *selector) last() *inst { return &s.insts[len(s.insts)-1] }
+
+// order says what state the last instruction reads and writes.
+func (s *selector) order(reads, writes regalloc.State) {
+	in := &s.f.Insts[len(s.f.Insts)-1]
+	in.Reads, in.Writes = in.Reads|reads, in.Writes|writes
+}
+
+func classOf(half bool) regalloc.ClassID {
+	if half {
+		return halfClass
+	}
+	return fullClass
+}
+
+func (s *selector) newTemp(class regalloc.ClassID) operand {
+	s.temps = append(s.temps, tempInfo{})
+	return operand{Kind: temp, N: int32(s.f.NewValue(regalloc.ValueInfo{Class: class})), Mods: halfIf(class == halfClass)}
+}
+
+// result gives the last instruction a scalar result.
+func (s *selector) result(half bool) operand {
+	o := s.newTemp(classOf(half))
+	s.temps[o.N].def = uint32(len(s.insts) - 1)
+	s.f.Def(valueOf(o))
+	s.last().Dst = o
+	return o
+}
+
+// results gives the last instruction n results in adjacent registers, and returns the first.
+func (s *selector) results(class regalloc.ClassID, n int) operand {
+	var values [4]regalloc.Value
+	first := operand{Kind: temp, N: int32(len(s.temps)), Mods: halfIf(class == halfClass)}
+	for lane := range n {
+		values[lane] = valueOf(s.newTemp(class))
+		s.temps[values[lane]] = tempInfo{writtenIn: uint32(len(s.f.Operands) + 1), lane: uint8(lane)}
+	}
+	s.f.DefVector(class, values[:n]...)
+	s.last().Dst = first
+	return first
+}
+
+// source gives the last instruction its next source.
+func (s *selector) source(in *inst, n int, o operand) {
+	switch in.Src[n] = o; o.Kind {
+	case temp:
+		if use := s.f.Use(valueOf(o)); !in.Op.ALU() {
+			use.Flags |= regalloc.Lingers
+		}
+	case isa.RelativeConst:
+		s.order(a0State, 0)
+		fallthrough
+	case isa.Const:
+		if s.inPreamble {
+			s.order(rangesState, 0)
+		}
+	}
+}
+
+func unsignedType(half bool) isa.Type {
+	if half {
+		return isa.U16
+	}
+	return isa.U32
+}
+
+func floatType(half bool) isa.Type { return unsignedType(half) - isa.U16 + isa.F16 }
+
+// convert emits a cov.
+func (s *selector) convert(o operand, from, to isa.Type) operand {
+	in := s.start(isa.Mov)
+	in.From, in.Type = from, to
+	if from != to && to.Float() {
+		in.Round = isa.ToEven
+	}
+	result := s.result(to.Half())
+	s.source(in, 0, o)
+	return result
+}
+
+// move copies an operand without modifiers to a new register.
+func (s *selector) move(o operand) operand {
+	if o.Half() && o.Kind == isa.Const {
+		return s.convert(isa.C(int(o.N)), isa.F32, isa.F16)
+	}
+	return s.convert(o, unsignedType(o.Half()), unsignedType(o.Half()))
+}
+
+// register returns an operand in a lane's own register. Its modifiers still ride on it.
+func (s *selector) register(o operand) operand {
+	if o.Kind == temp {
+		return o
+	}
+	known, ok := s.recallNearby(topicRegister, absolute(o))
+	if !ok || o.Kind == isa.RelativeConst {
+		known = s.remember(topicRegister, absolute(o), s.move(absolute(o)))
+	}
+	return known.With(o.Mods)
+}
+
+// pooled moves an immediate to the constant file, where a float always has 32 bits.
+func (s *selector) pooled(o operand, domain isa.Domain) operand {
+	bits := uint32(o.N)
+	if o.Half() && domain != isa.Floats {
+		return s.register(o)
+	} else if o.Half() {
+		bits = widenFloat(bits)
+	}
+	if at, ok := s.consts.immediate(bits); ok {
+		return operand{Kind: isa.Const, N: at, Mods: o.Mods}
+	}
+	return s.register(o)
+}
+
+// inline returns an immediate as category 2 can hold it, if it can.
+func inline(o operand, domain isa.Domain) (operand, bool) {
+	if domain != isa.Floats {
+		if o.Half() {
+			o.N = int32(int16(o.N))
+		}
+		return o, -512 < o.N && o.N < 512
+	}
+	bits := uint32(o.N)
+	if o.Half() {
+		bits = widenFloat(bits)
+	}
+	for i, x := range isa.FloatTable {
+		if math.Float32bits(x) == bits&^(1<<31) {
+			return operand{Kind: isa.TableFloat, N: int32(i), Mods: o.Mods | isa.Neg*isa.Mods(bits>>31)}, true
+		}
+	}
+	return o, false
+}
+
+// onConstantPort reports whether an operand comes by the path that constants and shared registers share.
+func onConstantPort(o operand) bool {
+	return o.Kind == isa.Const || o.Kind == isa.RelativeConst || o.Kind == isa.Register
+}
+
+// alu emits an instruction of category 2 or 4, whose result is as wide as its sources.
+func (s *selector) alu(op isa.Op, srcs ...operand) operand {
+	var fitted [3]operand
+	copy(fitted[:], srcs)
+	if op >= isa.Rcp {
+		fitted[0] = s.register(fitted[0])
+	}
+	return s.aluTo(op, fitted[0].Half(), &fitted)
+}
+
+// aluTo is alu with a result of any width.
+func (s *selector) aluTo(op isa.Op, half bool, srcs *[3]operand) operand {
+	immediates, constants := 0, 0
+	for i := range 2 {
+		o := &srcs[i]
+		if o.Kind == temp && op < isa.Rcp {
+			*o = s.foldRelative(*o)
+		} else if o.Kind == isa.Immediate {
+			if small, ok := inline(*o, op.Domain()); ok && immediates == 0 {
+				*o, immediates = small, 1
+			} else if constants > 0 || onConstantPort(srcs[1]) {
+				*o = s.register(*o)
+			} else {
+				*o = s.pooled(*o, op.Domain())
+			}
+		}
+		if onConstantPort(*o) {
+			if constants++; constants > 1 {
+				s.unfoldOne(srcs)
+			}
+		}
+	}
+	return s.finish(op, half, srcs)
+}
+
+// unfoldOne moves one of the first two sources to a register: one that is there already, if either is.
+func (s *selector) unfoldOne(srcs *[3]operand) {
+	if known, ok := s.recallNearby(topicRegister, absolute(srcs[0])); ok && srcs[0].Kind != isa.RelativeConst {
+		srcs[0] = known.With(srcs[0].Mods)
+	} else {
+		srcs[1] = s.register(srcs[1])
+	}
+}
+
+// triadic emits an instruction of category 3, which takes no immediate, no Abs, and only a register in the middle.
+func (s *selector) triadic(op isa.Op, a, b, c operand) operand {
+	if b.Kind != temp && op != isa.MadShift && op < isa.SelB16 {
+		if _, there := s.recallNearby(topicRegister, absolute(a)); a.Kind == temp || there || b.Kind != isa.Immediate && a.Kind == isa.Immediate {
+			a, b = b, a
+		}
+	} else if op < isa.SelB16 && op != isa.MadShift && a.Kind == temp && s.foldRelative(b) != b {
+		a, b = b, a
+	}
+	srcs := [3]operand{a, b, c}
+	for i := range srcs {
+		switch o := &srcs[i]; {
+		case o.Mods&isa.Abs != 0:
+			*o = s.plain(*o)
+		case i == 1:
+			*o = s.register(*o)
+		case o.Kind == isa.Immediate:
+			*o = s.pooled(*o, op.Domain())
+		case o.Kind == temp:
+			*o = s.foldRelative(*o)
+		}
+	}
+	return s.finish(op, a.Half(), &srcs)
+}
+
+func (s *selector) finish(op isa.Op, half bool, srcs *[3]operand) operand {
+	in := s.start(op)
+	result := s.result(half)
+	for i, o := range srcs {
+		s.source(in, i, o)
+	}
+	return result
+}
+
+// definition returns the instruction of this block that computes an operand, if a variant of it can be emitted.
+func (s *selector) definition(o operand) *inst {
+	if o.Kind != temp || s.temps[o.N].def < s.blockStart {
+		return nil
+	}
+	def := &s.insts[s.temps[o.N].def]
+	if def.macro != noMacro || s.temps[o.N].def < s.addressAt && readsA0(&def.Inst) {
+		return nil
+	}
+	return def
+}
+
+func readsA0(in *isa.Inst) bool {
+	return in.Src[0].Kind == isa.RelativeConst || in.Src[1].Kind == isa.RelativeConst || in.Src[2].Kind == isa.RelativeConst
+}
+
+// variant emits an ALU instruction again, with another destination: a register, or a new temp if that is absent.
+func (s *selector) variant(of *inst, dst operand) operand {
+	original := of.Inst
+	in := s.start(original.Op)
+	if in.Inst = original; dst.Kind == isa.None {
+		dst = s.result(dst.Half())
+	}
+	in.Dst = dst
+	if original.Op == isa.Bary {
+		s.useBarycentrics(in, original.Src[1])
+		return dst
+	}
+	for i, o := range original.Src {
+		s.source(in, i, o)
+	}
+	return dst
+}
+
+// foldRelative returns the constant that an operand was read from, while a0.x still points there.
+func (s *selector) foldRelative(o operand) operand {
+	if def := s.temps[o.N].def; s.addressAt != 0 && def > s.addressAt && !o.Half() {
+		if in := &s.insts[def]; in.Op == isa.Mov && in.Src[0].Kind == isa.RelativeConst {
+			return in.Src[0].With(o.Mods)
+		}
+	}
+	return o
+}
+
+// setAddress makes a0.x or a1.x hold a half operand.
+func (s *selector) setAddress(register, to operand) {
+	n := register.N - isa.A0
+	if s.addresses[n] == to {
+		return
+	}
+	in := s.start(isa.Mov)
+	in.Dst, in.From, in.Type, s.addresses[n] = register, isa.U16, isa.U16, to
+	if register == a0 {
+		in.From, in.Type, s.addressAt = isa.S16, isa.S16, uint32(len(s.insts)-1)
+	}
+	s.source(in, 0, to)
+	s.order(0, a0State<<n)
+}

@@ -1,0 +1,179 @@
+package adreno
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/adrenoabi"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+// These tests pin the shape and cost of the code. That it computes the right
+// values is for subgroup_test.go and internal/proof, which run it.
+
+var update = flag.Bool("update", false, "rewrite the expected listings")
+
+const separator = "\n# becomes\n"
+
+func bothTargets() []*target.Target { return []*target.Target{A630(), A660()} }
+
+func parse(tb testing.TB, text string) *ir.Shader {
+	tb.Helper()
+	s, err := ir.Parse(text)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return s
+}
+
+func compile(c target.Compiler, s *ir.Shader, options pass.Options) (p target.Program, err error) {
+	run := &pass.Runner{Options: options}
+	defer run.Guard(&err)
+	return c.Compile(s, run), nil
+}
+
+func mustCompile(tb testing.TB, gpu *target.Target, s *ir.Shader) target.Program {
+	tb.Helper()
+	p, err := compile(gpu.NewCompiler(), s, pass.Options{Check: true})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return p
+}
+
+// eachExample runs a test on the files that hold IR, the separator and its listings.
+func eachExample(t *testing.T, test func(t *testing.T, file, source, listing string)) {
+	files, _ := filepath.Glob("testdata/*.ir")
+	if len(files) == 0 {
+		t.Fatal("no examples")
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		source, listing, _ := strings.Cut(string(text), separator)
+		t.Run(filepath.Base(file), func(t *testing.T) { test(t, file, source, listing) })
+	}
+}
+
+func TestListings(t *testing.T) {
+	eachExample(t, func(t *testing.T, file, source, want string) {
+		got := ""
+		for _, gpu := range bothTargets() {
+			p := mustCompile(t, gpu, parse(t, source))
+			listing, err := gpu.Disassemble(p.Code)
+			if got == "" {
+				got = listing
+			} else if listing != got {
+				got += "# or on the " + gpu.Name + "\n" + listing
+			}
+			metadata, _ := p.MetadataJSON()
+			if counted, countErr := gpu.Count(p.Code, metadata); errors.Join(err, countErr) != nil || !reflect.DeepEqual(counted, p.Stats) {
+				t.Errorf("the bytes give %+v and error %v, but the compiler said %+v", counted, errors.Join(err, countErr), p.Stats)
+			}
+		}
+		if *update {
+			if err := os.WriteFile(file, []byte(source+separator+got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		} else if got != want {
+			t.Errorf("listing:\n%s\nwant:\n%s", got, want)
+		}
+	})
+}
+
+func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
+	used := A660().NewCompiler()
+	eachExample(t, func(t *testing.T, _, source, _ string) {
+		if _, err := compile(used, manyLiveValues(t, 250, 1, 16), pass.Options{ForceSpill: true}); err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := compile(used, parse(t, source), pass.Options{}); !reflect.DeepEqual(got, mustCompile(t, A660(), parse(t, source))) {
+			t.Errorf("a used compiler gives %+v", got)
+		}
+	})
+}
+
+func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
+	c, run := A660().NewCompiler(), &pass.Runner{}
+	eachExample(t, func(t *testing.T, _, source, _ string) {
+		const limit = 8 // the code, the metadata and its lists
+		s := parse(t, source)
+		if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
+			t.Errorf("%v allocations, want at most %v", n, limit)
+		}
+	})
+}
+
+// manyLiveValues returns a shader that, in each round, holds n values across a barrier.
+func manyLiveValues(tb testing.TB, n, rounds, invocations int) *ir.Shader {
+	var text strings.Builder
+	fmt.Fprintf(&text, "shader {\"stage\":\"compute\",\"workgroup_size\":[%d,1,1],\"shared_size\":%d}\n", invocations, 8*n)
+	for round := range rounds {
+		for i := range n {
+			fmt.Fprintf(&text, "%%r%dv%d:32 = loadshared _, _ aux=2 imm=%d\n", round, i, 8*i)
+		}
+		text.WriteString("barrier aux=1\n")
+		for i := range n {
+			fmt.Fprintf(&text, "storeshared _, _, %%r%dv%d aux=2 imm=%d\n", round, i, 8*(n-1-i))
+		}
+	}
+	return parse(tb, text.String())
+}
+
+func TestWavesAreGivenUpBeforeSpilling(t *testing.T) {
+	for _, c := range []struct {
+		live, invocations, waves, threadSize int
+		spills                               bool
+	}{
+		{12, 128, 16, adrenoabi.WideWave, false},
+		{28, 64, 16, adrenoabi.NarrowWave, false},
+		{28, 128, 8, adrenoabi.WideWave, false},
+		{170, 64, 2, adrenoabi.NarrowWave, false},
+		{200, 64, 2, adrenoabi.NarrowWave, true},
+		{40, 1024, 8, adrenoabi.WideWave, true}, // all of a workgroup must reach its barrier
+	} {
+		p := mustCompile(t, A660(), manyLiveValues(t, c.live, 1, c.invocations))
+		if size := p.Metadata.(*adrenoabi.Metadata).ThreadSize; p.Stats.Waves != c.waves || size != c.threadSize || p.Stats.Spills > 0 != c.spills {
+			t.Errorf("%+v: got waves of %d, and %+v", c, size, p.Stats)
+		}
+	}
+}
+
+func TestUnsupportedFeaturesAreNamed(t *testing.T) {
+	const store = "\nstoreoutput %v"
+	for feature, source := range map[string]string{
+		"view_index":     fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d", ir.ViewIndex) + store,
+		"its subgroup":   fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d", ir.SubgroupInvocation) + store,
+		"render targets": "output {\"location\":8,\"type\":\"32\"}\n%v:32 = const 1" + store,
+		"8-bit":          "resource {\"kind\":\"ssbo\",\"count\":1}\n%d:32 = descriptor\n%v:8 = const 1\nstorebuffer %d, _, %v",
+	} {
+		_, err := compile(A630().NewCompiler(), parse(t, "shader {\"stage\":\"fragment\"}\n"+source), pass.Options{})
+		if unsupported := new(pass.UnsupportedError); !errors.As(err, &unsupported) || !strings.Contains(unsupported.Feature, feature) {
+			t.Errorf("error %v, want one that names %q", err, feature)
+		}
+	}
+}
+
+// BenchmarkLargeShaders shows whether the time for an instruction grows with the shader.
+func BenchmarkLargeShaders(b *testing.B) {
+	for _, rounds := range []int{5, 50, 500} {
+		s, c, run := manyLiveValues(b, 100, rounds, 16), A660().NewCompiler(), &pass.Runner{}
+		b.Run(fmt.Sprint(len(s.Insts)), func(b *testing.B) {
+			c.Compile(s, run)
+			for b.Loop() {
+				c.Compile(s, run)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(s.Insts)), "ns/inst")
+		})
+	}
+}

@@ -1,0 +1,184 @@
+package adreno
+
+import (
+	"encoding/hex"
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/adrenoabi"
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/intmap"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// The constant file holds, in this order and each from a multiple of four words:
+//
+//	what the preamble computed, first because stc reaches only 256 words
+//	the driver's parameters
+//	the push constants, and the ranges of uniform buffers that the preamble copies
+//	the shader's own constants that no instruction has room for
+
+const (
+	maxStoredWords = 256
+	// keptForImmediates is the words that ranges may not take.
+	keptForImmediates = 128
+	// maxGap is the most unwanted words that are copied to save a second ldc.k.
+	maxGap = 128
+	// maxRangeWords is the most that one ldc.k copies.
+	maxRangeWords = 4 * 256
+	// maxRanges bounds the search for a load's range.
+	maxRanges = 32
+)
+
+// A wordRange is some words of a uniform buffer, and where they are in the constant file.
+type wordRange struct {
+	slot, start, end uint32
+	at               int32
+}
+
+func (r *wordRange) words() int { return int(r.end - r.start) }
+
+type constFile struct {
+	shader    *ir.Shader
+	capacity  int
+	ranges    []wordRange
+	hasParams bool
+	params    int // where they start
+
+	firstImmediate int
+	immediates     []uint32
+	placeOf        intmap.Map[int32]
+}
+
+func (c *constFile) reset(s *ir.Shader) {
+	c.shader, c.capacity, c.ranges, c.hasParams, c.immediates = s, isa.NumConsts, c.ranges[:0], false, c.immediates[:0]
+	if s.Stage == ir.Compute {
+		c.capacity /= 2
+	}
+	c.placeOf.Reset()
+}
+
+// requestParams reports whether a built-in is one of the driver's parameters.
+func (c *constFile) requestParams(which ir.Builtin) bool {
+	is := which == ir.BaseVertex || which == ir.BaseInstance || which == ir.DrawIndex || which == ir.NumWorkgroups
+	c.hasParams = c.hasParams || is
+	return is
+}
+
+// extent returns the words that a load may read, in whole vectors, if they are known.
+func (c *constFile) extent(load *ir.Inst, l *layout) (r wordRange, known bool) {
+	slot, dynamic := l.slot(load.Args[0])
+	start, end := uint64(load.Imm), uint64(load.Imm)+uint64(load.Type.Lanes())*uint64(load.Type.Size().Bytes())
+	switch {
+	case slot == pushSlot:
+		start, end = 0, uint64(c.shader.PushConstantSize)
+	case slot == dataSlot:
+		start, end = 0, uint64(len(c.shader.ConstantData))
+	case load.Args[1] != ir.None:
+		start, end = 0, uint64(c.shader.Resource(load.Args[0]).Size)
+	}
+	r = wordRange{slot: slot, start: uint32(start / 16 * 4), end: uint32((end + 15) / 16 * 4)}
+	return r, dynamic == ir.None && r.words() > 0 && r.words() <= maxRangeWords
+}
+
+// request asks for what a load reads to be in the constant file.
+func (c *constFile) request(load *ir.Inst, l *layout) {
+	wanted, known := c.extent(load, l)
+	if !known {
+		return
+	}
+	for i := range c.ranges {
+		if c.ranges[i].absorb(&wanted) {
+			return
+		}
+	}
+	if len(c.ranges) < maxRanges || wanted.slot == pushSlot {
+		c.ranges = append(c.ranges, wanted)
+	}
+}
+
+// absorb grows r to cover other, if that is near.
+func (r *wordRange) absorb(other *wordRange) bool {
+	start, end := min(r.start, other.start), max(r.end, other.end)
+	if r.slot != other.slot || int(end-start) > min(r.words()+other.words()+maxGap, maxRangeWords) {
+		return false
+	}
+	r.start, r.end = start, end
+	return true
+}
+
+// chooseRanges keeps those that fit, the push constants and the smallest first.
+func (c *constFile) chooseRanges() {
+	slices.SortStableFunc(c.ranges, func(a, b wordRange) int {
+		size := func(r wordRange) int { return r.words() * int(min(pushSlot-r.slot, 1)) }
+		return size(a) - size(b)
+	})
+	room, kept := c.capacity-maxStoredWords-keptForImmediates, c.ranges[:0]
+	for _, r := range c.ranges {
+		covered := slices.ContainsFunc(kept, func(k wordRange) bool { return k.covers(&r) })
+		if !covered && r.words() <= room {
+			room, kept = room-r.words(), append(kept, r)
+		}
+	}
+	c.ranges = kept
+}
+
+func (r *wordRange) covers(other *wordRange) bool {
+	return r.slot == other.slot && r.start <= other.start && other.end <= r.end
+}
+
+// find returns the range that holds all that a load may read, or nil.
+func (c *constFile) find(load *ir.Inst, l *layout) *wordRange {
+	if wanted, known := c.extent(load, l); known {
+		for i := range c.ranges {
+			if c.ranges[i].covers(&wanted) {
+				return &c.ranges[i]
+			}
+		}
+	}
+	return nil
+}
+
+// place lays the file out, after so many stored words.
+func (c *constFile) place(stored int) {
+	next := (stored + 3) &^ 3
+	if c.params = next; c.hasParams {
+		next += 4
+	}
+	for i := range c.ranges {
+		c.ranges[i].at, next = int32(next), next+c.ranges[i].words()
+	}
+	c.firstImmediate = next
+}
+
+// immediate returns the constant that holds a word, unless the file is full.
+func (c *constFile) immediate(bits uint32) (at int32, ok bool) {
+	if at, ok = c.placeOf.Get(uint64(bits)); ok || c.firstImmediate+len(c.immediates) == c.capacity {
+		return at, ok
+	}
+	at, c.immediates = int32(c.firstImmediate+len(c.immediates)), append(c.immediates, bits)
+	c.placeOf.Set(uint64(bits), at)
+	return at, true
+}
+
+func (c *constFile) describe(m *adrenoabi.Metadata) {
+	m.ConstDwords = (c.firstImmediate + len(c.immediates) + 15) &^ 15
+	m.Immediates = adrenoabi.Immediates{Const: c.firstImmediate, Values: append([]uint32(nil), c.immediates...)}
+	for _, r := range c.ranges {
+		described := adrenoabi.UBORange{Source: adrenoabi.FromConstantData, Offset: 4 * int(r.start), Size: 4 * r.words(), Const: int(r.at)}
+		if r.slot == pushSlot {
+			m.PushConstants = &adrenoabi.PushConstants{Const: int(r.at)}
+			continue
+		} else if r.slot != dataSlot {
+			described.Source, described.Slot = adrenoabi.FromBuffer, int(r.slot)
+		}
+		m.UBORanges = append(m.UBORanges, described)
+	}
+	m.ConstantData.Hex = hex.EncodeToString(c.shader.ConstantData)
+	if c.hasParams {
+		names := [...]adrenoabi.Param{adrenoabi.DrawID, adrenoabi.BaseVertex, adrenoabi.BaseInstance}
+		if c.shader.Stage == ir.Compute {
+			names = [...]adrenoabi.Param{adrenoabi.NumWorkgroupsX, adrenoabi.NumWorkgroupsY, adrenoabi.NumWorkgroupsZ}
+		}
+		m.DriverParams = map[adrenoabi.Param]int{names[0]: c.params, names[1]: c.params + 1, names[2]: c.params + 2}
+	}
+}

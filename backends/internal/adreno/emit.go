@@ -1,0 +1,242 @@
+package adreno
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/regalloc"
+)
+
+// An emitter turns an allocated program into one list of machine instructions
+// and labels. The first labels are the blocks.
+type emitter struct {
+	*program
+	code   []inst
+	labels int32
+	exit   int32   // the label of the end instruction
+	jumps  []int32 // by label: how many branches go there,
+	places []int32 // and its index in code
+	origin ir.Value
+
+	outputs, inFlight unitSet // what the end instruction reads, and what is being prefetched at the start
+	fullUnits         int     // one more than the highest that is used
+	halfUnits         int
+	macroDepth        int // how many places at once a macro parks lanes at
+
+	spillRegister operand
+	spillBase     uint32
+	scratchSize   uint32
+	spills, fills int
+}
+
+func (e *emitter) emit(p *program, allocation *regalloc.Result, spillRegister operand, scratchSize uint32) {
+	blocks := int32(len(p.f.Blocks))
+	*e = emitter{
+		program: p, code: e.code[:0], jumps: e.jumps[:0], places: e.places[:0], labels: blocks + 1, exit: blocks,
+		spillRegister: spillRegister, spillBase: (scratchSize + 3) &^ 3, scratchSize: scratchSize,
+	}
+	e.notePreloads()
+	if allocation.Slots > 0 {
+		e.scratchSize = e.spillBase + 2*uint32(allocation.Slots+1)&^3
+		e.copy(spillRegister, isa.Imm(e.spillBase))
+		e.noteUse(spillRegister, 1)
+	}
+	moves := allocation.Moves
+	for b, block := range p.f.Blocks {
+		e.place(int32(b))
+		for pos := block.Start + 1; pos < block.End; pos++ {
+			in := &p.f.Insts[pos]
+			if in.Kind != regalloc.Dead {
+				e.origin = p.insts[in.ID].origin
+			}
+			for ; len(moves) > 0 && moves[0].Before() == int(pos); moves = moves[1:] {
+				e.move(&moves[0])
+			}
+			if in.Kind == regalloc.Plain {
+				e.instruction(in)
+			} else if in.Kind != regalloc.Dead {
+				e.leave(&p.insts[in.ID], block.Succs)
+			}
+		}
+	}
+	e.ensureEnd()
+	e.tidyJumps()
+	if p.stage == ir.Fragment {
+		e.releaseVaryings()
+	}
+}
+
+// ensureEnd gives an end to a shader that loops for ever, or until it terminates.
+func (e *emitter) ensureEnd() {
+	if last := &e.code[len(e.code)-1]; last.Op != isa.End {
+		e.place(e.exit)
+		e.add(isa.Inst{Op: isa.End})
+	}
+}
+
+func (e *emitter) notePreloads() {
+	for _, def := range e.f.Defs(&e.f.Insts[0]) {
+		register := physical(def.Reg, def.Class)
+		if e.noteUse(register, 1); slices.Contains(e.prefetched, def.Value) {
+			e.inFlight.add(register.Units())
+		}
+	}
+}
+
+// noteUse counts some registers, from o on, among those that the shader needs.
+func (e *emitter) noteUse(o operand, count int) {
+	if o.Half() {
+		e.halfUnits = max(e.halfUnits, int(o.N)+count)
+	} else if o.N < isa.FirstShared {
+		e.fullUnits = max(e.fullUnits, 2*(int(o.N)+count))
+	}
+}
+
+// registers returns how many of four components the shader needs. The full ones include the halves that lie over them.
+func (e *emitter) registers() (full, half int) {
+	return (max(e.fullUnits, e.halfUnits) + unitsPerRegister - 1) / unitsPerRegister, (e.halfUnits + 3) / 4
+}
+
+// add appends an instruction whose operands are scalars.
+func (e *emitter) add(in isa.Inst) *inst {
+	e.code = append(e.code, inst{Inst: in, origin: e.origin, read: [3]uint8{1, 1, 1}})
+	added := &e.code[len(e.code)-1]
+	if in.Dst.Kind != isa.None {
+		added.written = 1
+	}
+	return added
+}
+
+func (e *emitter) newLabel() int32 {
+	e.labels++
+	return e.labels - 1
+}
+
+func (e *emitter) place(l int32) {
+	e.code = append(e.code, inst{Inst: isa.Inst{Imm: l}, macro: labelMacro})
+}
+
+func (e *emitter) branch(op isa.Op, predicate operand, to int32) *inst {
+	return e.add(isa.Inst{Op: op, Src: [3]operand{predicate}, Imm: to})
+}
+
+func (e *emitter) leave(last *inst, succs [2]int32) {
+	switch last.Op {
+	case isa.PreambleStart:
+		e.branch(isa.PreambleStart, none, succs[1])
+		e.branch(isa.GetOne, none, succs[1])
+	case isa.Br, isa.BrAnd, isa.BrOr:
+		e.add(last.Inst).Imm = succs[1]
+	case isa.PreambleEnd:
+		e.add(isa.Inst{Op: isa.PreambleEnd, Flags: isa.SS | isa.SY})
+		fallthrough
+	default:
+		if succs[0] != noBlock {
+			e.branch(isa.Jump, none, succs[0])
+		}
+	}
+}
+
+// instruction emits a selected instruction, with registers for its temps.
+func (e *emitter) instruction(allocated *regalloc.Inst) {
+	defs, uses := e.f.Defs(allocated), e.f.Uses(allocated)
+	if e.insts[allocated.ID].Op == isa.End {
+		for _, use := range uses {
+			register := physical(use.Reg, use.Class)
+			if e.noteUse(register, 1); use.Value != 0 {
+				e.outputs.add(register.Units())
+			}
+		}
+		e.place(e.exit)
+	}
+	e.code = append(e.code, e.insts[allocated.ID])
+	in := &e.code[len(e.code)-1]
+	for _, def := range defs {
+		e.noteUse(physical(def.Reg, def.Class), 1)
+	}
+	if in.Dst.Kind == temp {
+		in.Dst, in.written = physical(defs[0].Reg, defs[0].Class), 1<<defs[0].Len-1
+		if in.Mask != 0 {
+			in.written = in.Mask
+		}
+	} else if in.Dst.Kind != isa.None {
+		in.written = 1
+	}
+	for i := range in.Src {
+		if o := &in.Src[i]; o.Kind == temp {
+			*o, in.read[i] = physical(uses[0].Reg, uses[0].Class).With(o.Mods), uses[0].Len
+			uses = uses[uses[0].Len:]
+		} else {
+			in.read[i] = 1
+		}
+	}
+	switch {
+	case in.macro != noMacro:
+		macro := *in
+		e.code = e.code[:len(e.code)-1]
+		e.expand(&macro, defs)
+	case in.Op == isa.Mov && in.Dst == in.Src[0] && in.From == in.Type:
+		e.code = e.code[:len(e.code)-1]
+	case in.Op == isa.BroadcastActive: // it reads its destination, which no field says
+		in.Src[1] = in.Dst
+	}
+}
+
+// copy moves between registers of any widths, or from an immediate.
+func (e *emitter) copy(dst, src operand) {
+	in := isa.Inst{Op: isa.Mov, Dst: dst, Src: [3]operand{src}, From: unsignedType(src.Half()), Type: unsignedType(dst.Half())}
+	e.add(in)
+}
+
+func (e *emitter) swap(x, y operand) {
+	t := unsignedType(x.Half())
+	e.add(isa.Inst{Op: isa.Swz, Dst: x, Src: [3]operand{y, x, y}, From: t, Type: t})
+}
+
+func (e *emitter) move(m *regalloc.Move) {
+	dst, src := physical(m.Dst, m.Class), physical(m.Src, m.Class)
+	if m.Kind != regalloc.Spill {
+		e.noteUse(dst, 1)
+	}
+	switch {
+	case m.Kind == regalloc.Spill:
+		e.spills++
+		e.accessSlot(isa.Inst{Op: isa.Stp, Src: [3]operand{1: src}, Type: unsignedType(src.Half())}, m.Slot)
+	case m.Kind == regalloc.Fill:
+		e.fills++
+		e.accessSlot(isa.Inst{Op: isa.Ldp, Dst: dst, Type: unsignedType(dst.Half())}, m.Slot)
+	case src.Half() && src.N >= isa.NumRegs:
+		e.moveStrayHalf(m)
+	case m.Kind == regalloc.Copy:
+		e.copy(dst, src)
+	case m.Class == sharedClass:
+		e.swapShared(dst, src)
+	default:
+		e.swap(dst, src)
+	}
+}
+
+// moveStrayHalf moves a half that a swap has carried beyond hr47.w, by bringing its register down for the moment.
+func (e *emitter) moveStrayHalf(m *regalloc.Move) {
+	holder, low := isa.R(int(m.Src/2)), isa.R(0)
+	if m.Dst < 2 {
+		low = isa.R(1)
+	}
+	near := *m
+	near.Src = regalloc.Reg(2*low.N) + m.Src%2
+	e.swap(low, holder)
+	e.move(&near)
+	e.swap(low, holder)
+}
+
+func (e *emitter) accessSlot(in isa.Inst, slot uint32) {
+	far := 2 * slot &^ (byteReach - 1)
+	in.Src[0], in.Imm, in.Count = e.spillRegister, int32(2*slot-far), 1
+	if far != 0 {
+		e.copy(e.spillRegister, isa.Imm(e.spillBase+far))
+	}
+	if e.add(in); far != 0 {
+		e.copy(e.spillRegister, isa.Imm(e.spillBase))
+	}
+}

@@ -1,0 +1,390 @@
+package adreno
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// The hardware has no interlocks, so legalisation adds what keeps an instruction
+// from running too soon: nops after the ALU, and (ss) or (sy) after all else.
+//
+// It is one pass. A label takes over what is unfinished at every branch that
+// leads to it. A loop's header is done by the time its back edge is met, so
+// there the pass waits for whatever the header did not allow for.
+
+// A write is a result of the ALU.
+type write struct {
+	cycle    int32 // of its issue; at a label, relative to that
+	register operand
+	next     int32 // at a label, one more than the index of another
+}
+
+// An arrival is what the branches to a label bring.
+type arrival struct {
+	state  int32 // one more than an index in legalizer.states
+	writes int32 // one more than an index in legalizer.carried
+	at     int32 // one more than its index in the result, once it is passed
+}
+
+type legalizer struct {
+	*emitter
+	out []inst
+	pending
+	owed           isa.Flags // what the next instruction must carry
+	constsWait     isa.Flags // what must come before a constant is read
+	wide           bool
+	ssDue          int32 // the cycles at which the results in flight are expected
+	syDue          int32
+	arrivals       []arrival // by label
+	states         []pending
+	carried        []write
+	recent         [8]write // the last that came this way, in a ring
+	writes         uint32
+	merged         []write // those that came by branches to labels just passed,
+	mergedUntil    int32   // and when the last of them is settled
+	onlyFallenInto bool    // the last label, so far
+	owedAtLabel    isa.Flags
+	lastAddress    int // one more than the index of the last reader of a0.x
+
+	cycle int32
+	// ready is the cycle from which the ALU can read a unit as part of a full register, and as a half. Others need both.
+	ready [isa.NumUnits][2]int32
+}
+
+// prefetchLatency is a guess at how long a prefetch goes on after the shader starts.
+const prefetchLatency = 16
+
+func (l *legalizer) legalize(e *emitter) []inst {
+	l.emitter, l.out, l.wide, l.pending, l.owed, l.constsWait, l.lastAddress = e, l.out[:0], e.stage != ir.Vertex, pending{}, 0, 0, 0
+	l.arrivals, l.states, l.carried = append(l.arrivals[:0], make([]arrival, e.labels)...), l.states[:0], l.carried[:0]
+	l.merged, l.mergedUntil = l.merged[:0], 0
+	if l.cycle += 2 * isa.LongDelay; l.cycle > 1<<28 { // counting on from the last shader saves clearing ready
+		l.cycle, l.ready, l.recent = 2*isa.LongDelay, [isa.NumUnits][2]int32{}, [8]write{}
+	}
+	if l.ssDue, l.syDue = 0, 0; len(e.prefetched) > 0 {
+		l.units[writingSY], l.waits, l.syDue = e.inFlight, isa.SY, l.cycle+prefetchLatency
+	}
+	for i := range e.code {
+		if in := &e.code[i]; in.macro == labelMacro {
+			l.enter(in.Imm)
+		} else {
+			l.issue(in)
+		}
+	}
+	l.releaseAddress()
+	return l.out
+}
+
+func (l *legalizer) enter(label int32) {
+	a := &l.arrivals[label]
+	for i := a.writes; i != 0; i = l.carried[i-1].next {
+		l.noteWrite(l.carried[i-1].register, l.cycle+l.carried[i-1].cycle, true)
+	}
+	l.onlyFallenInto, l.owedAtLabel = a.state == 0, l.owed&isa.JP
+	l.recordState(a)
+	l.pending, l.owed, a.at = l.states[a.state-1], l.owed|isa.JP, int32(len(l.out)+1)
+	l.out = append(l.out, inst{Inst: isa.Inst{Imm: label}, macro: labelMacro})
+}
+
+func (l *legalizer) recordState(a *arrival) {
+	if a.state == 0 {
+		l.states = append(l.states, l.pending)
+		a.state = int32(len(l.states))
+	} else {
+		l.states[a.state-1].merge(&l.pending)
+	}
+}
+
+func (l *legalizer) noteWrite(register operand, cycle int32, merging bool) {
+	first, count := register.Units()
+	ready := [2]int32{cycle + 1 + isa.LongDelay, cycle + 1 + isa.LongDelay}
+	if register.N < isa.A0 {
+		ready[register.Mods/isa.Half&1] = cycle + 1 + isa.ALUDelay
+	}
+	for unit := first; unit < first+count; unit++ {
+		if old := &l.ready[unit]; merging {
+			*old = [2]int32{max(old[0], ready[0]), max(old[1], ready[1])}
+		} else {
+			*old = ready
+		}
+	}
+	if merging {
+		l.mergedUntil = max(l.mergedUntil, cycle+1+isa.LongDelay)
+		l.merged = append(l.merged, write{cycle: cycle, register: register})
+		return
+	}
+	l.recent[l.writes%8] = write{cycle: cycle, register: register}
+	l.writes++
+}
+
+// needs returns the waits that an instruction's sources need, and the cycle at which it can issue.
+func (l *legalizer) needs(in *inst) (flags isa.Flags, cycle int32) {
+	alu := in.Op.ALU()
+	for i := range in.Src {
+		o, count := in.Src[i], int(in.read[i])
+		switch o.Kind {
+		case isa.Register:
+		case isa.Const:
+			flags |= l.constsWait
+			continue
+		case isa.RelativeConst:
+			flags, cycle = flags|l.constsWait, max(cycle, l.ready[2*isa.A0][0])
+			continue
+		default:
+			continue
+		}
+		first, size := o.Units()
+		late := int32(in.Op.ReadDelay(i))
+		for unit := first; unit < first+size*count; unit++ {
+			ready := &l.ready[unit%isa.NumUnits]
+			if alu {
+				cycle = max(cycle, ready[o.Mods/isa.Half&1]-late)
+			} else {
+				cycle = max(cycle, ready[0], ready[1])
+			}
+			if l.waits != 0 {
+				flags |= l.awaits(unit, 1)
+			}
+		}
+	}
+	if in.Op == isa.LdcK || in.Has(isa.UsesA1) {
+		cycle = max(cycle, l.ready[2*isa.A1][0])
+	}
+	return flags, cycle
+}
+
+// awaits returns the waits for the results that are on their way to a register.
+func (l *legalizer) awaits(first, count int) (flags isa.Flags) {
+	if l.units[writingSS].has(first, count) {
+		flags = isa.SS
+	}
+	if l.units[writingSY].has(first, count) {
+		flags |= isa.SY
+	}
+	return flags
+}
+
+// overwrites adds to flags the waits that an instruction needs before it writes a register.
+func (l *legalizer) overwrites(register operand, flags isa.Flags) isa.Flags {
+	first, count := register.Units()
+	flags |= l.awaits(first, count)
+	if l.units[readingSS].has(first, count) || flags&isa.SY == 0 && l.units[readingSY].has(first, count) {
+		flags |= isa.SS
+	}
+	return flags
+}
+
+func (l *legalizer) waitsFor(in *inst, flags isa.Flags) isa.Flags {
+	for rest := in.written; rest != 0; rest &= rest - 1 {
+		flags = l.overwrites(in.Dst.Plus(bits.TrailingZeros8(rest)), flags)
+	}
+	switch {
+	case in.Op == isa.Swz:
+		flags = l.overwrites(in.Src[2], flags)
+	case in.Op == isa.End:
+		if l.outputs.overlaps(&l.units[writingSS]) {
+			flags |= isa.SS
+		}
+		if l.outputs.overlaps(&l.units[writingSY]) {
+			flags |= isa.SY
+		}
+	case in.Op.Branches() && l.arrivals[in.Imm].at != 0:
+		flags |= l.beyond(&l.states[l.arrivals[in.Imm].state-1])
+	}
+	// A wait covers every result in flight. Taking one now that costs nothing spares the readers of those from waiting for this.
+	if wait := in.Wait(); wait == isa.SS && l.cycle >= l.ssDue && in.Op.TakesSS() && l.units[writingSS] != (unitSet{}) ||
+		wait == isa.SY && l.cycle >= l.syDue && l.units[writingSY] != (unitSet{}) {
+		flags |= wait
+	}
+	return flags
+}
+
+func (l *legalizer) issue(in *inst) {
+	flags, due := l.needs(in)
+	if flags |= l.owed | in.Flags&(isa.SS|isa.SY); l.waits != 0 {
+		flags = l.waitsFor(in, flags)
+	}
+	if in.Op == isa.Bar {
+		flags |= isa.SS | isa.SY
+	}
+	if in.Op.Branches() && l.arrivals[in.Imm].at != 0 {
+		due = max(due, l.loopDue(int(l.arrivals[in.Imm].at)))
+	}
+	if l.owed = 0; flags&(isa.SS|isa.SY) != 0 {
+		l.wait(flags)
+		l.constsWait &^= flags
+	}
+	flags = l.idle(in, flags, due-l.cycle)
+	l.out = append(l.out, *in)
+	l.out[len(l.out)-1].Flags |= flags
+	l.retire(in)
+}
+
+// idle fills some cycles before an instruction, and returns the flags that are left for that.
+func (l *legalizer) idle(next *inst, flags isa.Flags, cycles int32) isa.Flags {
+	needsNop := flags&isa.SS != 0 && !next.Op.TakesSS()
+	if cycles <= 0 && !needsNop {
+		return flags
+	}
+	if needsNop {
+		cycles = max(cycles, 1)
+	}
+	l.cycle += cycles
+	if n := len(l.out); !needsNop && n > 0 && l.out[n-1].macro == labelMacro && l.onlyFallenInto {
+		// The nops belong before a loop, not in it.
+		label := l.out[n-1]
+		l.out, l.cycle, l.onlyFallenInto = l.out[:n-1], l.cycle-cycles, false
+		l.idle(next, l.owedAtLabel, cycles)
+		l.out = append(l.out, label)
+		l.arrivals[label.Imm].at = int32(len(l.out))
+		return flags
+	}
+	if n := len(l.out); n > 0 && flags&isa.JP == 0 && l.out[n-1].Op >= isa.AddF && l.out[n-1].Op.ALU() {
+		inside := min(cycles, 3)
+		if needsNop {
+			inside = min(cycles-1, 3)
+		}
+		l.out[n-1].Nops, cycles = uint8(inside), cycles-inside
+	}
+	if cycles == 0 {
+		return flags
+	}
+	onNop := flags & isa.JP
+	if needsNop {
+		onNop |= isa.SS
+	}
+	l.out = append(l.out, inst{Inst: isa.Inst{Op: isa.Nop, Flags: onNop, Repeat: uint8(cycles - 1)}, origin: next.origin})
+	return flags &^ onNop
+}
+
+// loopDue returns the cycle from which a jump back to the code at some index is safe.
+func (l *legalizer) loopDue(at int) (due int32) {
+	for passed := int32(0); passed <= isa.LongDelay; at++ {
+		if at == len(l.out) || l.out[at].Op.Branches() {
+			return max(due, l.settled()-passed)
+		}
+		if in := &l.out[at]; in.macro != labelMacro {
+			_, cycle := l.needs(in)
+			if due = max(due, cycle-passed); in.Op.FillsDelay() {
+				passed += int32(in.Cycles())
+			}
+		}
+	}
+	return due
+}
+
+// settled returns the cycle from which anything can read what the ALU has written so far.
+func (l *legalizer) settled() int32 {
+	return max(l.recent[(l.writes-1)%8].cycle+1+isa.LongDelay, l.mergedUntil)
+}
+
+// retire notes what an instruction leaves unfinished.
+func (l *legalizer) retire(in *inst) {
+	wait := in.Wait()
+	if wait != 0 || in.Op.Stores() {
+		l.leaveInFlight(in, wait)
+	} else if in.written != 0 {
+		if l.noteWrite(in.Dst, l.cycle, false); in.Op == isa.Swz {
+			l.noteWrite(in.Src[2], l.cycle+1, false)
+		}
+	}
+	if in.Op.FillsDelay() {
+		l.cycle += int32(in.Cycles())
+	}
+	switch {
+	case in.Op.ALU():
+		if readsA0(&in.Inst) {
+			l.lastAddress = len(l.out)
+		} else if in.Dst == a0 {
+			l.releaseAddress()
+		}
+	case in.Op.Branches():
+		l.depart(in)
+	case in.Op == isa.Bar, in.Op == isa.Fence:
+		l.owed = isa.SS | isa.SY
+	case in.Op == isa.DsxFine, in.Op == isa.DsyFine: // each comes in two halves, with no wait between
+		l.out = append(l.out, *in)
+		l.out[len(l.out)-1].Flags |= isa.Project
+	case in.Op == isa.SamGrad && l.stage == ir.Vertex:
+		l.splitGradients(in)
+	}
+}
+
+// splitGradients replaces a samgq, which fails in vertex shaders, by an instruction for each lane of a quad (Mesa: samgq_workaround).
+func (l *legalizer) splitGradients(in *inst) {
+	l.out[len(l.out)-1].Op = isa.SamGrad0
+	for op := isa.SamGrad1; op <= isa.SamGrad3; op++ {
+		l.out = append(l.out, *in)
+		part := &l.out[len(l.out)-1]
+		if part.Op = op; op > isa.SamGrad1 {
+			part.Flags |= isa.SY
+		}
+	}
+}
+
+// releaseAddress marks the last reader of a0.x's value.
+func (l *legalizer) releaseAddress() {
+	if l.lastAddress != 0 {
+		l.out[l.lastAddress-1].Flags |= isa.UL
+		l.lastAddress = 0
+	}
+}
+
+func (l *legalizer) leaveInFlight(in *inst, wait isa.Flags) {
+	writing, reading := writingSS, readingSS
+	switch wait {
+	case isa.SY:
+		writing, reading, l.syDue = writingSY, readingSY, l.cycle+int32(in.Latency(l.wide))
+	case isa.SS:
+		l.ssDue = l.cycle + int32(in.Latency(l.wide))
+	}
+	l.waits |= wait | isa.SS
+	for rest := in.written; rest != 0; rest &= rest - 1 {
+		first, count := in.Dst.Plus(bits.TrailingZeros8(rest)).Units()
+		l.units[writing].add(first, count)
+		l.ready[first], l.ready[first+count-1] = [2]int32{}, [2]int32{}
+	}
+	if in.Op == isa.Swz {
+		l.units[writing].add(in.Src[2].Units())
+	}
+	for i, o := range in.Src {
+		for lane := 0; lane < int(in.read[i]) && o.Kind == isa.Register; lane++ {
+			l.units[reading].add(o.Plus(lane).Units())
+		}
+	}
+	if in.Op == isa.LdcK || in.Has(isa.UsesA1) {
+		l.units[reading].add(a1.Units())
+	}
+	switch in.Op {
+	case isa.LdcK, isa.Stc:
+		l.constsWait |= wait
+	case isa.ResInfo:
+		l.owed = isa.SS
+	}
+}
+
+// depart passes what is unfinished along a branch.
+func (l *legalizer) depart(branch *inst) {
+	a := &l.arrivals[branch.Imm]
+	if a.at != 0 && branch.Op != isa.Jump {
+		l.owed = isa.JP // the lanes that leave the loop are parked here
+	} else if a.at == 0 {
+		l.recordState(a)
+		l.merged = slices.DeleteFunc(l.merged, func(w write) bool { return w.cycle+isa.LongDelay < l.cycle })
+		for _, writes := range [...][]write{l.recent[:], l.merged} {
+			for _, w := range writes {
+				if w.cycle+isa.LongDelay >= l.cycle {
+					l.carried = append(l.carried, write{w.cycle - l.cycle, w.register, a.writes})
+					a.writes = int32(len(l.carried))
+				}
+			}
+		}
+	}
+	if branch.Op == isa.Jump {
+		l.keepShared()
+		l.cycle += 1 + isa.LongDelay
+	}
+}

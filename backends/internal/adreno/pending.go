@@ -1,0 +1,73 @@
+package adreno
+
+import "github.com/shaderd/shaderd/backends/internal/adreno/isa"
+
+// A unitSet is a set of register units.
+type unitSet [isa.NumUnits / 64]uint64
+
+// These take one register, which lies within a word.
+func (s *unitSet) add(first, count int)      { s[first/64%8] |= (1<<(count&3) - 1) << (first & 63) }
+func (s *unitSet) has(first, count int) bool { return s[first/64%8]>>(first&63)&(1<<(count&3)-1) != 0 }
+
+func (s *unitSet) overlaps(t *unitSet) bool {
+	for w := range s {
+		if s[w]&t[w] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// The kinds of unfinished work.
+const (
+	writingSS = iota
+	writingSY
+	readingSS // (ss) ends it
+	readingSY // (ss) or (sy) ends it
+	numPending
+)
+
+// pending is the registers that unfinished instructions will write, or have yet to read.
+type pending struct {
+	units [numPending]unitSet
+	waits isa.Flags // those that would finish something
+}
+
+func (p *pending) wait(flags isa.Flags) {
+	if flags&p.waits&isa.SS != 0 {
+		p.units[writingSS], p.units[readingSS], p.units[readingSY] = unitSet{}, unitSet{}, unitSet{}
+	}
+	if flags&p.waits&isa.SY != 0 {
+		p.units[writingSY], p.units[readingSY] = unitSet{}, unitSet{}
+	}
+	p.waits &^= flags
+}
+
+func (p *pending) merge(other *pending) {
+	for kind := range p.units {
+		for w := range p.units[kind] {
+			p.units[kind][w] |= other.units[kind][w]
+		}
+	}
+	p.waits |= other.waits
+}
+
+// beyond returns the waits that would leave nothing in p that is not in other.
+func (p *pending) beyond(other *pending) (flags isa.Flags) {
+	for kind, flag := range [numPending]isa.Flags{writingSS: isa.SS, writingSY: isa.SY, readingSS: isa.SS, readingSY: isa.SS} {
+		for w := range p.units[kind] {
+			if p.units[kind][w]&^other.units[kind][w] != 0 {
+				flags |= flag
+			}
+		}
+	}
+	return flags
+}
+
+// keepShared forgets all but the shared registers, which also follow physical edges.
+func (p *pending) keepShared() {
+	const sharedWord = 2 * isa.FirstShared / 64
+	for kind := range p.units {
+		p.units[kind] = unitSet{sharedWord: p.units[kind][sharedWord]}
+	}
+}

@@ -1,0 +1,268 @@
+package adreno
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// Planning is one walk forward and one back. It finds the values that depend
+// only on uniforms, and moves their computation to the preamble, which runs once
+// for a draw. Those that the rest of the shader reads are stored in the constant
+// file. It also notes what selection must know of a value before it meets its uses.
+
+type trait uint16
+
+const (
+	isUniform    trait = 1 << iota
+	isFree             // reading it takes no instruction
+	isHalf             // a 32-bit float that may be kept in 16 bits
+	computesHalf       // its operands are narrowed
+	inMain
+	inPreamble
+	isStored
+	feedsALU  // some reader could take it straight from the constant file
+	usedAway  // outside its block
+	isWasting // a product with a use that cannot absorb it
+)
+
+// facts are what is known of one value.
+type facts struct {
+	block    uint32
+	uses     uint16 // these saturate
+	halfUses uint16 // by operations at 16 bits
+	traits   trait
+	cost     uint8 // of a uniform value, in instructions
+}
+
+func (f *facts) is(t trait) bool { return f.traits&t != 0 }
+
+// A plan is what is known of a lowered shader.
+type plan struct {
+	shader   *ir.Shader
+	liveness ir.Liveness
+	live     []ir.Mask
+	facts    []facts // by ir.Value
+	layout   layout
+	consts   constFile
+
+	block        uint32
+	depth        int
+	lastLoop     ir.Value // the End of the last loop
+	hasPreamble  bool
+	hasSubgroups bool
+	hasBarrier   bool
+	writesMemory bool
+	demotes      bool
+	asksIfHelper bool
+}
+
+func (p *plan) analyze(s *ir.Shader) {
+	p.shader, p.block, p.depth, p.lastLoop = s, 0, 0, 0
+	p.hasSubgroups, p.hasBarrier, p.writesMemory, p.demotes, p.asksIfHelper = false, false, false, false, false
+	p.liveness.Analyze(s)
+	p.live, p.facts = p.liveness.Lanes, slices.Grow(p.facts[:0], len(s.Insts))[:len(s.Insts)]
+	clear(p.facts)
+	p.facts[0].traits = isUniform | isFree
+	p.layout.reset(s)
+	p.consts.reset(s)
+	for v := ir.Value(1); v < s.Limit(); v++ {
+		if in := &s.Insts[v]; in.Op >= ir.OpIf && in.Op <= ir.OpBreak {
+			v = p.noteMarker(v, in)
+		} else if p.live[v] != 0 {
+			p.note(v, in)
+		}
+	}
+	p.consts.chooseRanges()
+	stored := p.hoist()
+	p.consts.place(stored)
+	p.hasPreamble = stored > 0 || slices.ContainsFunc(p.consts.ranges, func(r wordRange) bool { return r.slot < dataSlot })
+}
+
+func (p *plan) noteMarker(v ir.Value, in *ir.Inst) ir.Value {
+	switch {
+	case in.Op.Opens() && p.live[v] == 0:
+		return p.shader.EndOf(v)
+	case in.Op == ir.OpIf:
+		p.note(v, in)
+		p.depth++
+	case in.Op == ir.OpLoop:
+		p.lastLoop = max(p.lastLoop, p.shader.EndOf(v))
+		p.depth++
+	case in.Op == ir.OpBlock:
+		p.depth++
+	case in.Op == ir.OpEnd:
+		p.depth--
+	}
+	p.block++
+	return v
+}
+
+// isRelaxed reports whether an operation is float arithmetic that may be done at 16 bits.
+func isRelaxed(in *ir.Inst) bool {
+	return in.Flags&ir.Relaxed != 0 && in.Op.TakesFloats() && in.Op != ir.OpF2F && in.Op != ir.OpFNeg && in.Op != ir.OpFAbs
+}
+
+// paysAtHalf reports whether some operand comes at 16 bits for nothing. If all had to be converted, 32 bits would be quicker.
+func (p *plan) paysAtHalf(operands []ir.Ref) bool {
+	for _, r := range operands {
+		if p.facts[r.Value()].is(isHalf) || p.shader.Stage == ir.Fragment && p.shader.Def(r).Op == ir.OpLoadInput {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *plan) note(v ir.Value, in *ir.Inst) {
+	f := &p.facts[v]
+	if f.block = p.block; in.Op.Floating() {
+		f.traits |= isUniform | isFree
+		return
+	}
+	operands, uniform := p.shader.Operands(in), isUniform
+	for _, r := range operands {
+		uniform &= p.facts[r.Value()].traits
+	}
+	if !in.Op.Evaluable() && !p.noteOther(in, operands) {
+		uniform = 0
+	}
+	half := uniform == 0 && (isRelaxed(in) && p.paysAtHalf(operands) || p.inheritsHalf(in, operands))
+	if half {
+		f.traits |= computesHalf
+	}
+	if f.traits |= uniform; half && in.Type.Size() == ir.Bits32 || in.Op == ir.OpTexture && p.halfTexture(in) {
+		f.traits |= isHalf
+	}
+	var given trait
+	if uniform == 0 {
+		f.traits, given = f.traits|inMain, inMain
+		if in.Op.Evaluable() {
+			given |= feedsALU
+		}
+	}
+	for i, r := range operands {
+		operand := &p.facts[r.Value()]
+		if operand.traits |= given; operand.uses < 1<<16-1 {
+			if operand.uses++; half && (i > 0 || in.Op != ir.OpSelect) {
+				operand.halfUses++
+			}
+		}
+		if operand.block != p.block {
+			operand.traits |= usedAway
+		}
+		if in.Op != ir.OpFAdd && in.Op != ir.OpFNeg {
+			operand.traits |= isWasting
+		}
+	}
+}
+
+// noteOther notes an instruction that is not arithmetic, and reports whether the preamble could run it.
+func (p *plan) noteOther(in *ir.Inst, operands []ir.Ref) bool {
+	switch op := in.Op; {
+	case op == ir.OpVec, op == ir.OpDescriptor, op == ir.OpBufferSize:
+		return true
+	case op == ir.OpLoadUniform:
+		p.consts.request(in, &p.layout)
+		return true
+	case op == ir.OpLoadBuiltin:
+		which := ir.Builtin(in.Imm)
+		p.hasSubgroups = p.hasSubgroups || which == ir.SubgroupInvocation
+		return p.consts.requestParams(which)
+	case op == ir.OpTexture:
+		return ir.TexOp(in.Aux) >= ir.TexSize && p.shader.Def(operands[ir.TexImage]).Flags&ir.NonUniform == 0
+	case op == ir.OpLoadBuffer:
+		return in.Flags&ir.ReadOnly != 0 && (p.depth == 0 || in.Args[1] == ir.None && p.shader.Resource(in.Args[0]).Count == 1)
+	case op == ir.OpBarrier:
+		p.hasBarrier = p.hasBarrier || in.Aux == 1
+	case op == ir.OpDemote:
+		p.demotes = true
+	case op == ir.OpIsHelper:
+		p.asksIfHelper = true
+	case op.Subgroup():
+		p.hasSubgroups = true
+	case op.HasEffect() && op != ir.OpStoreShared && op != ir.OpAtomicShared && op != ir.OpStoreScratch && op != ir.OpStoreOutput:
+		p.writesMemory = true
+	}
+	return false
+}
+
+func (p *plan) halfTexture(in *ir.Inst) bool {
+	return in.Flags&ir.Relaxed != 0 && ir.TexOp(in.Aux) <= ir.TexFetch && p.shader.Resource(p.shader.Operands(in)[ir.TexImage]).Base == ir.Float
+}
+
+// inheritsHalf reports whether an instruction only passes on values that may all be kept in 16 bits.
+func (p *plan) inheritsHalf(in *ir.Inst, operands []ir.Ref) bool {
+	switch in.Op {
+	case ir.OpSelect:
+		operands = operands[1:]
+	case ir.OpFNeg, ir.OpFAbs, ir.OpPhi, ir.OpLoopPhi:
+	default:
+		return false
+	}
+	some := false
+	for _, r := range operands {
+		switch def := p.shader.Def(r); {
+		case p.facts[r.Value()].is(isHalf):
+			some = true
+		case isRelaxed(def) && def.Type == ir.Word && in.Op != ir.OpFNeg && in.Op != ir.OpFAbs: // it may be narrowed, and may be yet to come
+			some = some || in.Op == ir.OpLoopPhi && r == operands[1] && p.shader.Stage == ir.Fragment
+		case r != ir.None && def.Op != ir.OpUndef && (def.Op != ir.OpConst || !fitsHalf(def.Bits(r.Source(0)))):
+			return false
+		}
+	}
+	return some
+}
+
+func fitsHalf(bits uint32) bool { return widenFloat(narrowFloat(bits)) == bits }
+
+func narrowFloat(bits uint32) uint32 { return ir.Bits16.FromFloat(ir.Bits32.Float(bits)) }
+func widenFloat(bits uint32) uint32  { return ir.Bits32.FromFloat(ir.Bits16.Float(bits)) }
+
+// hoist divides the uniform values between the preamble and the rest, and returns how many words are stored.
+func (p *plan) hoist() (stored int) {
+	for v := ir.Value(1); v < p.shader.Limit(); v++ {
+		if p.facts[v].traits&(isUniform|isFree) == isUniform {
+			p.price(v)
+		}
+	}
+	for v := p.shader.Limit() - 1; v > 0; v-- {
+		f := &p.facts[v]
+		if !f.is(isUniform) || !f.is(inMain|inPreamble) {
+			continue
+		}
+		in := &p.shader.Insts[v]
+		if lanes := p.live[v].Count(); f.is(inMain) && worthStoring(f, in) && stored+lanes <= maxStoredWords {
+			f.traits, stored = f.traits&^inMain|isStored|inPreamble, stored+lanes
+		}
+		given := f.traits & (inMain | inPreamble)
+		if f.is(inMain) && (f.is(feedsALU) || !f.is(isFree)) {
+			given |= feedsALU
+		}
+		for _, r := range p.shader.Operands(in) {
+			p.facts[r.Value()].traits |= given
+		}
+	}
+	return stored
+}
+
+func (p *plan) price(v ir.Value) {
+	f, in, cost := &p.facts[v], &p.shader.Insts[v], 1
+	switch op := in.Op; {
+	case op == ir.OpVec, op == ir.OpDescriptor, op == ir.OpFNeg, op == ir.OpFAbs, op == ir.OpLoadBuiltin,
+		op == ir.OpNot && in.Type.Size() == ir.Bool,
+		op == ir.OpLoadUniform && in.Args[1] == ir.None && in.Type.Size() == ir.Bits32 && p.consts.find(in, &p.layout) != nil:
+		f.traits, cost = f.traits|isFree, 0
+	case !op.Evaluable() || op >= ir.OpFRcp && op <= ir.OpFCos:
+		cost = 4
+	}
+	for _, r := range p.shader.Operands(in) {
+		cost += int(p.facts[r.Value()].cost)
+	}
+	f.cost = uint8(min(cost, 100))
+}
+
+// worthStoring reports whether reading a value from the constant file saves more than the move that it may need.
+func worthStoring(f *facts, in *ir.Inst) bool {
+	size := in.Type.Size()
+	return !f.is(isFree) && (size == ir.Bits32 && f.is(feedsALU) || (size == ir.Bits32 || size == ir.Bool) && f.cost > 1)
+}

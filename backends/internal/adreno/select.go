@@ -1,0 +1,209 @@
+package adreno
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/adrenoabi"
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/intmap"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// Selection walks the IR forward, once for the preamble and once for the rest,
+// and notes for each lane the operand that stands for it.
+//
+// Negation, absolute value and a Boolean's complement ride on the operand. So
+// does its width: a relaxed float is converted only for a reader of the other
+// width. To change an instruction that is already there, say to saturate it or
+// to have it write the predicate, selection emits a variant of it. The allocator
+// drops the original if nothing else reads that.
+//
+// Booleans are 0 or 1, in full registers. Bytes are in half registers, with rubbish above.
+
+// A selector holds memory that is reused from one shader to the next.
+type selector struct {
+	program
+	plan
+	linkage
+	gpu adrenoabi.GPU
+
+	operands   [][4]operand // by ir.Value and lane
+	temps      []tempInfo   // by regalloc.Value
+	memo       intmap.Map[memory]
+	current    ir.Value
+	inPreamble bool
+
+	flow
+	addresses [2]operand // what a0.x and a1.x were last set from in this block,
+	addressAt uint32     // and the instruction that set a0.x
+	lastSum   constantSum
+}
+
+type tempInfo struct {
+	def uint32 // the index in insts of what computes it alone, or 0
+	// The vector that has it as a lane, named by the index of its first operand in f plus one, and which lane.
+	readIn, writtenIn uint32
+	lane              uint8
+}
+
+func (s *selector) selectShader() {
+	n := len(s.shader.Insts)
+	s.operands = slices.Grow(s.operands[:0], n)[:n]
+	s.insts, s.temps, s.prefetched = append(s.insts[:0], inst{}), append(s.temps[:0], tempInfo{}), s.prefetched[:0]
+	s.stage, s.current, s.inPreamble, s.lastSum = s.shader.Stage, 0, false, constantSum{}
+	s.f.Reset()
+	s.memo.Reset()
+	s.flow.reset(n)
+	s.linkage.reset()
+
+	s.startBlock()
+	s.selectPreamble()
+	s.startHelperFlag()
+	for v := ir.Value(1); v < s.shader.Limit(); v++ {
+		s.current = v
+		if in := &s.shader.Insts[v]; in.Op >= ir.OpIf && in.Op <= ir.OpBreak {
+			v = s.selectControl(v, in)
+		} else if s.facts[v].is(inMain) && s.reachable {
+			s.selectInst(v, in)
+		}
+	}
+	if s.reachable {
+		s.selectEnd()
+	}
+	s.definePreloads()
+}
+
+func (s *selector) selectInst(v ir.Value, in *ir.Inst) {
+	switch op := in.Op; {
+	case op < ir.OpFAdd, op == ir.OpDescriptor: // their readers look at them
+	case op <= ir.OpFLdexp:
+		s.operands[v][0] = s.selectFloat(v, in)
+	case op <= ir.OpU2U:
+		s.operands[v][0] = s.selectInteger(v, in)
+	case op == ir.OpLoadInput:
+		s.loadInput(v, in)
+	case op == ir.OpLoadBuiltin:
+		s.loadBuiltin(v, ir.Builtin(in.Imm))
+	case op == ir.OpStoreOutput:
+		s.noteOutput(in)
+	case op == ir.OpLoadUniform:
+		s.loadUniform(v, in)
+	case op == ir.OpBufferSize:
+		s.operands[v][0] = s.alu(isa.Shl, s.measure(in.Args[0], 1), isa.Imm(s.gpu.BufferSizeShift()))
+	case op.AccessesMemory():
+		s.selectAccess(v, in)
+	case op == ir.OpTexture:
+		s.selectTexture(v, in)
+	case op == ir.OpDX, op == ir.OpDY:
+		s.operands[v][0] = s.derivative(s.float(in.Args[0], s.halfFor(in)), op == ir.OpDY, in.Aux == 1)
+	case op == ir.OpTerminate, op == ir.OpDemote:
+		s.kill(v, in)
+	case op == ir.OpIsHelper:
+		s.operands[v][0] = s.isHelper()
+	case op == ir.OpBarrier:
+		s.barrier(in.Aux == 1)
+	case op.Subgroup():
+		s.selectSubgroup(v, in)
+	default:
+		s.selectImage(v, in)
+	}
+}
+
+// raw returns what stands for a scalar operand, in whatever form it has.
+func (s *selector) raw(r ir.Ref) operand {
+	def := s.shader.Def(r)
+	if def.Op > ir.OpVec {
+		return s.operands[r.Value()][r.Source(0)]
+	} else if def.Op == ir.OpVec {
+		return s.raw(def.Args[r.Source(0)])
+	}
+	constant := isa.Imm(0)
+	if def.Op == ir.OpConst {
+		constant = isa.Imm(def.Bits(r.Source(0)))
+	}
+	return constant.With(halfIf(isNarrow(def.Type.Size())))
+}
+
+func isNarrow(size ir.Size) bool { return size == ir.Bits8 || size == ir.Bits16 }
+
+// float returns a float at some width. It may have modifiers.
+func (s *selector) float(r ir.Ref, half bool) operand {
+	o := s.raw(r)
+	if o.Kind == product {
+		o = s.multiplyOut(o)
+	}
+	if o.Half() != half {
+		return s.resize(o, r)
+	}
+	return o
+}
+
+// bits returns an operand at the width that the IR gives it, without modifiers.
+func (s *selector) bits(r ir.Ref) operand {
+	size := s.shader.SizeOf(r)
+	o := s.float(r, isNarrow(size))
+	if size == ir.Bool && o.Mods&isa.Neg != 0 {
+		return s.alu(isa.Xor, absolute(o), isa.Imm(1))
+	}
+	return s.plain(o)
+}
+
+// absolute drops an operand's Neg and Abs.
+func absolute(o operand) operand {
+	o.Mods &^= isa.Neg | isa.Abs
+	return o
+}
+
+// plain carries out a float's modifiers.
+func (s *selector) plain(o operand) operand {
+	if o.Mods&(isa.Neg|isa.Abs) == 0 && (o.Kind != isa.Const || !o.Half()) {
+		return o
+	}
+	if known, ok := s.recallNearby(topicPlain, o); ok {
+		return known
+	}
+	return s.remember(topicPlain, o, s.alu(isa.AbsNegF, o))
+}
+
+// A topic is a kind of thing that is remembered about an operand.
+type topic uint8
+
+const (
+	topicPlain topic = iota
+	topicRegister
+	topicResized
+	topicProduct
+	topicHalfCondition
+	topicAddress
+	topicScaled // add the shift
+)
+
+// A memory is an operand, and where it was computed.
+type memory struct {
+	operand
+	scope, at uint32
+}
+
+// nearby is how many instructions back a move is worth reusing, for the register that it ties up.
+const nearby = 24
+
+func memoKey(t topic, of operand) uint64 {
+	return uint64(t)<<48 | uint64(of.Mods)<<40 | uint64(of.Kind)<<32 | uint64(uint32(of.N))
+}
+
+func (s *selector) remember(t topic, of, result operand) operand {
+	s.memo.Set(memoKey(t, of), memory{result, s.scope, uint32(len(s.insts))})
+	return result
+}
+
+// recall returns what was remembered, if that is still in scope.
+func (s *selector) recall(t topic, of operand) (operand, bool) {
+	m, ok := s.memo.Get(memoKey(t, of))
+	return m.operand, ok && s.scopes[m.scope].open
+}
+
+// recallNearby is recall for what is cheaper to compute again than to keep.
+func (s *selector) recallNearby(t topic, of operand) (operand, bool) {
+	m, ok := s.memo.Get(memoKey(t, of))
+	return m.operand, ok && s.scopes[m.scope].open && int(m.at)+nearby > len(s.insts)
+}

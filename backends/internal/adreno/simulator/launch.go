@@ -1,0 +1,215 @@
+package simulator
+
+import (
+	"math"
+	"strings"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/adrenoabi"
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/sim"
+)
+
+// shade runs vertices or pixels, a wave at a time.
+func (r *run) shade(count int, start func(*wave)) {
+	r.result.Outputs = make([]sim.Output, count)
+	for first := 0; first < count && r.err == nil; first += r.meta.ThreadSize {
+		w := r.newWave(first, count)
+		start(w)
+		w.execute()
+		for lane := range w.helpers.All() {
+			r.result.Outputs[first+lane].Discarded = true
+		}
+	}
+}
+
+// dispatch runs each wave as far as it can go before the next, so that a missing barrier shows.
+func (r *run) dispatch() {
+	size := r.meta.WorkgroupSize
+	count := size[0] * size[1] * size[2]
+	for group := range r.job.Workgroups() {
+		r.local = sim.Uninitialised(r.meta.SharedSize)
+		var waves []*wave
+		for first := 0; first < count; first += r.meta.ThreadSize {
+			w := r.newWave(first, count)
+			w.preload(func(v *adrenoabi.Variable, lane int) (sim.Vec, bool) {
+				id := sim.LocalID(first+lane, size)
+				if v.Name == adrenoabi.WorkgroupID {
+					id = group
+				}
+				return sim.Vec{id[0], id[1], id[2]}, v.Name == adrenoabi.WorkgroupID || v.Name == adrenoabi.LocalID
+			})
+			waves = append(waves, w)
+		}
+		for waiting := true; waiting && r.err == nil; {
+			waiting = false
+			for _, w := range waves {
+				waiting = w.execute() || waiting
+			}
+		}
+		if r.err != nil {
+			return
+		}
+	}
+}
+
+// preload fills the registers of the inputs that have them.
+func (w *wave) preload(value func(v *adrenoabi.Variable, lane int) (sim.Vec, bool)) {
+	for i := range w.meta.Inputs {
+		v := &w.meta.Inputs[i]
+		if v.Register == nil {
+			continue
+		}
+		var components [4]vector
+		for lane := range w.size {
+			words, known := value(v, lane)
+			if !known {
+				w.fault("the input %s is not simulated", v.Name)
+			}
+			for c, word := range words {
+				components[c][lane] = word
+			}
+		}
+		for c := range components {
+			if v.Mask>>c&1 != 0 {
+				w.set(register(*v.Register+c, v.Half), &components[c])
+			}
+		}
+	}
+}
+
+func register(n int, half bool) isa.Operand {
+	if half {
+		return isa.R(n).With(isa.Half)
+	}
+	return isa.R(n)
+}
+
+func (w *wave) startVertex() {
+	w.preload(func(v *adrenoabi.Variable, lane int) (sim.Vec, bool) {
+		switch v.Name {
+		case adrenoabi.VertexID:
+			return sim.Vec{w.job.FirstVertex + uint32(w.first+lane)}, true
+		case adrenoabi.InstanceID:
+			return sim.Vec{w.job.Instance - w.job.FirstInstance}, true
+		case adrenoabi.ViewIndex:
+			return sim.Vec{}, true
+		}
+		slot, known := sim.SlotOf(v.Variable)
+		if !known {
+			return sim.Vec{}, false
+		}
+		return w.job.Vertices[w.first+lane].Slots[slot], true
+	})
+}
+
+func (w *wave) pixel(lane int) (*sim.Quad, int) { return &w.job.Quads[(w.first+lane)/4], lane % 4 }
+
+func (w *wave) startFragment() {
+	for lane := range w.size {
+		if quad, pixel := w.pixel(lane); !quad.Covers(pixel) {
+			w.helpers.Add(lane)
+		}
+	}
+	w.preload(w.fragmentInput)
+	for _, p := range w.meta.Prefetches {
+		w.prefetch(p)
+	}
+}
+
+// fragmentInput takes each quad to lie on a triangle of its own, on which the
+// barycentrics are the distances from its first pixel.
+func (w *wave) fragmentInput(v *adrenoabi.Variable, lane int) (sim.Vec, bool) {
+	quad, pixel := w.pixel(lane)
+	switch v.Name {
+	case adrenoabi.FragCoord:
+		x, y := quad.Pixel(pixel)
+		position := quad.Inputs[pixel].Slots[sim.Position]
+		return sim.Vec{uint32(16*x + 8), uint32(16*y + 8), position[2], position[3]}, true
+	case adrenoabi.FrontFace:
+		return sim.Vec{-truth(w.job.BackFacing)}, true
+	case adrenoabi.SampleID:
+		return sim.Vec{}, true
+	case adrenoabi.SampleMaskIn:
+		return sim.Vec{truth(quad.Covers(pixel))}, true
+	case adrenoabi.CenterRHW:
+		return sim.Floats(1), true
+	}
+	return sim.Floats(float32(pixel%2), float32(pixel/2)), strings.HasPrefix(v.Name, adrenoabi.Barycentrics)
+}
+
+// varying finds the input at an inloc.
+func (w *wave) varying(inLoc int) (slot sim.Slot, component int, flat bool) {
+	for i := range w.meta.Inputs {
+		v := &w.meta.Inputs[i]
+		if c := inLoc - v.InLoc; v.Register == nil && c >= 0 && v.Mask>>c != 0 {
+			if slot, known := sim.SlotOf(v.Variable); known && w.meta.Stage == abi.Fragment {
+				return slot, c % 4, v.Interpolation == adrenoabi.Flat
+			}
+		}
+	}
+	w.fault("no varying is at %d", inLoc)
+	return 0, 0, false
+}
+
+// interpolate carries out one issue of bary.f or flat.b.
+func (w *wave) interpolate(dst isa.Operand, inLoc int) {
+	if dst.N == isa.Nowhere {
+		return
+	}
+	slot, c, flat := w.varying(inLoc)
+	if w.inputsEnded {
+		w.fault("a varying is read after (ei)")
+	}
+	if w.err != nil {
+		return
+	}
+	var i, j, out vector
+	if w.in.Op == isa.Bary {
+		w.read(&i, w.in.Src[1], 0)
+		w.read(&j, w.in.Src[1].Plus(1), min(int(w.in.Repeat), 1)) // Mesa allows a cycle less when it repeats
+	} else if !flat {
+		w.fault("the varying is not flat")
+	}
+	for lane := range w.executing.All() {
+		quad, pixel := w.pixel(lane)
+		out[lane] = quad.Inputs[pixel].Slots[slot][c]
+		dx, dy := math.Float32frombits(i[lane])-float32(pixel%2), math.Float32frombits(j[lane])-float32(pixel/2)
+		if !flat && (dx != 0 || dy != 0) {
+			out[lane] = quad.InterpolateAt(pixel, slot, c, dx, dy)
+		}
+		if dst.Half() {
+			out[lane] = toHalf(out[lane])
+		}
+	}
+	w.write(dst, &out)
+}
+
+// collect reads the outputs of the lanes that have reached the end.
+func (w *wave) collect() {
+	w.executing = w.executing.Without(w.helpers)
+	for _, v := range w.meta.Outputs {
+		slot, known := sim.SlotOf(v.Variable)
+		if !known || v.Register == nil {
+			continue
+		}
+		if w.meta.DualSourceBlend && slot == 1 {
+			slot = sim.SecondColor
+		}
+		for c := 0; c < 4 && (c == 0 || slot < sim.PointSize || slot == sim.ClipDistances || slot == sim.MoreClipDistances || slot == sim.SecondColor); c++ {
+			from := register(*v.Register+c, v.Half)
+			if unit, _ := from.Units(); unit >= 8*w.meta.FullRegisters {
+				break
+			}
+			// The metadata does not say how many components there are, so one that is still in flight is only undefined.
+			var words vector
+			undefined := w.get(&words, from).Or(w.inFlight(from))
+			for lane := range w.executing.Without(undefined).All() {
+				if v.Half {
+					words[lane] = fromHalf(words[lane])
+				}
+				w.result.Outputs[w.first+lane].Set(slot, c, words[lane])
+			}
+		}
+	}
+}

@@ -1,0 +1,237 @@
+package adreno
+
+import (
+	"math"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// A texture instruction reads two vectors (Mesa: emit_tex):
+//
+//	two or three coordinates, reference depth, layer, sample; from the fifth on, the gradients
+//	offsets, level or bias
+
+// A lookup is a texture instruction in the making.
+type lookup struct {
+	isa.Inst
+	first, second vector
+}
+
+func texelType(base ir.Base, half bool) isa.Type {
+	return unsignedType(half) - isa.U16 + [...]isa.Type{ir.Float: isa.F16, ir.Int: isa.S16, ir.Uint: isa.U16}[base]
+}
+
+// wantedHalf reports whether a texel may come at 16 bits, and something would use it so.
+func (s *selector) wantedHalf(v ir.Value) bool {
+	return s.facts[v].is(isHalf) && s.facts[v].halfUses > 0
+}
+
+func floatConstant(x float32) operand { return isa.Imm(math.Float32bits(x)) }
+
+// emitLookup emits l with a texture and perhaps a sampler, and returns the first of its results.
+func (s *selector) emitLookup(l *lookup, image, sampler ir.Ref) operand {
+	texture, nonUniform := s.descriptor(image)
+	filter := isa.Imm(0)
+	if sampler != ir.None {
+		var differs bool
+		filter, differs = s.descriptor(sampler)
+		nonUniform = nonUniform || differs
+	}
+	var handles vector
+	switch l.Flags |= isa.Bindless; {
+	case texture.Kind != isa.Immediate || filter.Kind != isa.Immediate || texture.N|filter.N >= 256:
+		l.Mode, handles = modeFor(nonUniform), s.gather(texture, filter)
+	case texture.N|filter.N < 16:
+		l.Texture, l.Sampler = uint8(texture.N), uint8(filter.N)
+	default:
+		l.Flags, l.Sampler = l.Flags|isa.UsesA1, uint8(filter.N)
+		s.setAddress(a1, isa.Imm(uint32(texture.N)<<3).With(isa.Half)) // above the sampler's set
+	}
+	in := s.start(l.Op)
+	in.Inst = l.Inst
+	result := s.results(classOf(l.Type.Half()), ir.Mask(l.Mask).End())
+	s.sources(in, 0, &l.first)
+	s.sources(in, 1, &l.second)
+	if s.sources(in, 2, &handles); l.Has(isa.UsesA1) {
+		s.order(a1State, 0)
+	}
+	if l.Op == isa.Sam || l.Op == isa.SamBias || l.Op == isa.GetLod {
+		s.needsHelpers = true
+		s.order(lanesState, 0)
+	}
+	return result
+}
+
+func (s *selector) selectTexture(v ir.Value, in *ir.Inst) {
+	operands, kind := s.shader.Operands(in), ir.TexOp(in.Aux)
+	r := s.shader.Resource(operands[ir.TexImage])
+	switch {
+	case kind >= ir.TexSize:
+		s.selectQuery(v, kind, operands)
+		return
+	case operands[ir.TexMinLod] != ir.None:
+		pass.Unsupported("a minimum level of detail")
+	case kind == ir.TexSample && s.prefetch(v, operands):
+		return
+	}
+	l := lookup{Inst: isa.Inst{Mask: uint8(s.live[v]), Type: texelType(r.Base, s.wantedHalf(v))}}
+	lod := operands[ir.TexLod]
+	switch kind {
+	case ir.TexSample:
+		if l.Op = isa.SamBias; s.isZero(lod) {
+			l.Op, lod = isa.Sam, ir.None
+		}
+	case ir.TexSampleLod:
+		l.Op = isa.SamLod
+	case ir.TexSampleGrad:
+		l.Op = isa.SamGrad
+	case ir.TexGather:
+		l.Op, lod = isa.GatherR+isa.Op(in.Imm), ir.None
+	case ir.TexQueryLod:
+		l.Op, l.Type = isa.GetLod, isa.S32
+	case ir.TexFetch:
+		if l.Op = isa.IsamLod; r.Multisampled {
+			l.Op, lod = isa.IsamSample, ir.None
+		} else if s.isZero(lod) {
+			l.Op, lod = isa.Isam, ir.None
+		}
+	}
+	s.gatherCoordinates(&l, operands, kind == ir.TexFetch)
+	s.gatherOffsets(&l, operands[ir.TexOffset], lod)
+	s.define(v, s.emitLookup(&l, operands[ir.TexImage], operands[ir.TexSampler]))
+	for lane := 0; lane < 2 && kind == ir.TexQueryLod; lane++ {
+		if level := &s.operands[v][lane]; s.live[v].Has(lane) {
+			*level = s.alu(isa.MulF, s.convert(*level, isa.S32, isa.F32), floatConstant(1.0/256))
+		}
+	}
+}
+
+func (s *selector) isZero(r ir.Ref) bool { return r == ir.None || isConstant(s.raw(r), 0) }
+
+// appendAxes appends an operand's lanes as words. The hardware has no 1D textures, so one lane is followed by pad.
+func (s *selector) appendAxes(lanes []operand, r ir.Ref, pad operand) []operand {
+	for i := range r.Lanes() {
+		lanes = append(lanes, s.plain(s.float(r.Lane(i), false)))
+	}
+	if r.Lanes() == 1 && pad.Kind != isa.None {
+		lanes = append(lanes, pad)
+	}
+	return lanes
+}
+
+func (s *selector) gatherCoordinates(l *lookup, operands []ir.Ref, integers bool) {
+	middle := floatConstant(0.5)
+	if integers {
+		middle = isa.Imm(0)
+	}
+	lanes := s.appendAxes(make([]operand, 0, maxVector), operands[ir.TexCoord], middle)
+	if len(lanes) == 3 {
+		l.Flags |= isa.Is3D
+	}
+	if r := operands[ir.TexCompare]; r != ir.None {
+		l.Flags, lanes = l.Flags|isa.Shadow, s.appendAxes(lanes, r, none)
+	}
+	if r := operands[ir.TexLayer]; r != ir.None && l.Op != isa.GetLod {
+		if l.Flags |= isa.Array; integers {
+			lanes = append(lanes, s.bits(r))
+		} else {
+			lanes = append(lanes, s.nearestLayer(s.float(r, false)))
+		}
+	}
+	if r := operands[ir.TexSampleIndex]; l.Op == isa.IsamSample {
+		lanes = append(lanes, s.bits(r))
+	}
+	if l.Op == isa.SamGrad {
+		for len(lanes) < 4 {
+			lanes = append(lanes, isa.Imm(0))
+		}
+		if len(lanes) > 4 {
+			pass.Unsupported("gradients on a cube array with a depth comparison")
+		}
+		lanes = s.appendAxes(s.appendAxes(lanes, operands[ir.TexDX], isa.Imm(0)), operands[ir.TexDY], isa.Imm(0))
+	}
+	l.first = s.gather(lanes...)
+}
+
+// nearestLayer rounds a layer, which the hardware would round down.
+func (s *selector) nearestLayer(layer operand) operand {
+	if layer.Kind == isa.Immediate {
+		return isa.Imm(ir.Eval(ir.OpFRound, ir.Bits32, ir.Bits32, uint32(layer.N), 0, 0))
+	} else if def := s.definition(layer); def != nil && def.Op == isa.Mov && !def.From.Float() && layer == absolute(layer) && def.Type == isa.F32 {
+		return layer // it was an integer
+	}
+	return s.alu(isa.RoundEvenF, layer)
+}
+
+func (s *selector) gatherOffsets(l *lookup, offset, lod ir.Ref) {
+	lanes := make([]operand, 0, 4)
+	if offset != ir.None {
+		l.Flags, lanes = l.Flags|isa.Offset, s.appendAxes(lanes, offset, isa.Imm(0))
+	}
+	if lod != ir.None {
+		lanes = s.appendAxes(lanes, lod, none)
+	}
+	if len(lanes) > 0 {
+		l.second = s.gather(lanes...)
+	}
+}
+
+func (s *selector) selectQuery(v ir.Value, kind ir.TexOp, operands []ir.Ref) {
+	image, lanes := operands[ir.TexImage], s.shader.Insts[v].Type.Lanes()
+	r, l := s.shader.Resource(image), lookup{Inst: isa.Inst{Type: isa.U32, Mask: uint8(s.live[v])}}
+	switch {
+	case kind != ir.TexSize:
+		lane := 2 + int(kind-ir.TexLevels)
+		l.Op, l.Mask = isa.GetInfo, 1<<lane
+		s.operands[v][0] = s.emitLookup(&l, image, ir.None).Plus(lane)
+		return
+	case r.Kind == ir.Image:
+		s.define(v, s.measure(image, lanes))
+		if r.Dim == ir.DimCube && r.Arrayed { // from faces to cubes; exact up to 2048 of them
+			faces := s.alu(isa.MulU24, s.operands[v][2], isa.Imm(1<<16/6+1))
+			s.operands[v][2] = s.alu(isa.Shr, faces, isa.Imm(16))
+		}
+		return
+	case r.Dim == ir.DimBuffer:
+		l.Op = isa.GetBuf
+	default:
+		level := isa.Imm(0)
+		if operands[ir.TexLod] != ir.None {
+			level = s.bits(operands[ir.TexLod])
+		}
+		if l.Op, l.first = isa.GetSize, s.gather(level); r.Dim.Coords() == 3 {
+			l.Flags |= isa.Is3D
+		}
+	}
+	if r.Arrayed { // the layers are in w
+		l.Flags, l.Mask = l.Flags|isa.Array, l.Mask|0b1000
+	}
+	if s.define(v, s.emitLookup(&l, image, ir.None)); r.Arrayed {
+		s.operands[v][lanes-1] = s.operands[v][3]
+	}
+}
+
+// fetchFromBuffer reads memory that does not change through the texture cache, which is twice as quick.
+func (s *selector) fetchFromBuffer(v ir.Value, in *ir.Inst) {
+	size := in.Type.Size()
+	l := lookup{Inst: isa.Inst{Op: isa.Isam, Mask: uint8(ir.FirstLanes(in.Type.Lanes())), Type: memoryType(size)}}
+	if !s.gpu.Gen4 {
+		offset, _ := s.elementOffset(in, size, 1)
+		l.first = s.gather(offset, isa.Imm(0))
+	} else {
+		offset, constant := s.elementOffset(in, size, 256)
+		if l.Flags, l.first = isa.Shadow|isa.Not1D, s.gather(offset); constant != 0 {
+			l.Flags, l.Src[1] = l.Flags|isa.Project, isa.Imm(uint32(constant))
+		}
+	}
+	s.define(v, s.emitLookup(&l, in.Args[0], ir.None))
+}
+
+// fetchFromImage does likewise for a 2D storage image.
+func (s *selector) fetchFromImage(v ir.Value, in *ir.Inst, coords []operand) {
+	texel := texelType(s.shader.Resource(in.Args[0]).Base, false)
+	l := lookup{Inst: isa.Inst{Op: isa.Isam, Mask: uint8(s.live[v]), Type: texel}, first: s.gather(coords...)}
+	s.define(v, s.emitLookup(&l, in.Args[0], ir.None))
+}

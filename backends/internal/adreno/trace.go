@@ -1,0 +1,67 @@
+package adreno
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/trace"
+)
+
+// A wave issues one instruction at a time, whichever unit is to run it.
+var tracedUnits = []string{"issue"}
+
+func isLabel(line string) bool { return strings.HasSuffix(line, ":") }
+
+// trace describes the instructions that were just encoded.
+func (c *compiler) trace(t *trace.Trace, file *registerFile, registers int) {
+	// A cell is a half register, unless there would be too many of those.
+	shift := 0
+	if registers*unitsPerRegister > 64*len(trace.Cells{}) {
+		shift = 1
+	}
+	note := func(cells *trace.Cells, o operand) {
+		if o.Kind == isa.Register && o.N < isa.FirstShared {
+			first, count := o.Units()
+			cells.Add(first>>shift, max(count>>shift, 1))
+		}
+	}
+	t.Begin(trace.Machine{Units: tracedUnits, Cells: unitsPerRegister >> shift, Limits: file.limits, Remark: isLabel}, c.selector.shader)
+	t.Enter("main")
+	inPreamble := false
+	for i := range c.assembler.code {
+		in, step := &c.assembler.code[i], t.Add()
+		if inPreamble = inPreamble || in.Op == isa.PreambleStart; !inPreamble {
+			step.Instructions, step.Cycles[0] = uint8(in.Cycles()), float32(in.Cycles())
+		}
+		inPreamble = inPreamble && in.Op != isa.PreambleEnd
+		step.From, step.Address, step.To, step.Flow = in.origin, int32(i), int32(i)+in.Imm, flowOf(in.Op)
+		for issue := 0; issue <= int(in.Repeat) && in.Op != isa.Nop; issue++ {
+			for n, o := range in.Src {
+				for lane := range int(in.read[n]) {
+					note(&step.Reads, o.Plus(lane+issue*int(o.Mods/isa.Step&1)))
+				}
+			}
+			for rest := in.written; rest != 0; rest &= rest - 1 {
+				note(&step.Writes, in.Dst.Plus(issue+bits.TrailingZeros8(rest)))
+			}
+		}
+		for unit := 0; in.Op == isa.End && unit < registers*unitsPerRegister; unit++ {
+			if c.emitter.outputs.has(unit, 1) {
+				step.Reads.Add(unit>>shift, 1)
+			}
+		}
+	}
+}
+
+func flowOf(op isa.Op) trace.Flow {
+	switch {
+	case op == isa.End:
+		return trace.End
+	case op == isa.Jump:
+		return trace.Jump
+	case op.Branches():
+		return trace.Branch
+	}
+	return trace.Next
+}

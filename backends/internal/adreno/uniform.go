@@ -1,0 +1,194 @@
+package adreno
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+)
+
+// selectPreamble selects what one lane runs, once for a draw:
+//
+//	shps main       every wave but the first jumps
+//	getone main     and every lane but one
+//	...             ldc.k copies ranges of uniform buffers, and stc stores results
+//	shpe
+//
+// To the allocator it is an arm of an if, so the inputs survive it.
+func (s *selector) selectPreamble() {
+	if !s.hasPreamble {
+		return
+	}
+	entry := s.branch(isa.Inst{Op: isa.PreambleStart})
+	s.openScope()
+	s.inPreamble = true
+	for _, r := range s.consts.ranges {
+		if r.slot < dataSlot {
+			s.copyRange(r)
+		}
+	}
+	stored, batch := 0, make([]operand, 0, 4)
+	for v := ir.Value(1); v < s.shader.Limit(); v++ {
+		if !s.facts[v].is(inPreamble) {
+			continue
+		}
+		s.current = v
+		s.selectInst(v, &s.shader.Insts[v])
+		for lane := 0; lane < 4 && s.facts[v].is(isStored); lane++ {
+			if !s.live[v].Has(lane) {
+				continue
+			}
+			if batch = append(batch, s.bits(v.Lane(lane))); len(batch) == cap(batch) {
+				stored, batch = s.storeConstants(stored, batch), batch[:0]
+			}
+		}
+	}
+	s.storeConstants(stored, batch)
+	s.inPreamble, s.current = false, 0
+	s.closeScope()
+
+	s.endBlock(entry + 3)
+	s.last().Op = isa.PreambleEnd
+	s.f.Blocks[entry].Succs[1] = entry + 2
+	s.startBlock()
+	s.endBlock(entry + 3)
+	s.startBlock()
+	s.findStored()
+}
+
+func (s *selector) copyRange(r wordRange) {
+	s.setAddress(a1, isa.Imm(uint32(r.at)).With(isa.Half))
+	offset, slot := s.short(isa.Imm(r.start/4)), s.short(isa.Imm(r.slot))
+	in := s.start(isa.LdcK)
+	in.Count = uint16(r.words() / 4)
+	s.source(in, 0, offset)
+	s.descriptorSource(in, slot, false)
+	s.order(a1State, rangesState)
+}
+
+// storeConstants stores some words from a constant on, and returns the next.
+func (s *selector) storeConstants(at int, words []operand) int {
+	if len(words) > 0 {
+		data := s.gather(words...)
+		in := s.start(isa.Stc)
+		in.Imm, in.Count, in.Type = int32(at), uint16(len(words)), isa.U32
+		s.sources(in, 1, &data)
+		s.order(0, localState)
+	}
+	return at + len(words)
+}
+
+// findStored makes the stored values' constants stand for them.
+func (s *selector) findStored() {
+	next := 0
+	for v := range s.facts {
+		for lane := 0; lane < 4 && s.facts[v].is(isStored); lane++ {
+			if s.live[v].Has(lane) {
+				s.operands[v][lane], next = isa.C(next), next+1
+			}
+		}
+	}
+}
+
+// short returns an operand as category 6 can take an offset or a slot: in 8 bits, or a register.
+func (s *selector) short(o operand) operand {
+	if o.Kind == isa.Immediate && uint32(o.N) < 256 {
+		return o
+	}
+	return s.register(o)
+}
+
+// loadUniform finds the words that hold a load's lanes, and takes narrow lanes out of them.
+func (s *selector) loadUniform(v ir.Value, in *ir.Inst) {
+	size, r := in.Type.Size(), s.consts.find(in, &s.layout)
+	if slot, _ := s.layout.slot(in.Args[0]); r == nil && slot == pushSlot {
+		pass.Unsupported("more push constants than the constant file holds")
+	}
+	var words [8]operand // from a multiple of 16 bytes before the load on
+	aligned := in.Args[1] == ir.None || in.Aux >= 4 || in.Aux >= 2 && r != nil
+	for lane := range in.Type.Lanes() {
+		if !s.live[v].Has(lane) {
+			continue
+		}
+		offset := in.Imm + uint32(lane)*size.Bytes()
+		word, shift := &words[(offset-in.Imm&^15)/4], isa.Imm(offset%4*8)
+		switch {
+		case !aligned:
+			*word, shift = s.loadAnywhere(in, r, s.plus(s.bits(in.Args[1]), offset))
+		case word.Kind != isa.None:
+		case r == nil:
+			count := min((in.Imm+uint32(s.live[v].End())*size.Bytes()+3-offset&^3)/4, 4-offset/4%4)
+			first := s.ldc(in, s.plus(s.scaled(in.Args[1], 4), uint32(int32(offset)>>4)), offset/4%4, int(count))
+			for i := range count {
+				words[(offset-in.Imm&^15)/4+i] = first.Plus(int(i))
+			}
+		case in.Args[1] != ir.None:
+			*word = s.relative(s.scaled(in.Args[1], 2), r.at+int32(offset)>>2)
+		case offset/4 >= r.end: // past the push constants
+			*word = isa.Imm(0)
+		default:
+			*word = isa.C(int(uint32(r.at) + offset/4 - r.start))
+		}
+		if s.operands[v][lane] = *word; size != ir.Bits32 {
+			s.operands[v][lane] = s.aluTo(isa.Shr, true, &[3]operand{*word, shift})
+		}
+	}
+}
+
+// ldc loads some words of one vector of a uniform buffer.
+func (s *selector) ldc(load *ir.Inst, vector operand, first uint32, count int) operand {
+	vector = s.short(vector)
+	slot, nonUniform := s.descriptor(load.Args[0])
+	isData := isConstant(slot, dataSlot)
+	if isData {
+		slot = isa.Imm(0)
+	}
+	slot = s.short(slot)
+	in := s.start(isa.Ldc)
+	in.Imm, in.Count = int32(first), uint16(count)
+	result := s.results(fullClass, count)
+	s.source(in, 0, vector)
+	if s.descriptorSource(in, slot, nonUniform); isData {
+		in.Flags &^= isa.Bindless
+	}
+	return result
+}
+
+// loadAnywhere returns the word that holds the byte at any offset, and the bits below that byte.
+func (s *selector) loadAnywhere(load *ir.Inst, r *wordRange, offset operand) (word, shift operand) {
+	bit := func(n uint32) operand { return s.alu(isa.And, offset, isa.Imm(n)) }
+	shift = s.alu(isa.Shl, bit(3), isa.Imm(3))
+	if r != nil {
+		return s.relative(s.alu(isa.Shr, offset, isa.Imm(2)), r.at), shift
+	}
+	x, odd := s.ldc(load, s.alu(isa.Shr, offset, isa.Imm(4)), 0, 4), bit(4)
+	low, high := s.triadic(isa.SelB32, x.Plus(1), odd, x), s.triadic(isa.SelB32, x.Plus(3), odd, x.Plus(2))
+	return s.triadic(isa.SelB32, high, bit(8), low), shift
+}
+
+// relative reads the constant that lies index words after base. Its readers may do that themselves (foldRelative).
+func (s *selector) relative(index operand, base int32) operand {
+	const reach = 512 // of the signed offset
+	beyond := (base + reach/2) &^ (reach - 1)
+	if -reach <= base && base < reach {
+		beyond = 0
+	}
+	key := operand{N: index.N, Kind: index.Kind, Mods: isa.Mods(beyond / reach)}
+	address, ok := s.recall(topicAddress, key)
+	if !ok || beyond/reach != int32(key.Mods) {
+		if def := s.definition(index); def != nil && beyond == 0 && truncatesResult(def.Op) {
+			address = s.variant(def, none.With(isa.Half))
+		} else {
+			address = s.aluTo(isa.AddU, true, &[3]operand{index, isa.Imm(uint32(beyond))})
+		}
+		if beyond/reach == int32(key.Mods) {
+			s.remember(topicAddress, key, address)
+		}
+	}
+	s.setAddress(a0, address)
+	return s.move(operand{Kind: isa.RelativeConst, N: base - beyond})
+}
+
+// truncatesResult reports whether an integer operation can write its low half to a half register.
+func truncatesResult(op isa.Op) bool {
+	return op == isa.AddU || op == isa.Shl || op == isa.AShr || op == isa.MulS24 || op == isa.MadS24
+}
