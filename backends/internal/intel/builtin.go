@@ -7,8 +7,6 @@ import (
 	"github.com/shaderd/shaderd/internal/pass"
 )
 
-var eachChannel = isa.Region{V: 8, W: 8, H: 1}
-
 func (s *selector) selectBuiltin(v ir.Value, which ir.Builtin) {
 	if which == ir.NumWorkgroups {
 		m := message{Message: s.Port(isa.UntypedRead, workgroupCounts, isa.UntypedControl(int(min(s.width, 16)), 3))}
@@ -105,7 +103,7 @@ func (s *selector) fragCoord(lane int) src {
 // pixelPlus returns the x or y of each channel's pixel plus a fraction. The
 // payload has only each subspan's corner, and a packed immediate does the rest.
 func (s *selector) pixelPlus(axis int, fraction float32) src {
-	corners := laidOutAt(s.payload.at(partSubspans, intelabi.SubspanOriginByte+2*axis), isa.UW, isa.Region{V: 2, W: 4})
+	corners := laidOutAt(s.payload.at(partSubspans, intelabi.SubspanOriginByte+2*axis), isa.UW, eachSubspan)
 	steps := src{kind: constant, typ: isa.VF}
 	for pixel := range 4 {
 		packed, _ := isa.PackVF(float(float32(pixel>>axis&1) + fraction).bits)
@@ -120,7 +118,7 @@ func (s *selector) samplePosition(axis int) src {
 	if !s.shader.SampleShading {
 		return float(0.5)
 	}
-	sixteenths := laidOutAt(s.payload.at(partPositionOffset, axis), isa.UB, isa.Region{V: 16, W: 8, H: 2})
+	sixteenths := laidOutAt(s.payload.at(partPositionOffset, axis), isa.UB, everyOther)
 	return s.do(isa.Mul, isa.F, s.mixed(isa.Mov, isa.F, sixteenths).result(0), float(1.0/16))
 }
 

@@ -20,7 +20,7 @@ const (
 	temp          // bits is a regalloc.Value
 	constant      // bits is an immediate
 	uniform       // bits is an address, of one word for all channels or, in vec4 mode, of four
-	laidOut       // bits is an address, and region says where each channel's element lies
+	laidOut       // bits is an address, and part says where each channel's element lies
 )
 
 // An address is a byte of the registers that the allocator does not hand out.
@@ -46,24 +46,39 @@ const (
 )
 
 // A src is a source operand, or the place where selection keeps a lane of a value.
+// With at most four fields at each level, Go keeps it in registers.
 type src struct {
-	bits    uint32
-	kind    kind
-	typ     isa.Type // also says whether the modifiers are a float's or an integer's
-	swizzle isa.Swizzle
-	mods    modifiers
-	part    uint8 // the first byte in the word, for a narrow type
-	region  isa.Region
+	bits uint32
+	kind kind
+	typ  isa.Type // also says whether the modifiers are a float's or an integer's
+	view
 }
 
-func tempSrc(v regalloc.Value) src { return src{kind: temp, bits: uint32(v), swizzle: isa.XYZW} }
+type view struct {
+	swizzle isa.Swizzle
+	mods    modifiers
+	part    uint8 // the first byte in the word, for a narrow type; or the layout of what is laidOut
+}
+
+// The ways in which the hardware lays out an element for each channel.
+const (
+	eachChannel = iota
+	eachSubspan // x and y alternate
+	everyOther
+)
+
+var layouts = [...]isa.Region{eachChannel: {V: 8, W: 8, H: 1}, eachSubspan: {V: 2, W: 4}, everyOther: {V: 16, W: 8, H: 2}}
+
+func tempSrc(v regalloc.Value) src {
+	return src{kind: temp, bits: uint32(v), view: view{swizzle: isa.XYZW}}
+}
 
 func word(bits uint32) src { return src{kind: constant, bits: bits} }
 
 func float(x float32) src { return src{kind: constant, typ: isa.F, bits: math.Float32bits(x)} }
 
-func laidOutAt(at address, t isa.Type, region isa.Region) src {
-	return src{kind: laidOut, bits: uint32(at), typ: t, region: region, swizzle: isa.XYZW}
+func laidOutAt(at address, t isa.Type, layout uint8) src {
+	return src{kind: laidOut, bits: uint32(at), typ: t, view: view{swizzle: isa.XYZW, part: layout}}
 }
 
 func (x src) value() regalloc.Value { return regalloc.Value(x.bits) }

@@ -89,6 +89,9 @@ func (c *compiler) Compile(shader *ir.Shader, run *pass.Runner) target.Program {
 	m := s.describe(c.name, arrayRegs+allocation.Slots)
 	c.expander.describeImages(m)
 	stats := statsOf(c.counter.Count(s.Gen, code), m.DispatchWidth)
+	if run.Trace != nil {
+		c.trace(run.Trace, lowered)
+	}
 	stats.Spills, stats.Fills = e.spills, e.fills
 	stats.UnmergedArrayBytes, stats.ArrayBytes = c.lowerer.UnmergedArrayBytes, c.lowerer.ArrayBytes
 	return target.Program{Code: bytes, Metadata: m, Stats: stats}

@@ -88,10 +88,17 @@ func (e *emitter) emitProgram(a *allocator, allocation *regalloc.Result, spillBa
 
 // add appends an instruction for all channels. The result is valid until the next one.
 func (e *emitter) add(op isa.Op, dst isa.Operand, srcs ...isa.Operand) *placed {
+	p := e.addBare(op)
+	p.Dst = dst
+	copy(p.Src[:], srcs)
+	return p
+}
+
+// addBare is add for an instruction without operands.
+func (e *emitter) addBare(op isa.Op) *placed {
 	e.code = append(e.code, placed{})
 	p := &e.code[len(e.code)-1]
-	p.Op, p.Size, p.Options, p.Dst, p.from = op, e.width, e.access(), dst, e.at
-	copy(p.Src[:], srcs)
+	p.Op, p.Size, p.Options, p.from = op, e.width, e.access(), e.at
 	return p
 }
 
@@ -137,46 +144,60 @@ func (e *emitter) release() {
 	e.claimed = false
 }
 
-func strided(o isa.Operand, part uint8) isa.Operand {
-	if stride := uint8(4 / o.Type.Size()); stride > 1 {
-		o.Sub, o.Region = part, isa.Region{V: 8 * stride, W: 8, H: stride}
-	}
+// wordApart is the region of a value, by the size of its type.
+var wordApart = [...]isa.Region{1: {V: 32, W: 8, H: 4}, 2: {V: 16, W: 8, H: 2}, 4: {V: 8, W: 8, H: 1}}
+
+// lowHalves returns the low half of each word of a value.
+func lowHalves(o isa.Operand) isa.Operand {
+	o.Type, o.Region = isa.UW, wordApart[2]
 	return o
 }
 
 // source returns a source's registers. Those of values must be asked for in order.
 func (e *emitter) source(x *src) (o isa.Operand) {
-	switch x.kind {
-	case absent:
-		return o
-	case constant:
-		return isa.Immediate(x.typ, x.bits)
-	case temp:
-		o, e.uses = strided(isa.Reg(uint8(e.uses[0].Reg), x.typ), x.part), e.uses[1:]
-		e.writer[o.Nr] = 0
-	case uniform:
-		o = e.payload.register(address(x.bits)+address(x.part), x.typ).Scalar()
-	default:
-		o = e.payload.register(address(x.bits), x.typ)
-		o.Region = x.region
-	}
-	o.Swizzle, o.Negate, o.Abs = x.swizzle, x.mods&negated != 0, x.mods&absolute != 0
+	e.setSource(&o, x)
 	return o
 }
 
-func (e *emitter) emitInst(in *inst, allocated *regalloc.Inst) {
-	e.uses = e.f.Uses(allocated)
-	dst := isa.Null(in.typ)
-	if in.results > 0 {
-		dst = strided(isa.Reg(uint8(e.f.Defs(allocated)[0].Reg), in.typ), in.part)
+// setSource is source for an operand that is still zero. Filling one in place is much quicker than copying it.
+func (e *emitter) setSource(o *isa.Operand, x *src) {
+	switch x.kind {
+	case absent:
+		return
+	case constant:
+		o.File, o.Type, o.Imm = isa.Imm, x.typ, x.bits
+		return
+	case temp:
+		o.Nr, o.Sub, o.Region, e.uses = uint8(e.uses[0].Reg), x.part, wordApart[x.typ.Size()], e.uses[1:]
+		e.writer[o.Nr] = 0
+	default:
+		at := e.payload.zones[x.bits>>16]*isa.RegSize + int(x.bits&0xFFFF)
+		if x.kind == laidOut {
+			o.Region = layouts[x.part]
+		} else {
+			at, o.Region.W = at+int(x.part), 1
+		}
+		o.Nr, o.Sub = uint8(at/isa.RegSize), uint8(at%isa.RegSize)
 	}
-	dst.Mask = in.mask
-	switch {
+	o.File, o.Type, o.Swizzle, o.Negate, o.Abs = isa.GRF, x.typ, x.swizzle, x.mods&negated != 0, x.mods&absolute != 0
+}
+
+func (e *emitter) setDestination(o *isa.Operand, in *inst, defs []regalloc.Operand) {
+	if o.Type, o.Mask, o.Swizzle, o.Region = in.typ, in.mask, isa.XYZW, wordApart[in.typ.Size()]; len(defs) > 0 {
+		o.File, o.Nr, o.Sub = isa.GRF, uint8(defs[0].Reg), in.part
+	}
+}
+
+func (e *emitter) emitInst(in *inst, allocated *regalloc.Inst) {
+	defs := e.f.Defs(allocated)
+	switch e.uses = e.f.Uses(allocated); {
 	case in.op == opMulAdd:
-		e.emitMulAdd(in, dst)
+		e.emitMulAdd(in, defs)
 	case in.op >= isa.NumOps:
+		var dst isa.Operand
+		e.setDestination(&dst, in, defs)
 		e.emitVirtual(in, dst)
-		for _, def := range e.f.Defs(allocated) {
+		for _, def := range defs {
 			e.writer[def.Reg] = 0
 		}
 		e.release()
@@ -184,16 +205,18 @@ func (e *emitter) emitInst(in *inst, allocated *regalloc.Inst) {
 		e.push(plainIf)
 		fallthrough
 	default:
-		e.emitPlain(in, in.op, dst, len(in.src))
+		e.emitPlain(in, in.op, defs, len(in.src))
 	}
 }
 
-func (e *emitter) emitPlain(in *inst, op isa.Op, dst isa.Operand, sources int) {
-	p := e.add(op, dst)
+func (e *emitter) emitPlain(in *inst, op isa.Op, defs []regalloc.Operand, sources int) {
+	p := e.addBare(op)
 	p.Options, p.Cond, p.Func, p.Pred, p.Flag = in.options, in.cond, in.fn, in.pred, in.flag
 	for i := range sources {
-		p.Src[i] = e.source(&in.src[i])
+		e.setSource(&p.Src[i], &in.src[i])
 	}
+	dst := &p.Dst
+	e.setDestination(dst, in, defs)
 	switch {
 	case op.IsJump():
 		p.Dst = isa.Operand{}
@@ -239,7 +262,7 @@ func (e *emitter) redirect(value *regalloc.Operand, file isa.File, nr uint8, sin
 }
 
 // emitMulAdd has the addend computed into the accumulator, or else moves it there.
-func (e *emitter) emitMulAdd(in *inst, dst isa.Operand) {
+func (e *emitter) emitMulAdd(in *inst, defs []regalloc.Operand) {
 	factors, addend := e.uses, &e.uses[len(e.uses)-1]
 	for _, factor := range factors[:len(factors)-1] {
 		e.writer[factor.Reg] = 0
@@ -251,7 +274,7 @@ func (e *emitter) emitMulAdd(in *inst, dst isa.Operand) {
 		e.add(isa.Mov, isa.Acc(isa.F).Masked(in.mask), e.source(&in.src[2]))
 	}
 	e.uses = factors
-	e.emitPlain(in, isa.Mac, dst, 2)
+	e.emitPlain(in, isa.Mac, defs, 2)
 	e.accTouched = int32(len(e.code))
 }
 

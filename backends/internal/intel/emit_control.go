@@ -54,8 +54,6 @@ const maxPredicated = 4
 
 const notEscaping = 1<<15 - 1
 
-func (e *emitter) jump(op isa.Op) *placed { return e.add(op, isa.Operand{}) }
-
 func (e *emitter) push(kind constructKind) *construct {
 	c := construct{kind: kind, opener: len(e.code), bound: notEscaping, secondBound: notEscaping}
 	if len(e.constructs) > 0 {
@@ -96,7 +94,7 @@ func (e *emitter) emitMarker(in *inst) {
 		e.closeGuards()
 		c := e.top()
 		if c.inSecond, c.hasElse = true, c.opener < len(e.code)-1; c.hasElse {
-			e.jump(isa.Else)
+			e.addBare(isa.Else)
 		} else {
 			e.code[c.opener].Options ^= isa.PredInvert
 		}
@@ -161,7 +159,7 @@ func (e *emitter) closeIf(c construct) {
 	}
 	opener, body := &e.code[c.opener], e.code[c.opener+1:]
 	if c.hasElse || len(body) > maxPredicated || slices.ContainsFunc(body, needsBranch) {
-		e.jump(isa.Endif)
+		e.addBare(isa.Endif)
 		return
 	}
 	for i := range body {
@@ -202,7 +200,7 @@ func (e *emitter) open(in *inst) {
 	}
 	e.push(kind)
 	if e.add(isa.Mov, e.escapeLevels(), isa.ImmD(notEscaping)); kind == realLoop {
-		e.jump(opDo)
+		e.addBare(opDo)
 	}
 }
 
@@ -217,13 +215,13 @@ func (e *emitter) leave(level uint32) {
 	note := func() { e.add(isa.Mov, e.escapeLevels(), isa.ImmD(int32(level))) }
 	switch loop, tail := e.innermost(realLoop), e.innermost(realLoop, tailBlock); {
 	case tail != loop && tail.level == level:
-		e.jump(isa.Cont)
+		e.addBare(isa.Cont)
 	case loop != nil && level <= loop.level:
 		if level < loop.level {
 			loop.bound = min(loop.bound, level)
 			note()
 		}
-		e.jump(isa.Break)
+		e.addBare(isa.Break)
 	case e.endsWith(len(e.constructs), level):
 	default:
 		// These channels are the whole of the arm, once its guards are closed.
@@ -270,14 +268,14 @@ func (e *emitter) close(c construct, flag isa.FlagReg) {
 	case last.Op == isa.Break && last.Pred != isa.PredNone && !c.continued:
 		last.Op, last.Options = isa.While, last.Options^isa.PredInvert
 	default:
-		e.jump(isa.While)
+		e.addBare(isa.While)
 	}
 	if !escapes {
 		return
 	}
 	jumpIf := func(op isa.Op, cond isa.Cond, level uint32) {
 		e.testEscape(isa.Cmp, cond, level, flag)
-		jump := e.jump(op)
+		jump := e.addBare(op)
 		jump.Pred, jump.Flag = isa.PredNormal, flag
 	}
 	if loop := e.innermost(realLoop); loop != nil && c.bound <= loop.level {

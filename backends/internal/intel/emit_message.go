@@ -135,7 +135,7 @@ func (e *emitter) packWords(to, x isa.Operand) {
 	case x.IsScalar():
 		x = x.As(isa.UW)
 	default:
-		x = strided(x.As(isa.UW), 0)
+		x = lowHalves(x)
 	}
 	e.addUnmasked(int(e.width), isa.Mov, to.As(isa.UW), x)
 }

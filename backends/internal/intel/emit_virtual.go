@@ -42,7 +42,7 @@ func (e *emitter) emitVirtual(in *inst, dst isa.Operand) {
 	case opFence:
 		e.emitFence()
 	case opPixelTarget:
-		e.add(isa.Halt, isa.Operand{})
+		e.addBare(isa.Halt)
 	default:
 		panic(fmt.Sprintf("intel: virtual opcode %d was not lowered", in.op))
 	}
@@ -64,7 +64,7 @@ func (e *emitter) emitLongProduct(op isa.Op, dst, x, y isa.Operand) {
 		if short = y.As(isa.UW); y.File == isa.Imm {
 			short = isa.ImmUW(uint16(y.Imm))
 		} else if !y.IsScalar() {
-			short = strided(short, 0)
+			short = lowHalves(y)
 		}
 	}
 	for group := 0; group < int(e.width); group += 8 {
@@ -94,7 +94,7 @@ func (e *emitter) readIndirectly(dst isa.Operand, start int, offsets isa.Operand
 		width = min(int(e.width), 16)
 	}
 	for group := 0; group < int(e.width); group += width {
-		offset, first := advanced(strided(offsets.As(isa.UW), 0), group), len(e.code)
+		offset, first := advanced(lowHalves(offsets), group), len(e.code)
 		if e.Gen > isa.Gen6 { // the hardware looks at the addresses of disabled channels too
 			e.addUnmasked(width, isa.Mov, a0, isa.ImmUW(0))
 		}

@@ -61,7 +61,7 @@ func (g *generation) maxWidth(in *isa.Inst) uint8 {
 		for i := range in.Sources() {
 			o := &in.Src[i]
 			if o.File == isa.GRF && !o.IsScalar() && int(o.Region.V)*o.Type.Size() < 4*int(o.Region.W) &&
-				(i > 0 || o.Region != eachChannel || o.Type.Size() != 2) {
+				(i > 0 || o.Region != layouts[eachChannel] || o.Type.Size() != 2) {
 				return 8
 			}
 		}

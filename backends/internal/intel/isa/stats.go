@@ -22,11 +22,15 @@ type Counter struct {
 	heads    []liveSet // the set at the start of each loop, last loop first
 }
 
-// operands caches an instruction's footprints.
+// operands caches an instruction's footprints, and the registers that are live before it.
 type operands struct {
-	dst footprint
-	src [3]footprint
+	dst  footprint
+	src  [3]footprint
+	live uint8
 }
+
+// Live returns how many registers hold live values before instruction i of the program that was last counted.
+func (c *Counter) Live(i int) int { return int(c.operands[i].live) }
 
 // Count returns the figures of a program, decoded or about to be encoded.
 func (c *Counter) Count(g Gen, program []Inst) (s Stats) {
@@ -177,7 +181,7 @@ func (c *Counter) peakLive(g Gen, program []Inst, at int) (peak int) {
 			live.add(&c.heads[c.loops[len(c.loops)-1].number])
 		}
 		live.step(in, &c.operands[i])
-		peak = max(peak, live.count)
+		peak, c.operands[i].live = max(peak, live.count), uint8(live.count)
 		for top := len(c.loops) - 1; top >= 0 && c.loops[top].start >= at; top-- {
 			c.heads[c.loops[top].number], c.loops = live, c.loops[:top]
 		}

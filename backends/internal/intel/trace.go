@@ -1,0 +1,66 @@
+package intel
+
+import (
+	"strings"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/trace"
+)
+
+const (
+	arithmeticUnit = iota
+	mathUnit
+	samplerUnit
+	portUnit
+)
+
+var traced = trace.Machine{
+	Units:  []string{arithmeticUnit: "fpu", mathUnit: "math", samplerUnit: "sampler", portUnit: "port"},
+	Cells:  1,
+	Limits: []trace.Limit{{Registers: isa.NumGRFs, Occupancy: 1}},
+	Remark: func(line string) bool { return strings.HasPrefix(line, "LABEL") || strings.Contains(line, "MsgDesc:") },
+}
+
+// trace describes the code that was just counted.
+func (c *compiler) trace(t *trace.Trace, lowered *ir.Shader) {
+	t.Begin(traced, lowered)
+	t.Enter("main")
+	gen := c.generation.Gen
+	for i := range c.linker.code {
+		in, step := &c.linker.code[i], t.Add()
+		step.From, step.Address, step.Instructions, step.Live = c.linker.from[i], int32(i), 1, float32(c.counter.Live(i))
+		switch timing := gen.Timing(in); {
+		case timing.Unit == isa.UnitFPU:
+			step.Cycles[arithmeticUnit] = float32(timing.Busy)
+		case timing.Unit == isa.UnitMath:
+			step.Cycles[mathUnit] = float32(timing.Busy)
+		case timing.Unit == isa.UnitSampler:
+			step.Cycles[samplerUnit] = float32(timing.Busy)
+		case in.Op == isa.Send && timing.Unit != isa.UnitURB && timing.Unit != isa.UnitNone:
+			step.Cycles[portUnit] = float32(timing.Busy)
+		default: // jumps, and the writes of outputs, which no edit to a line would save
+			step.Cycles[arithmeticUnit] = float32(timing.Issue)
+		}
+		traceFlow(step, in, gen)
+	}
+}
+
+func traceFlow(step *trace.Step, in *isa.Inst, gen isa.Gen) {
+	distance := in.JIP / gen.JumpScale()
+	switch in.Op {
+	case isa.If, isa.Else, isa.While:
+	case isa.Break, isa.Cont:
+		if distance = in.UIP / gen.JumpScale(); in.Op == isa.Break && gen > isa.Gen6 {
+			distance++
+		}
+	default:
+		if in.Has(isa.EOT) {
+			step.Flow = trace.End
+		}
+		return
+	}
+	if step.Flow, step.To = trace.Jump, step.Address+distance; in.Op == isa.If || in.Pred != isa.PredNone {
+		step.Flow = trace.Branch
+	}
+}
