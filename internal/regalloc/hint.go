@@ -33,6 +33,13 @@ func (a *Allocator) noteFixed(op *Operand, pos uint32) {
 	}
 }
 
+// passHints sends the wishes of a value to the one whose register it takes over.
+func (a *Allocator) passHints(v Value, tied *Operand) {
+	if from, to := &a.values[v], &a.values[tied.Value]; tied.Flags&Last != 0 && tied.Len == 1 && to.class == from.class {
+		to.vector, to.vectorAt, to.lane, to.feeds = from.vector, from.vectorAt, from.lane, from.feeds
+	}
+}
+
 // dropContestedHint forgets a fixed register that something else needs first.
 func (a *Allocator) dropContestedHint(val *value) {
 	head := &a.f.Operands[val.vector-1]

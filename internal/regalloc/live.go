@@ -78,6 +78,9 @@ func (a *Allocator) analyzeBlock(b int32) {
 			continue
 		}
 		a.analyzeUses(pos, in)
+		if defs := f.Defs(in); len(defs) == 1 && defs[0].Flags&Tied != 0 {
+			a.passHints(defs[0].Value, &f.Uses(in)[defs[0].At])
+		}
 		peak = max(peak, after+unread, a.pressure)
 	}
 

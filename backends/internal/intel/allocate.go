@@ -31,8 +31,9 @@ type allocator struct {
 	scheduler sched.Scheduler
 	lanes     []regalloc.Value
 
-	slowLoads int
-	stages    bool
+	slowLoads              int
+	holdUnread, heldUnread bool
+	stages                 bool
 	// staging is the general registers that emission has to itself.
 	staging, minStaging ring
 }
@@ -40,9 +41,11 @@ type allocator struct {
 func (a *allocator) allocate(s *selector, run *pass.Runner) *regalloc.Result {
 	a.selector = s
 	firstFree := s.payload.placeZones(s.mode, s.escapes)
-	a.fillTable()
 	a.machine.Restrict(machines[s.span()], regalloc.Set{})
-	pressure := a.registers.Analyze(&a.f, &a.machine)
+	pressure := a.analyze(true)
+	if a.heldUnread && firstFree+pressure > isa.NumGRFs*3/4 {
+		pressure = a.analyze(false)
+	}
 
 	// Room for a second staged message lets two overlap.
 	a.staging = ring{first: firstFree, size: a.minStaging.size}
@@ -70,6 +73,13 @@ func (a *allocator) allocate(s *selector, run *pass.Runner) *regalloc.Result {
 		}
 	}
 	return result
+}
+
+// analyze returns the register pressure.
+func (a *allocator) analyze(holdUnread bool) int {
+	a.holdUnread, a.heldUnread = holdUnread, false
+	a.fillTable()
+	return a.registers.Analyze(&a.f, &a.machine)
 }
 
 // fillTable describes the program to the allocator. An instruction's uses are its
@@ -150,6 +160,20 @@ func (a *allocator) addInst(id uint32) {
 		f.Use(in.base)
 		f.Operands[def].Tie(uses)
 	}
+	for i := 0; i < len(in.src) && a.holdUnread && in.op < isa.NumOps; i++ {
+		if x := &in.src[i]; x.kind == temp && a.values[x.bits].unread != 0 {
+			a.useUnread(&a.values[x.bits])
+		}
+	}
+}
+
+// useUnread keeps the registers of a message's unread results for as long as
+// one that is read. To write them any sooner would be to wait for the message.
+func (a *allocator) useUnread(read *valueInfo) {
+	for rest := read.unread; rest != 0; rest &= rest - 1 {
+		a.f.Use(a.insts[read.def-1].dest + regalloc.Value(rest.First()))
+	}
+	a.heldUnread = true
 }
 
 func (a *allocator) needStaging(regs int) {

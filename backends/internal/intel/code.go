@@ -196,9 +196,11 @@ type program struct {
 }
 
 type valueInfo struct {
-	def   uint32 // one more than the index of its instruction, or 0
-	sole  bool   // only one instruction of the IR reads it
-	remat bool   // it is a copy of source, made wherever it is needed
+	def  uint32 // one more than the index of its instruction, or 0
+	sole bool   // only one instruction of the IR reads it
+	// unread is the other results of its message that nothing reads, as a mask from the instruction's dest.
+	unread ir.Mask
+	remat  bool // it is a copy of source, made wherever it is needed
 	// source is absent for the room that a message needs for its header.
 	source src
 }

@@ -130,6 +130,9 @@ func (s *selector) defineResults(v ir.Value, send *inst) {
 	for lane := range min(int(send.results), 4) {
 		s.srcs[v][lane] = send.result(lane)
 	}
+	if first := s.live[v].First(); first < int(send.results) {
+		s.values[send.result(first).bits].unread = ir.FirstLanes(int(send.results)) &^ s.live[v]
+	}
 }
 
 // lane returns what stands for one lane of an operand. It is absent if that is undefined.
