@@ -177,6 +177,7 @@ func (a *Allocator) placeDefs(defs, uses []Operand) {
 			for lane := range Reg(len(lanes)) {
 				written.add(base+lane*size, size)
 			}
+			a.recent = a.recent.Union(written)
 			// What gives way moves before the instruction, so not to a register that it reads.
 			busy := read.Union(written)
 			for lane := range lanes {

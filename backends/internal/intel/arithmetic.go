@@ -1,7 +1,6 @@
 package intel
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
@@ -90,66 +89,6 @@ func (s *selector) saturate(r ir.Ref) src {
 	in.options |= isa.Saturate
 	s.values[x.bits].sole = s.survey.uses[s.current] == 1
 	return x
-}
-
-// matchBlend finds to*weight + from*(1-weight), in the forms that mix() takes.
-func (s *selector) matchBlend(in *ir.Inst) (from, to, weight ir.Ref, ok bool) {
-	sh, sum := s.shader, in.Args[2]
-	inner := sh.Def(sum)
-	if from, to, weight, ok = s.matchStep(in); ok {
-		return from, to, weight, true
-	}
-	if inner.Op != ir.OpFFma && inner.Op != ir.OpFMul || (in.Flags|inner.Flags)&ir.Exact != 0 {
-		return from, to, weight, false
-	}
-	p, q := inner.Args[0].Through(sum), inner.Args[1].Through(sum)
-	if inner.Op == ir.OpFMul {
-		k, known := sh.Constant(in.Args[1])
-		rest, restKnown := sh.Constant(q)
-		return p, in.Args[0], in.Args[1], known && restKnown && 1-math.Float32frombits(k) == math.Float32frombits(rest)
-	}
-	from = inner.Args[2].Through(sum)
-	for i, weight := range in.Args[:2] {
-		if p == from && s.opposite(q, weight) || q == from && s.opposite(p, weight) ||
-			p == weight && s.opposite(q, from) || q == weight && s.opposite(p, from) {
-			return from, in.Args[1-i], weight, true
-		}
-	}
-	return from, to, weight, false
-}
-
-// matchStep finds from + weight*(to - from).
-func (s *selector) matchStep(in *ir.Inst) (from, to, weight ir.Ref, ok bool) {
-	from = in.Args[2]
-	for i, difference := range in.Args[:2] {
-		def := s.shader.Def(difference)
-		if def.Op != ir.OpFAdd || s.survey.uses[difference.Value()] > 1 || (in.Flags|def.Flags)&ir.Exact != 0 {
-			continue
-		}
-		for j, term := range def.Args[:2] {
-			if s.opposite(term.Through(difference), from) {
-				return from, def.Args[1-j].Through(difference), in.Args[1-i], true
-			}
-		}
-	}
-	return from, to, weight, false
-}
-
-// opposite reports whether x is known to be -y.
-func (s *selector) opposite(x, y ir.Ref) bool {
-	if inner, _, ok := s.shader.Match(ir.OpFNeg, x); ok {
-		return inner == y
-	}
-	if p, q := s.shader.Def(x), s.shader.Def(y); p.Op == ir.OpSelect && q.Op == ir.OpSelect && !s.vec4 {
-		return p.Args[0] == q.Args[0] && s.oppositeConstants(p.Args[1], q.Args[1]) && s.oppositeConstants(p.Args[2], q.Args[2])
-	}
-	return s.oppositeConstants(x, y)
-}
-
-func (s *selector) oppositeConstants(x, y ir.Ref) bool {
-	a, aKnown := s.shader.Constant(x)
-	b, bKnown := s.shader.Constant(y)
-	return aKnown && bKnown && a^b == 1<<31
 }
 
 // dot selects a dot product in vec4 mode.

@@ -1,0 +1,195 @@
+package intel
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/target"
+)
+
+// These tests pin the shape and cost of the code. That it computes the right
+// values is for internal/proof, which runs it.
+
+var update = flag.Bool("update", false, "rewrite the expected listings")
+
+const separator = "\n# becomes, on "
+
+func targets() []*target.Target { return []*target.Target{Gen6(), Gen7(), Gen8()} }
+
+func parse(tb testing.TB, text string) *ir.Shader {
+	tb.Helper()
+	s, err := ir.Parse(text)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return s
+}
+
+func compile(c target.Compiler, s *ir.Shader, options pass.Options) (p target.Program, err error) {
+	run := &pass.Runner{Options: options}
+	defer run.Guard(&err)
+	return c.Compile(s, run), nil
+}
+
+// eachExample runs a test on the files that hold IR and then its listing for each target.
+func eachExample(t *testing.T, test func(t *testing.T, file, source, whole string)) {
+	files, _ := filepath.Glob("testdata/*.ir")
+	if len(files) == 0 {
+		t.Fatal("no examples")
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		source, _, _ := strings.Cut(string(text), separator)
+		t.Run(filepath.Base(file), func(t *testing.T) { test(t, file, source, string(text)) })
+	}
+}
+
+var padding = regexp.MustCompile(`  +`)
+
+func TestListings(t *testing.T) {
+	eachExample(t, func(t *testing.T, file, source, want string) {
+		got := source
+		for _, gpu := range targets() {
+			p, err := compile(gpu.NewCompiler(), parse(t, source), pass.Options{Check: true})
+			if err != nil {
+				t.Fatal(err)
+			}
+			metadata, _ := p.MetadataJSON()
+			listing, listErr := gpu.Disassemble(p.Code)
+			counted, err := gpu.Count(p.Code, metadata)
+			if err = errors.Join(err, listErr); err != nil || counted != p.Stats {
+				t.Errorf("%s: the bytes give %+v and error %v, but the compiler said %+v", gpu.Name, counted, err, p.Stats)
+			}
+			got += separator + gpu.Name + "\n" + padding.ReplaceAllString(listing, " ")
+		}
+		if *update {
+			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		} else if got != want {
+			t.Errorf("got:\n%s\nwant:\n%s", got, want)
+		}
+	})
+}
+
+func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
+	for _, gpu := range targets() {
+		used := gpu.Wide.NewCompiler()
+		eachExample(t, func(t *testing.T, _, source, _ string) {
+			if _, err := compile(used, manyLiveValues(t, 100), pass.Options{ForceSpill: true}); err != nil {
+				t.Fatal(err)
+			}
+			got, _ := compile(used, parse(t, source), pass.Options{})
+			if want, err := compile(gpu.Wide.NewCompiler(), parse(t, source), pass.Options{}); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, want %+v (error %v)", got, want, err)
+			}
+		})
+	}
+}
+
+func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
+	// The code, the metadata, its five lists, and the constant data as bytes and as text.
+	const limit = 9
+	for _, gpu := range targets() {
+		c, run := gpu.NewCompiler(), &pass.Runner{}
+		eachExample(t, func(t *testing.T, _, source, _ string) {
+			s := parse(t, source)
+			if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
+				t.Errorf("%s: %v allocations, want at most %v", gpu.Name, n, limit)
+			}
+		})
+	}
+}
+
+// manyLiveValues returns a fragment shader with n values that no order keeps from being live together.
+func manyLiveValues(tb testing.TB, n int) *ir.Shader {
+	var text strings.Builder
+	text.WriteString("shader {\"stage\":\"fragment\"}\ninput {\"type\":\"32\"}\noutput {\"type\":\"32\"}\n%v0:32 = loadinput\n")
+	for i := 1; i < 2*n; i++ {
+		if i < n {
+			fmt.Fprintf(&text, "%%v%d:32 = fsin %%v%d\n", i, i-1)
+		} else {
+			fmt.Fprintf(&text, "%%v%d:32 = fadd %%v%d, %%v%d\n", i, i-1, 2*n-1-i)
+		}
+	}
+	fmt.Fprintf(&text, "storeoutput %%v%d\n", 2*n-1)
+	return parse(tb, text.String())
+}
+
+func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
+	for _, gpu := range targets() {
+		for _, c := range []struct {
+			gpu          *target.Target
+			live, spills int
+		}{{gpu, 119, 0}, {gpu, 129, 10}, {gpu.Wide, 57, 0}, {gpu.Wide, 67, 10}} {
+			p, err := compile(c.gpu.NewCompiler(), manyLiveValues(t, c.live), pass.Options{Check: true})
+			if err != nil || p.Stats.Spills != c.spills || p.Stats.Fills != c.spills {
+				t.Errorf("%s, %d live values: %+v, error %v", c.gpu.Name, c.live, p.Stats, err)
+			}
+		}
+	}
+}
+
+func TestThreadsAreAsWideAsTheWorkgroupNeeds(t *testing.T) {
+	for _, c := range []struct {
+		gpu         *target.Target
+		size, width int
+	}{
+		{Gen7(), 512, 8}, {Gen7(), 513, 16}, {Gen7(), 1024, 16}, {Gen7().Wide, 1, 16},
+		{Gen8(), 448, 8}, {Gen8(), 896, 16}, {Gen8(), 1024, 32},
+	} {
+		s := parse(t, fmt.Sprintf(`shader {"stage":"compute","workgroup_size":[%d,1,1]}`, c.size))
+		if p, err := compile(c.gpu.NewCompiler(), s, pass.Options{Check: true}); err != nil || p.Stats.SIMDWidth != c.width {
+			t.Errorf("%s, %d invocations: SIMD%d, want %d (error %v)", c.gpu.Name, c.size, p.Stats.SIMDWidth, c.width, err)
+		}
+	}
+}
+
+func TestAProgramThatNeverEndsStillHasALastMessage(t *testing.T) {
+	for _, gen := range gens {
+		for _, stage := range []ir.Stage{ir.Vertex, ir.Fragment} {
+			s := parse(t, fmt.Sprintf("shader {\"stage\":%q}\n%%l = loop\nbarrier\nend", stage))
+			p, err := compile(newCompiler("intel", gen, 8), s, pass.Options{Check: true})
+			if code, _ := gen.DecodeAll(p.Code); err != nil || occurrences(code, isa.While) != 1 || !code[len(code)-1].Has(isa.EOT) {
+				t.Errorf("%v %v: %v, error %v", gen, stage, code, err)
+			}
+		}
+	}
+}
+
+func TestUnsupportedFeaturesAreNamed(t *testing.T) {
+	const fragment = "shader {\"stage\":\"fragment\"}\n"
+	for _, c := range []struct {
+		gpu             *target.Target
+		feature, source string
+	}{
+		{Gen6(), "compute shaders", `shader {"stage":"compute","workgroup_size":[1,1,1]}`},
+		{Gen6(), "storage buffers", fragment + `resource {"kind":"ssbo","count":1}`},
+		{Gen6(), "storage images", fragment + `resource {"kind":"image","count":1}`},
+		{Gen6(), "subgroup operations", fragment + "%e:1 = elect\ndemote %e"},
+		{Gen7(), "16 samplers", fragment + `resource {"kind":"sampler","count":17}`},
+		{Gen7(), "1024 invocations", `shader {"stage":"compute","workgroup_size":[1025,1,1]}`},
+		{Gen8(), "without a size", fragment + `resource {"kind":"texture","count":0}`},
+		{Gen8(), "binding table", fragment + `resource {"kind":"texture","count":4000000000}`},
+		{Gen8(), "render targets", fragment + `output {"location":8,"type":"32"}`},
+		{Gen8(), "view_index", fragment + fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d\nstoreoutput %%v", ir.ViewIndex)},
+	} {
+		_, err := compile(c.gpu.NewCompiler(), parse(t, c.source), pass.Options{})
+		if unsupported, ok := errors.AsType[*pass.UnsupportedError](err); !ok || !strings.Contains(unsupported.Feature, c.feature) {
+			t.Errorf("%s: error %v, want one that names %q", c.gpu.Name, err, c.feature)
+		}
+	}
+}
