@@ -127,12 +127,14 @@ func (s *Selector) Viewport(position ir.Ref) [4]Src {
 	}
 	window := [4]Src{3: rcp}
 	for i := range 3 {
-		device := s.Lane(position, i)
+		device, offset := s.Lane(position, i), s.Sysval(maliabi.Sysval{Name: maliabi.ViewportOffset}, i)
+		if window[i] = offset; device.Is(0) {
+			continue
+		}
 		if rcp != Float(1) {
 			device = s.Mul(device, rcp)
 		}
-		window[i] = s.Do(isa.FMAF32, device,
-			s.Sysval(maliabi.Sysval{Name: maliabi.ViewportScale}, i), s.Sysval(maliabi.Sysval{Name: maliabi.ViewportOffset}, i))
+		window[i] = s.Do(isa.FMAF32, device, s.Sysval(maliabi.Sysval{Name: maliabi.ViewportScale}, i), offset)
 	}
 	return window
 }

@@ -24,6 +24,7 @@ type fragmentOutputs struct {
 
 type color struct {
 	lanes           [4]Src
+	pairs           [2]Src // once packed
 	base            ir.Base
 	origin          ir.Value
 	relaxed, packed bool // it may be rounded to 16 bits; it leaves as such
@@ -82,7 +83,9 @@ func (s *Selector) writeFragment() {
 		if first.lanes[3].Flags != widened {
 			first.lanes[3] = s.Plain(first.lanes[3])
 		}
-		alpha = first.lanes[3]
+		if alpha = first.lanes[3]; alpha.Kind != Temp && s.pack(0) && first.pairs[1].Kind == Temp {
+			alpha = FromHalf(Narrow(first.pairs[1], ir.Bits16, 1)) // it needs a register, and has one there
+		}
 	}
 	test := s.Send(isa.ATest, 1, nil, coverage, alpha, FAU(isa.ATestDatum))
 	test.Writes, coverage = Outputs|Memory|Lanes, test.Out(0)
@@ -117,14 +120,12 @@ func (s *Selector) Blends() (n int) {
 // or two pairs. Those that were not written are Absent.
 func (s *Selector) blend(target int, coverage Src) {
 	first, second := &s.fragment.colors[target][0], &s.fragment.colors[target][1]
-	staging, format := make([]Src, 0, 8), isa.F16
-	if s.origin = first.origin; second.count == 0 {
-		staging, first.packed = s.packColor(staging, first)
-	}
-	if !first.packed {
-		if staging, format = append(staging, first.lanes[:]...), Format(first.base); second.count > 0 {
-			staging = append(staging, second.lanes[:]...)
-		}
+	s.origin = first.origin
+	staging, format := append(make([]Src, 0, 8), first.lanes[:]...), Format(first.base)
+	if second.count > 0 {
+		staging = append(staging, second.lanes[:]...)
+	} else if s.pack(target) {
+		staging, format = append(staging[:0], first.pairs[:]...), isa.F16
 	}
 	blend := s.Send(isa.Blend, 0, staging, FAU(isa.BlendDescriptor0+2*isa.SpecialWord(target)), coverage)
 	blend.Vector, blend.Format, blend.Writes = isa.V4, format, Outputs

@@ -56,9 +56,15 @@ func (s *Selector) operand(r ir.Ref) Src {
 	if r.Lanes() == 1 {
 		return s.Get(r)
 	}
-	pair, ok := s.Recall(topicPair, uint32(r))
+	low, high := s.Lane(r, 0), s.Lane(r, 1)
+	if low.Kind != Temp || high.Kind != Temp || low.Flags|high.Flags != 0 || low.Bits == high.Bits {
+		return s.pair(low, high)
+	}
+	key := 1<<62 | uint64(low.Swizzle)<<58 | uint64(high.Swizzle)<<56 | uint64(low.Bits)<<28 | uint64(high.Bits)
+	pair, ok := s.memo.Get(key)
 	if !ok {
-		pair = s.Remember(topicPair, uint32(r), s.pair(s.Lane(r, 0), s.Lane(r, 1)))
+		pair = s.pair(low, high)
+		s.memo.Set(key, pair)
 	}
 	return pair
 }
@@ -149,33 +155,60 @@ func (s *Selector) SetHalves(v ir.Value, load *Inst, first int) {
 	}
 }
 
-// packColor appends a colour as two pairs, if that loses nothing that it needs and takes no more instructions.
-func (s *Selector) packColor(staging []Src, c *color) ([]Src, bool) {
-	halves, words := 0, 0
-	for _, lane := range c.lanes {
-		switch {
-		case lane.Flags&widened != 0:
-			halves++
-		case lane.Kind == Absent:
-		case lane.Kind != Const || lane.Flags != 0 || lane != Float(float32(ir.Bits16.Float(toHalf(lane.Bits)))):
-			words++
-		}
+// pack makes a render target's colour two pairs, if that loses nothing that it needs and saves instructions.
+func (s *Selector) pack(target int) bool {
+	c := &s.fragment.colors[target][0]
+	if c.packed || s.fragment.colors[target][1].count > 0 {
+		return c.packed
 	}
-	if halves == 0 || words > 0 && (!c.relaxed || halves < 2) {
-		return staging, false
+	saving := 0
+	for i := 0; i < len(c.lanes); i += 2 {
+		low, high := c.lanes[i], c.lanes[i+1]
+		if c.base != ir.Float || !c.relaxed && (!isHalf(low) || !isHalf(high)) {
+			return false
+		}
+		saving += int(min(low.Kind, 1)+min(high.Kind, 1)) - inPlace(low) - inPlace(high) - pairingCost(low, high)
+	}
+	if saving <= 0 {
+		return false
 	}
 	for i := 0; i < len(c.lanes); i += 2 {
 		low, high := s.halfOf(c.lanes[i]), s.halfOf(c.lanes[i+1])
 		switch {
 		case high.Kind == Absent:
-			staging = append(staging, low)
+			c.pairs[i/2] = low
 		case low.Kind == Absent:
-			staging = append(staging, s.pairWord(high))
+			c.pairs[i/2] = s.pairWord(high)
 		default:
-			staging = append(staging, s.pairWord(s.pair(low, high)))
+			c.pairs[i/2] = s.pairWord(s.pair(low, high))
 		}
 	}
-	return staging, true
+	c.packed = true
+	return true
+}
+
+// isHalf reports whether a 32-bit float is certain to be one of 16 bits.
+func isHalf(x Src) bool {
+	return x.Kind == Absent || x.Flags&widened != 0 || x == Float(float32(ir.Bits16.Float(toHalf(x.Bits))))
+}
+
+// inPlace is 1 for a word that needs no instruction to put it in a register.
+func inPlace(x Src) int {
+	if x.Kind == Temp && x.Flags == 0 {
+		return 1
+	}
+	return 0
+}
+
+// pairingCost returns about how many instructions make a pair of halves from two 32-bit floats.
+func pairingCost(low, high Src) int {
+	switch lowIsHalf, highIsHalf := low.Flags&widened != 0, high.Flags&widened != 0; {
+	case lowIsHalf && (high.Kind == Absent || highIsHalf && low.Bits == high.Bits), low.Kind|high.Kind == Absent:
+		return 0
+	case lowIsHalf && !isHalf(high), highIsHalf && !isHalf(low):
+		return 2
+	}
+	return 1
 }
 
 func toHalf(bits uint32) uint32 { return ir.Bits16.FromFloat(ir.Bits32.Float(bits)) }

@@ -130,6 +130,9 @@ func (s *Selector) countUses() {
 // Uses returns how many operands read the result of v.
 func (s *Selector) Uses(v ir.Value) int { return int(s.uses[v]) }
 
+// Origin returns the instruction being selected.
+func (s *Selector) Origin() ir.Value { return s.origin }
+
 // Attribute makes v the origin of the next instructions, for work that was put off.
 func (s *Selector) Attribute(v ir.Value) { s.origin = v }
 
@@ -307,9 +310,9 @@ type Topic uint8
 const (
 	topicAngle Topic = iota
 	topicLaneBelow
-	topicPair
 	TopicBuffer  // the address of a buffer
 	TopicOutputs // the address of the varyings
+	TopicRead    // a plain texture read, by its coordinates
 	TopicCarry   // the high word of an address, by its low one
 	TopicAddress // an indexed address; add the State of its memory
 )

@@ -6,6 +6,7 @@ import (
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/regalloc"
 	"github.com/shaderd/shaderd/internal/sched"
+	"github.com/shaderd/shaderd/internal/trace"
 )
 
 // RegLink holds the address that a blend shader returns to.
@@ -23,6 +24,9 @@ func NewMachine(vectorAlign regalloc.Reg) *regalloc.Machine {
 		regalloc.Range(0, isa.NumRegs),
 	)
 }
+
+// Limits are those steps of occupancy, for a trace.
+var Limits = []trace.Limit{{Registers: 32, Occupancy: 1}, {Registers: 64, Occupancy: 0.5}}
 
 // A Table is a Program as the register allocator sees it. An architecture adds
 // each instruction, with those of its sources that must be registers.

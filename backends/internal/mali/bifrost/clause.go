@@ -5,7 +5,6 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
-	"github.com/shaderd/shaderd/internal/ir"
 )
 
 // Once a clause is full, each source is known to be a passthrough, a port or a
@@ -15,7 +14,7 @@ import (
 type packed struct {
 	clauses []clause
 	tuples  []isa.Tuple
-	origins [][2]ir.Value // by tuple and unit
+	held    [][2]*instruction // for a trace: by tuple and unit
 	stats   isa.Stats
 }
 
@@ -46,7 +45,9 @@ func (p *packer) encodeClause(tuples []tuple) {
 	before := &noTuple
 	for i := range tuples {
 		t := &tuples[i]
-		p.tuples, p.origins = append(p.tuples, isa.Tuple{}), append(p.origins, [2]ir.Value{})
+		if p.tuples = append(p.tuples, isa.Tuple{}); p.traces {
+			p.held = append(p.held, t.insts)
+		}
 		out := &p.tuples[len(p.tuples)-1]
 		low := p.encodeFAU(t, out)
 		p.assignPorts(t, before, out)
@@ -55,7 +56,7 @@ func (p *packer) encodeClause(tuples []tuple) {
 				continue
 			}
 			e := &p.shapes[in.shape].by[unit]
-			insts[i][unit], p.origins[len(p.origins)-1][unit] = &e.Inst, in.origin
+			insts[i][unit] = &e.Inst
 			out.Words[unit] = e.template.Fill(sourcesOf(t, before, out, isa.Unit(unit), e, low))
 			if c.needsHelpers = c.needsHelpers || in.needsHelpers; t.stored[unit] {
 				out.Writes[unit] = isa.Port{Reg: in.dests[unit], Used: true}
@@ -73,11 +74,8 @@ func (p *packer) encodeClause(tuples []tuple) {
 }
 
 func (c *clause) describeMessage(in *instruction, message *isa.Inst) {
-	c.op, c.Message = message.Op, message.Message()
+	c.op, c.Message, c.Staging = message.Op, message.Message(), in.staging
 	c.touches, c.writes = c.touches|in.stagedReads, c.writes|in.stagedWrites
-	if staging := in.stagedReads | in.stagedWrites; staging != 0 {
-		c.Staging = uint8(bits.TrailingZeros64(staging))
-	}
 	const memory = mali.Memory | mali.Shared | mali.Scratch
 	kind := c.op.Info().Message
 	c.sends = inFlight{

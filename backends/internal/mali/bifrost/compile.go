@@ -60,6 +60,7 @@ type compiler struct {
 	program  mali.Program
 	varyings varyings
 	early    earlyMessages
+	duals    []dual
 
 	catalog   catalog
 	legalizer legalizer
@@ -76,10 +77,11 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	run.Begin("select")
 	c.Begin(lowered, c, traits)
 	c.varyings.reset(lowered)
-	c.early.reset()
+	c.early.offers, c.duals = c.early.offers[:0], c.duals[:0]
 	c.liveness.Analyze(lowered)
 	c.Select(&c.program, c.liveness.Lanes)
 	messages := c.sendEarly()
+	c.joinDuals()
 	run.Show(&c.program)
 
 	run.Begin("legalize")
@@ -92,7 +94,7 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	e.emit(l, allocation, spillBase)
 
 	run.Begin("pack")
-	code := c.packer.pack(e)
+	code := c.packer.pack(e, run.Trace != nil)
 
 	run.Begin("scoreboard")
 	entryWait := c.waiter.mark(code)
@@ -102,6 +104,9 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 
 	run.Begin("assemble")
 	bytes := c.assembler.assemble(code)
+	if run.Trace != nil {
+		c.packer.trace(run.Trace, lowered)
+	}
 
 	m := c.describe(code, e.liveOnEntry())
 	m.Messages, m.WaitForDepth, m.WaitForColor = messages, entryWait>>isa.DepthSlot&1 != 0, entryWait>>isa.ColorSlot != 0

@@ -26,8 +26,6 @@ type offer struct {
 	uses  int
 }
 
-func (e *earlyMessages) reset() { e.offers = e.offers[:0] }
-
 // offerEarly notes the instruction just selected, which computes v.
 func (c *compiler) offerEarly(v ir.Value, m maliabi.Message) {
 	if c.InFirstBlock() && !c.Shader.SampleShading {

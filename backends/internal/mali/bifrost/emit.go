@@ -49,6 +49,7 @@ type emitter struct {
 func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint32) {
 	e.legalizer, e.entries, e.runs, e.spillBase, e.spills, e.fills = l, e.entries[:0], e.runs[:0], spillBase, 0, 0
 	e.move = e.catalog.recipe(&mali.Inst{Op: common.Mov}).shape
+	e.origin = 0
 	moves := allocation.Moves
 	e.route.Plan(&l.Func, moves)
 	e.starts = slices.Grow(e.starts[:0], len(l.Blocks))[:len(l.Blocks)]
@@ -60,14 +61,10 @@ func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint
 		e.startRun()
 		for pos := block.Start + 1; pos < block.End; pos++ {
 			in := &l.Insts[pos]
-			selected := in.Kind == regalloc.Plain && in.ID != noInstruction
-			if selected {
-				e.origin = l.insts[in.ID].origin
-			}
 			for ; len(moves) > 0 && moves[0].Before() == int(pos); moves = moves[1:] {
 				e.emitMove(&moves[0])
 			}
-			if selected {
+			if in.Kind == regalloc.Plain && in.ID != noInstruction {
 				e.emitSelected(in)
 			}
 		}
@@ -124,7 +121,7 @@ func registers(first regalloc.Reg, count int) uint64 { return (1<<count - 1) << 
 func (e *emitter) emitSelected(allocated *regalloc.Inst) {
 	in, defs, uses := &e.insts[allocated.ID], e.Defs(allocated), e.Uses(allocated)
 	if in.staged > 0 {
-		in.stagedReads, uses = registers(uses[0].Reg, int(in.staged)), uses[uses[0].Len:]
+		in.staging, in.stagedReads, uses = uint8(uses[0].Reg), registers(uses[0].Reg, int(in.staged)), uses[uses[0].Len:]
 	}
 	for n, operand := range &in.operands {
 		if operand == unallocated {
@@ -140,9 +137,13 @@ func (e *emitter) emitSelected(allocated *regalloc.Inst) {
 		in.stagedWrites = registers(0, mali.BlendClobbers)
 	case s.op() == isa.ATest: // it may send no message, so it writes through a port as well
 		in.write(regCoverage, regCoverage)
-		in.stagedWrites = in.writes
+		in.staging, in.stagedWrites = uint8(regCoverage), in.writes
 	case len(defs) > 0:
-		in.stagedWrites = registers(defs[0].Reg, len(defs))
+		in.staging, in.stagedWrites = uint8(defs[0].Reg), registers(defs[0].Reg, int(defs[0].Len))
+		if second := defs[defs[0].Len:]; len(second) > 0 {
+			in.stagedWrites |= registers(second[0].Reg, len(second))
+			in.fau.words[0] |= isa.DualRegister(uint8(second[0].Reg))
+		}
 	}
 	if e.catalog.shapes[in.shape].op() == isa.StCvt && in.stores == mali.Outputs {
 		in.stores = 0 // each output has memory of its own
@@ -181,11 +182,11 @@ func (e *emitter) emitMove(m *regalloc.Move) {
 		return
 	case regalloc.Spill:
 		in := e.spillAccess(isa.StoreI32, m.Slot)
-		in.stagedReads, in.stores = registers(m.Src, 1), mali.Scratch
+		in.staging, in.stagedReads, in.stores = uint8(m.Src), registers(m.Src, 1), mali.Scratch
 		e.spills++
 	case regalloc.Fill:
 		in := e.spillAccess(isa.LoadI32, m.Slot)
-		in.stagedWrites, in.loads = registers(m.Dst, 1), mali.Scratch
+		in.staging, in.stagedWrites, in.loads = uint8(m.Dst), registers(m.Dst, 1), mali.Scratch
 		e.fills++
 	}
 	e.enter(uint32(len(e.insts) - 1))

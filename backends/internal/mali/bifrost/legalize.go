@@ -27,6 +27,7 @@ type instruction struct {
 	needsHelpers  bool
 
 	// After allocation. Registers are sets, register n as bit n.
+	staging                   uint8    // the first
 	dests                     [2]uint8 // by unit
 	ports, writes             uint64   // what goes through the ports, or else a passthrough
 	stagedReads, stagedWrites uint64

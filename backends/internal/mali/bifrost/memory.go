@@ -59,9 +59,7 @@ func (c *compiler) bufferAddress(descriptor ir.Ref) address {
 	return address{low: load.Out(0), high: load.Out(1)}
 }
 
-// offsetBy adds an access's offset to a global address. The low word has wrapped
-// if it ends up below the base's, and CSEL then picks the high word plus one,
-// which the accesses of a block share.
+// offsetBy adds an access's offset to a global address. The low word has wrapped if it ends up below the base's.
 func (c *compiler) offsetBy(base address, in *ir.Inst) address {
 	index, low := in.Args[1], base.low
 	if index == ir.None && in.Imm == 0 {
@@ -73,21 +71,40 @@ func (c *compiler) offsetBy(base address, in *ir.Inst) address {
 	if in.Imm != 0 {
 		low = c.Sum(low, mali.Int(in.Imm))
 	}
-	return address{low: low, high: c.carry(base, low)}
+	return address{low: low, high: c.carry(base, low, in)}
 }
 
-func (c *compiler) carry(base address, low mali.Src) mali.Src {
-	if base.low.Kind == mali.Uniform && base.high.Kind == mali.Uniform {
-		high, ok := c.Recall(mali.TopicCarry, low.Bits)
-		if !ok {
-			choice := c.Emit(common.CSelU32, low, base.low, c.Sum(base.high, mali.Int(1)), base.high)
-			choice.Cond, high = common.LT, c.Remember(mali.TopicCarry, low.Bits, choice.Out(0))
-		}
+// carry returns the high word. Where several accesses can share the base's plus one, that takes only a CSEL.
+func (c *compiler) carry(base address, low mali.Src, in *ir.Inst) mali.Src {
+	pushed := base.low.Kind == mali.Uniform && base.high.Kind == mali.Uniform
+	high, known := c.Recall(mali.TopicCarry, low.Bits)
+	if known && pushed {
 		return high
 	}
-	wrapped := c.Emit(common.ICmpOrU32, low, base.low, mali.Int(0))
-	wrapped.Cond = common.LT
-	return c.Do(common.IAddU32, base.high, wrapped.Out(0))
+	if _, shared := c.Recall(mali.TopicBuffer, base.high.Bits); pushed && (shared || c.isAccessedOften(in.Args[0])) {
+		next := c.Remember(mali.TopicBuffer, base.high.Bits, c.Sum(base.high, mali.Int(1)))
+		choice := c.Emit(common.CSelU32, low, base.low, next, base.high)
+		choice.Cond, high = common.LT, choice.Out(0)
+	} else {
+		wrapped := c.Emit(common.ICmpOrU32, low, base.low, mali.Int(0))
+		wrapped.Cond = common.LT
+		high = c.Do(common.IAddU32, base.high, wrapped.Out(0))
+	}
+	return c.Remember(mali.TopicCarry, low.Bits, high)
+}
+
+// isAccessedOften reports whether two more accesses to a buffer follow soon in this block.
+func (c *compiler) isAccessedOften(buffer ir.Ref) bool {
+	const soon = 200
+	more, from := 0, c.Origin()+1
+	for v := from; v < min(from+soon, c.Shader.Limit()) && c.Uses(buffer.Value()) > 2 && more < 2; v++ {
+		if in := &c.Shader.Insts[v]; in.Op >= ir.OpIf && in.Op <= ir.OpBreak {
+			break
+		} else if in.Op.AccessesMemory() && in.Args[0] == buffer && c.Live[v] != 0 {
+			more++
+		}
+	}
+	return more == 2
 }
 
 // SampleEntry implements mali.Arch. The table does not cross a boundary of 4 GiB.

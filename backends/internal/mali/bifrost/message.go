@@ -34,6 +34,9 @@ func (l *legalizer) addNative(in *mali.Inst) {
 	}
 	if in.StagingCount > 0 {
 		l.stage(in, length)
+	} else if isDual(in) {
+		l.addDual(out, in)
+		return
 	}
 	l.addOperands(out, &in.Src)
 }

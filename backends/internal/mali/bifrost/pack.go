@@ -40,6 +40,7 @@ type packer struct {
 	insts  []instruction
 	shapes []shape
 	push   *mali.Push
+	traces bool
 	first  []int32 // by run: its first clause, counting from the end
 
 	left []entry // of this run
@@ -55,9 +56,9 @@ type packer struct {
 	none    tuple
 }
 
-func (p *packer) pack(e *emitter) *packed {
-	p.insts, p.shapes, p.push = e.insts, e.catalog.shapes, e.push
-	p.packed = packed{clauses: p.clauses[:0], tuples: p.tuples[:0], origins: p.origins[:0]}
+func (p *packer) pack(e *emitter, traces bool) *packed {
+	p.insts, p.shapes, p.push, p.traces = e.insts, e.catalog.shapes, e.push, traces
+	p.packed = packed{clauses: p.clauses[:0], tuples: p.tuples[:0], held: p.held[:0]}
 	p.first = slices.Grow(p.first[:0], len(e.runs))[:len(e.runs)]
 	isJoin := false
 	for i := len(e.runs) - 1; i >= 0; i-- {

@@ -102,7 +102,9 @@ func (c *compiler) shortRead(v ir.Value, operands []ir.Ref, which ir.TexOp, r *r
 		return needingHelpers(read, computed)
 	}
 	x, y := c.Lane(coordinates, 0), c.Lane(coordinates, 1)
-	return needingHelpers(c.short(isa.TexS2DF32, level, [2]uint8{texture, sampler}, r, x, y), computed)
+	read := c.short(isa.TexS2DF32, level, [2]uint8{texture, sampler}, r, x, y)
+	c.offerDual(coordinates, r, computed)
+	return needingHelpers(read, computed)
 }
 
 // varyingAt returns the index of the varying whose first two components are some coordinates,

@@ -4,7 +4,10 @@ import (
 	"encoding/binary"
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/trace"
 )
 
 // An assembler encodes programs one after another, and counts what it encodes.
@@ -12,6 +15,10 @@ type assembler struct {
 	bytes     []byte
 	stats     isa.Stats
 	addresses []int32 // by join, in instructions
+
+	trace   *trace.Trace // or nil
+	origin  ir.Value
+	counted bool // invocations pay for the program
 }
 
 // programAlignment is that of a program's start. The padding also covers what
@@ -19,7 +26,10 @@ type assembler struct {
 const programAlignment = 128
 
 // assemble appends a program and returns its offset.
-func (a *assembler) assemble(code []instruction, joins int32) int {
+func (a *assembler) assemble(name maliabi.ProgramName, code []instruction, joins int32) int {
+	if a.counted = name != maliabi.PositionWithoutPointSize; a.trace != nil {
+		a.trace.Enter(string(name))
+	}
 	if n := len(a.bytes); n > 0 {
 		padded := (n + 2*programAlignment - 1) / programAlignment * programAlignment
 		a.bytes = append(a.bytes, make([]byte, padded-n)...)
@@ -31,7 +41,7 @@ func (a *assembler) assemble(code []instruction, joins int32) int {
 	}
 	for i := range code {
 		in := &code[i]
-		a.stats.Registers |= in.reads | in.writes
+		a.origin, a.stats.Registers = in.origin, a.stats.Registers|in.reads|in.writes
 		if in.before != isa.FlowNone {
 			a.put(&isa.Inst{Op: isa.Nop, Flow: in.before})
 		}
@@ -89,6 +99,9 @@ func (a *assembler) put(in *isa.Inst) {
 	word, err := isa.Encode(in)
 	if err != nil {
 		panic(err)
+	}
+	if a.trace != nil {
+		a.traceStep(in)
 	}
 	a.bytes = binary.LittleEndian.AppendUint64(a.bytes, word)
 	a.stats.AddWork(in)

@@ -76,7 +76,9 @@ type compiler struct {
 func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	c.run, c.stats, c.entries, c.assembler.bytes = run, target.Stats{}, c.entries[:0], c.assembler.bytes[:0]
 	lowered := c.lowerer.Lower(s, &caps, run)
-	c.scratchSize = lowered.ScratchSize
+	if c.scratchSize, c.assembler.trace = lowered.ScratchSize, run.Trace; run.Trace != nil {
+		run.Trace.Begin(traced, lowered)
+	}
 	c.stats.UnmergedArrayBytes, c.stats.ArrayBytes = c.lowerer.UnmergedArrayBytes, c.lowerer.ArrayBytes
 
 	run.Begin("select")
@@ -191,7 +193,8 @@ func (c *compiler) repeatWithoutPointSize() {
 		}
 	}
 	entry := c.entries[0]
-	entry.Name, entry.Offset = maliabi.PositionWithoutPointSize, c.assembler.assemble(c.emitter.code, c.emitter.joins)
+	entry.Name = maliabi.PositionWithoutPointSize
+	entry.Offset = c.assembler.assemble(entry.Name, c.emitter.code, c.emitter.joins)
 	c.entries = append(c.entries, entry)
 }
 
@@ -220,7 +223,7 @@ func (c *compiler) generate(p *mali.Program, name maliabi.ProgramName) {
 	}
 
 	run.Begin("assemble")
-	offset := c.assembler.assemble(e.code, e.joins)
+	offset := c.assembler.assemble(name, e.code, e.joins)
 	counted, stage := &c.assembler.stats, abi.Stage(c.Shader.Stage.String())
 	c.entries = append(c.entries, maliabi.ValhallProgram(stage, name, offset, counted.WorkRegisters(), maliabi.RegisterMask(preloaded)))
 	addProgram(&c.stats, counted)

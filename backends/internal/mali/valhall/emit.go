@@ -18,13 +18,14 @@ type instruction struct {
 	reads, writes uint64         // registers
 	inUse         uint64         // registers that messages in flight may still read
 	loads, stores regalloc.State // memory
-	target        int32          // of a branch: a block, then the index of an instruction
-	join          int32          // for the target of a branch, its number counting from 1
-	readsPair     bool           // the first source is two registers
-	before, after isa.Flow       // the flows of NOPs around it, if any
+	origin        ir.Value
+	target        int32    // of a branch: a block, then the index of an instruction
+	join          int32    // for the target of a branch, its number counting from 1
+	readsPair     bool     // the first source is two registers
+	before, after isa.Flow // the flows of NOPs around it, if any
 }
 
-func (in *instruction) isJump() bool {
+func isJump(in *isa.Inst) bool {
 	return in.Op == isa.BranchZ && in.Src[0] == isa.Zero() && in.Flags == isa.IfZero
 }
 
@@ -119,7 +120,7 @@ func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
 	info, uses := selected.Op.Info(), e.Uses(in)
 	e.code = append(e.code, instruction{})
 	out := &e.code[len(e.code)-1]
-	out.Op, out.Src, out.Modifiers = selected.Op, e.srcs[in.ID], selected.Modifiers
+	out.origin, out.Op, out.Src, out.Modifiers = selected.Origin, selected.Op, e.srcs[in.ID], selected.Modifiers
 	for i := range uses {
 		out.reads |= 1 << (uses[i].Reg % 64)
 	}

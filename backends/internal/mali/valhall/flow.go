@@ -161,7 +161,7 @@ func (m *flowMarker) beforeLeaving(i int) isa.Flow {
 		if in.Op == isa.BranchZ {
 			wait |= m.board.blocking(&m.code[in.target])
 		}
-		if !in.isJump() {
+		if !isJump(&in.Inst) {
 			wait |= m.board.blocking(&m.code[i+1])
 		}
 	}
@@ -204,7 +204,7 @@ func (m *flowMarker) leave(i int) {
 	if in.Op == isa.BranchZ && int(in.target) > i {
 		m.atJoins[m.code[in.target].join].merge(&m.board)
 	}
-	if in.isJump() {
+	if isJump(&in.Inst) {
 		m.board = scoreboard{}
 	}
 }

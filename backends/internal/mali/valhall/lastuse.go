@@ -16,7 +16,7 @@ func markLastUses(code []instruction, liveAt []uint64) uint64 {
 		for i := len(code) - 1; i >= 0; i-- {
 			in := &code[i]
 			if in.Op == isa.BranchZ {
-				if in.isJump() {
+				if isJump(&in.Inst) {
 					live = 0
 				}
 				live |= liveAt[code[in.target].join]

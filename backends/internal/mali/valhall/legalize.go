@@ -179,7 +179,7 @@ func (l *legalizer) admit(in *mali.Inst, direct []isa.Src, srcs *[4]isa.Src) {
 	var port isa.FAU
 	rank := func(n int) int {
 		switch src := in.Src[n]; {
-		case src.Kind == mali.Special && in.Op.Info().Srcs[n].Bits == 64:
+		case src.Kind == mali.Special && (in.Op.Info().Srcs[n].Bits == 64 || in.Op == isa.ATest):
 			return 0
 		case l.Loaded(src):
 			return 3

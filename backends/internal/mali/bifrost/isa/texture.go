@@ -130,11 +130,37 @@ type DualRead struct {
 	Format           TexelFormat
 }
 
+// DualSlots is how many slots a DualRead can name.
+const DualSlots = 4
+
+// The fields of a dual descriptor, by read.
+var (
+	dualTextures = [2]bitfield.Field{{Lo: 4, Width: 2}, {Lo: 8, Width: 2}}
+	dualSamplers = [2]bitfield.Field{{Lo: 0, Width: 2}, {Lo: 6, Width: 2}}
+	dualFormats  = [2]bitfield.Field{{Lo: 25, Width: 3}, {Lo: 18, Width: 3}}
+	dualChannels = [2]bitfield.Field{{Lo: 28, Width: 4}, {Lo: 21, Width: 4}}
+	secondField  = bitfield.Field{Lo: 12, Width: 6}
+)
+
+// EncodeDual returns a descriptor for two reads. It still lacks the DualRegister.
+func EncodeDual(reads [2]DualRead) uint32 {
+	word := uint64(dualTexture)
+	for i, r := range reads {
+		word |= dualTextures[i].Pack(uint64(r.Texture)) | dualSamplers[i].Pack(uint64(r.Sampler)) |
+			dualFormats[i].Pack(uint64(r.Format)) | dualChannels[i].Pack(allChannels)
+	}
+	return uint32(word)
+}
+
+// DualRegister returns the bits that say where the second read's result starts.
+func DualRegister(first uint8) uint32 { return uint32(secondField.Pack(uint64(first))) }
+
 // DecodeDual returns the reads of such a descriptor, and the first register of the second's result.
 func DecodeDual(descriptor uint32) (reads [2]DualRead, second uint8, ok bool) {
-	get := func(lo, width uint8) int { return int(bitfield.Field{Lo: lo, Width: width}.Get(uint64(descriptor))) }
-	reads[0] = DualRead{Texture: get(4, 2), Sampler: get(0, 2), Format: TexelFormat(get(25, 3))}
-	reads[1] = DualRead{Texture: get(8, 2), Sampler: get(6, 2), Format: TexelFormat(get(18, 3))}
-	ok = descriptor&singleTexture == dualTexture && get(10, 2) == 0 && get(21, 4)&get(28, 4) == allChannels
-	return reads, uint8(get(12, 6)), ok
+	word := uint64(descriptor)
+	for i := range reads {
+		reads[i] = DualRead{int(dualTextures[i].Get(word)), int(dualSamplers[i].Get(word)), TexelFormat(dualFormats[i].Get(word))}
+	}
+	second = uint8(secondField.Get(word))
+	return reads, second, EncodeDual(reads)|DualRegister(second) == descriptor
 }

@@ -1,0 +1,61 @@
+package bifrost
+
+import (
+	"strings"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/trace"
+)
+
+var traced = trace.Machine{
+	Units: []string{isa.ArithmeticPipe.String(), isa.LoadStorePipe.String(), isa.VaryingPipe.String(), isa.TexturePipe.String()},
+	Cells: 1, Limits: mali.Limits,
+	Remark: func(line string) bool { return !strings.HasPrefix(line, "*") && !strings.HasPrefix(line, "+") },
+}
+
+// trace describes the clauses that were just encoded.
+func (p *packer) trace(t *trace.Trace, lowered *ir.Shader) {
+	t.Begin(traced, lowered)
+	t.Enter("main")
+	for n := range p.clauses {
+		c := &p.clauses[n]
+		for i := c.start; i < c.end; i++ {
+			t.Add().Address = int32(n)
+			t.Add().Address = int32(n)
+			p.traceTuple(t.Steps[len(t.Steps)-2:], &p.tuples[i], p.held[i])
+		}
+		if last := &t.Steps[len(t.Steps)-1]; c.jumps {
+			last.Flow, last.To = trace.Jump, c.target
+		} else if c.target != noRun {
+			last.Flow, last.To = trace.Branch, c.target
+		}
+	}
+}
+
+// traceTuple shares a tuple's time among its arithmetic. A result that only a passthrough carries takes no register.
+func (p *packer) traceTuple(steps []trace.Step, t *isa.Tuple, held [2]*instruction) {
+	insts := [][2]*isa.Inst{{&noInst, &noInst}}
+	for unit, in := range held {
+		if in != nil {
+			insts[0][unit], steps[unit].From, steps[unit].Instructions = &p.shapes[in.shape].by[unit].Inst, in.origin, 1
+		}
+	}
+	fma, add := &steps[isa.FMA], &steps[isa.ADD]
+	fma.Reads[0] = t.Reads[0].Mask() | t.Reads[1].Mask() | t.Reads[2].Mask()
+	add.Writes[0] = t.Writes[isa.FMA].Mask() | t.Writes[isa.ADD].Mask()
+	var alone isa.Stats
+	alone.AddClause(insts)
+	arithmetic := float32(alone.Cycles(isa.ArithmeticPipe))
+	if !insts[0][isa.ADD].Op.TakesMessageSlot() {
+		share := arithmetic / float32(max(alone.Instructions, 1))
+		fma.Cycles[isa.ArithmeticPipe], add.Cycles[isa.ArithmeticPipe] = share*float32(fma.Instructions), share*float32(add.Instructions)
+		return
+	}
+	fma.Cycles[isa.ArithmeticPipe] = arithmetic
+	for pipe := isa.LoadStorePipe; pipe < isa.NumPipes; pipe++ {
+		add.Cycles[pipe] = float32(alone.Cycles(pipe))
+	}
+	add.Reads[0], add.Writes[0] = held[isa.ADD].stagedReads, add.Writes[0]|held[isa.ADD].stagedWrites
+}

@@ -1,0 +1,30 @@
+package valhall
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/trace"
+)
+
+var traced = trace.Machine{
+	Units: []string{isa.FMA.String(), isa.CVT.String(), isa.SFU.String(), isa.LS.String(), isa.V.String(), isa.T.String()},
+	Cells: 1, Limits: mali.Limits,
+}
+
+// traceStep describes an instruction that is about to be counted.
+func (a *assembler) traceStep(in *isa.Inst) {
+	step := a.trace.Add()
+	step.From, step.Address, step.Reads[0], step.Writes[0] = a.origin, int32(a.stats.Instructions), in.Reads(), in.Writes()
+	if unit := in.Op.Info().Unit; a.counted {
+		var alone isa.Stats
+		if step.Instructions = 1; unit != isa.NoUnit {
+			alone.AddWork(in)
+			step.Cycles[unit] = float32(alone.Cycles(unit))
+		}
+	}
+	if in.Op == isa.BranchZ {
+		if step.Flow, step.To = trace.Branch, step.Address+1+in.Imm; isJump(in) {
+			step.Flow = trace.Jump
+		}
+	}
+}
