@@ -6,21 +6,16 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
-	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
 // Packing fills tuples from the end of a run to its start, so that it knows who
 // reads each result: one that only the same tuple or the next reads needs no
 // port to write it. Within a tuple the ADD unit chooses first.
 //
-// There is no dependency graph. A unit looks back over a window of the
-// instructions that are left, gathering the registers of those that it passes
-// over, and may take any that does not conflict with them. It prefers one that
-// the other unit cannot run, and then the latest.
+// A unit chooses among a window of the instructions that are left. It prefers one
+// that the other unit cannot run, and then the latest.
 //
 // The hardware's rules are those that Mesa's scheduler keeps (bi_schedule.c).
-
-const window = 32
 
 // A tuple is one being filled.
 type tuple struct {
@@ -43,7 +38,7 @@ type packer struct {
 	traces bool
 	first  []int32 // by run: its first clause, counting from the end
 
-	left []entry // of this run
+	window window
 
 	// The clause so far, from its end.
 	open    [isa.MaxTuples]tuple
@@ -63,9 +58,10 @@ func (p *packer) pack(e *emitter, traces bool) *packed {
 	isJoin := false
 	for i := len(e.runs) - 1; i >= 0; i-- {
 		r, last := &e.runs[i], len(p.clauses)
-		p.left, p.live = e.entries[r.start:r.end], r.liveOut
+		p.live = r.liveOut
+		p.window.open(e.entries[r.start:r.end])
 		// A branch needs a clause to go to, and the program one without a branch to end on.
-		for len(p.left) > 0 || len(p.clauses) == 0 && (r.isJoin || i > 0 && e.runs[i-1].target != noRun) {
+		for p.window.pending != 0 || len(p.clauses) == 0 && (r.isJoin || i > 0 && e.runs[i-1].target != noRun) {
 			p.fillClause()
 		}
 		if len(p.clauses) > last {
@@ -91,13 +87,10 @@ func (p *packer) pack(e *emitter, traces bool) *packed {
 
 func (p *packer) fillClause() {
 	p.count, p.pool.count, p.message, p.touched, p.next = 0, 0, nil, 0, &p.none
-	for p.count < isa.MaxTuples {
+	for p.count == 0 || p.count < isa.MaxTuples && p.window.pending != 0 {
 		t := &p.open[isa.MaxTuples-1-p.count]
 		*t = tuple{}
-		p.choose(t, isa.ADD)
-		if t.insts[isa.FMA] == nil {
-			p.choose(t, isa.FMA)
-		}
+		p.fillTuple(t)
 		// An empty last tuple makes room for a pair with two results.
 		if t.insts == [2]*instruction{} && p.count > 0 {
 			break
@@ -108,37 +101,35 @@ func (p *packer) fillClause() {
 	p.encodeClause(p.open[isa.MaxTuples-p.count:])
 }
 
-// choose gives a unit the best instruction that fits, if any does.
-func (p *packer) choose(t *tuple, unit isa.Unit) {
-	accepts := inFMA
-	if unit == isa.ADD {
-		accepts = inADD | inBoth
+func (p *packer) fillTuple(t *tuple) {
+	w := &p.window
+	own := w.byUnits[inADD] | w.byUnits[inBoth]
+	if p.message != nil {
+		own &^= w.sends
 	}
-	var reads, writes uint64
-	var loads, stores regalloc.State
-	best, left := -1, p.left
-	for i := len(left) - 1; i >= max(len(left)-window, 0); i-- {
-		e := &left[i]
-		free := e.writes&(reads|writes)|e.reads&writes == 0 && e.stores&(loads|stores)|e.loads&stores == 0
-		reads, writes, loads, stores = reads|e.reads, writes|e.writes, loads|e.loads, stores|e.stores
-		if !free || e.units&accepts == 0 {
-			continue
-		}
-		if either := e.units == inFMA|inADD; (!either || best < 0) && p.fits(t, unit, e) {
-			if best = i; !either {
-				break
-			}
-		}
+	if !p.choose(t, isa.ADD, own) {
+		p.choose(t, isa.ADD, w.byUnits[inFMA|inADD])
 	}
-	if best >= 0 {
-		p.place(t, unit, &p.insts[left[best].inst])
-		copy(left[best:], left[best+1:])
-		p.left = left[:len(left)-1]
+	if t.insts[isa.FMA] == nil && !p.choose(t, isa.FMA, w.byUnits[inFMA]) {
+		p.choose(t, isa.FMA, w.byUnits[inFMA|inADD])
 	}
+	w.advance()
 }
 
-func (p *packer) fits(t *tuple, unit isa.Unit, e *entry) bool {
-	in := &p.insts[e.inst]
+// choose gives a unit the latest of some entries that fits, if any does.
+func (p *packer) choose(t *tuple, unit isa.Unit, entries uint64) bool {
+	w := &p.window
+	for entries &= w.pending; entries != 0; entries &= entries - 1 {
+		if n := bits.TrailingZeros64(entries); w.ready(n) && p.try(t, unit, &p.insts[w.entry(n).inst]) {
+			w.pending &^= entries & -entries
+			return true
+		}
+	}
+	return false
+}
+
+// try places an instruction, if it fits.
+func (p *packer) try(t *tuple, unit isa.Unit, in *instruction) bool {
 	s := &p.shapes[in.shape]
 	if unit == isa.FMA {
 		result := in.writes &^ t.results[isa.ADD]
@@ -148,12 +139,19 @@ func (p *packer) fits(t *tuple, unit isa.Unit, e *entry) bool {
 		}
 	} else if in.writes&p.next.noLast != 0 || s.endsClause && p.count > 0 ||
 		// A message's registers are its own until the clause ends.
-		e.sends && (p.message != nil || (in.stagedReads|in.stagedWrites)&p.touched != 0) ||
+		(in.stagedReads|in.stagedWrites)&p.touched != 0 ||
 		bits.OnesCount64(in.writes&p.live) == 2 && !p.canStoreTwo(in.writes) {
 		return false
 	}
-	need := t.fau
-	return need.merge(&in.fau, &s.by[unit], p.push) && p.pool.hasRoom(&need)
+	if e := &s.by[unit]; in.fau.count > 0 || in.fau.branches || e.implies {
+		need := t.fau
+		if !need.merge(&in.fau, e, p.push) || !p.pool.hasRoom(&need) {
+			return false
+		}
+		t.fau = need
+	}
+	p.place(t, unit, in, s)
+	return true
 }
 
 // canStoreTwo reports whether the next tuple leaves two of its four ports for writing.
@@ -161,11 +159,8 @@ func (p *packer) canStoreTwo(results uint64) bool {
 	return p.count > 0 && bits.OnesCount64(p.next.ports&^results) <= 2
 }
 
-func (p *packer) place(t *tuple, unit isa.Unit, in *instruction) {
-	s := &p.shapes[in.shape]
-	t.insts[unit] = in
-	t.fau.merge(&in.fau, &s.by[unit], p.push)
-	if s.noLast != 0 {
+func (p *packer) place(t *tuple, unit isa.Unit, in *instruction, s *shape) {
+	if t.insts[unit] = in; s.noLast != 0 {
 		t.noLast |= in.registersOf(s.noLast)
 	}
 	if unit == isa.FMA {

@@ -72,12 +72,13 @@ func (p *constantPool) find(fau FAU) int {
 
 // selector returns the byte by which a tuple names its FAU.
 func (p *constantPool) selector(fau FAU) (uint64, error) {
-	switch i := p.find(fau); {
+	switch {
 	case fau.Kind == Special && fau.Value < 16:
 		return fau.Value, nil
 	case fau.Kind == Uniform && fau.Value < MaxPushWords/2:
 		return uniformSelector | fau.Value, nil
-	case i >= 0:
+	}
+	if i := p.find(fau); i >= 0 {
 		return constantSelectors[i]<<4 | fau.Value&15, nil
 	}
 	return 0, errors.New("the uniform is out of range, or the branch is not last")

@@ -63,8 +63,8 @@ func decodeClause(code []byte) (c DecodedClause, err error) {
 		c.Size += QuadSize
 	}
 	pool := constantPool{relative: -1, count: inlineConstants[n]}
-	pool.values[0] = p.get(constantPieces, 4)
-	if err := pool.setMode(0, uint64(p[modePiece])); err != nil {
+	pool.values[0] = p[constantHead] | p[constantTail]<<slotBits
+	if err := pool.setMode(0, p[modePiece]); err != nil {
 		return c, err
 	}
 	for tags := constantTags[n]; code[c.Size-QuadSize]&endBit == 0; tags = tags[1:] {
@@ -81,12 +81,12 @@ func decodeClause(code []byte) (c DecodedClause, err error) {
 	}
 
 	var known bool
-	if c.Header, known = decodeHeader(p.get(headerPieces, 3)); !known {
+	if c.Header, known = decodeHeader(p[headerPiece]); !known {
 		return c, errors.New("its header has bits that are reserved or not known")
 	}
 	c.Tuples = make([]DecodedTuple, n)
 	for i := range n {
-		t, before, encoded := &c.Tuples[i], &c.Tuples[(i+n-1)%n], p.tuple(i)
+		t, before, encoded := &c.Tuples[i], &c.Tuples[(i+n-1)%n], p.tuple(piece(i))
 		var errs [4]error
 		t.Insts[FMA], errs[0] = decodeInst(FMA, uint32(encoded.insts[FMA]))
 		t.Insts[ADD], errs[1] = decodeInst(ADD, uint32(encoded.insts[ADD]))

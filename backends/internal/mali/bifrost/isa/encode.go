@@ -18,10 +18,9 @@ func Append(code []byte, c *Clause) ([]byte, error) {
 		if err != nil {
 			return code, fmt.Errorf("tuple %d: %w", i, err)
 		}
-		p.putTuple(i, encoded)
+		p.putTuple(piece(i), encoded)
 	}
-	p.put(headerPieces, 3, c.encode())
-	p.put(constantPieces, 4, pool.values[0])
+	p[headerPiece], p[constantHead], p[constantTail] = c.encode(), pool.values[0]%(1<<slotBits), pool.values[0]>>slotBits
 	if pool.relative == 0 {
 		p[modePiece] = relativeMode
 	}
@@ -30,17 +29,17 @@ func Append(code []byte, c *Clause) ([]byte, error) {
 		code = layouts[n][i].pack(&p).appendTo(code)
 	}
 	for i, tags := inlineConstants[n], constantTags[n]; i < pool.count; i, tags = i+2, tags[1:] {
-		q := quad{low: uint64(tags[0])}
-		q.put(slot(0), pool.values[i])
-		q.put(slot(4), pool.values[i+1])
-		code = q.appendTo(code)
+		code = quad{low: uint64(tags[0])}.put(slot(0), pool.values[i]).put(slot(4), pool.values[i+1]).appendTo(code)
 	}
 	code[len(code)-QuadSize] |= endBit
 	return code, nil
 }
 
 func (c *Clause) encodeTuple(i int, pool *constantPool) (encoded tupleBits, err error) {
-	t, before := &c.Tuples[i], &c.Tuples[(i+len(c.Tuples)-1)%len(c.Tuples)]
+	t, before := &c.Tuples[i], &c.Tuples[len(c.Tuples)-1]
+	if i > 0 {
+		before = &c.Tuples[i-1]
+	}
 	selector, err := pool.selector(t.FAU)
 	if err != nil {
 		return encoded, err
