@@ -49,7 +49,7 @@ void main() { gl_Position = p; colour = %s; }
 `
 
 func addVertexFeatures(sources map[string]string) {
-	for _, name := range strings.Fields("1d-array cube-array lod grad grad-array shadow gather-part fetch-array fetch-sample size-cube levels indexed") {
+	for _, name := range strings.Fields("1d-array cube-array lod grad grad-array shadow gather-part fetch-array fetch-sample size-cube levels indexed-if") {
 		feature := fragmentFeatures[name]
 		sources[name+".vert"] = fmt.Sprintf(vertexTemplate, feature[0], strings.ReplaceAll(feature[1], "gl_FragCoord", "(4 * fract(p))"))
 	}

@@ -34,6 +34,8 @@ var fragmentFeatures = map[string][2]string{
 	"shadow-cube":   {"samplerCubeShadow t", "vec4(texture(t, vec4(p.xyw + vec3(2, 0, 0), p.z)))"},
 	"gather":        {"sampler2D t", "textureGather(t, p.xy, 2).wzxy"},
 	"gather-part":   {"sampler2D t", "textureGatherOffset(t, p.xy, ivec2(-1, 2), 3).xzww"},
+	"gather-offset": {"sampler2DArray t", "textureGatherOffset(t, vec3(p.xy, 3 * p.z), ivec2(20 * p.zw) % 8, 1)"},
+	"indexed-if":    {"sampler2D t[3]; layout(push_constant) uniform P { uint n; }", "p.x < p.y ? textureLod(t[n % 3], p.xy, 0.0) : p"},
 	"gather-shadow": {"sampler2DShadow t", "textureGather(t, p.xy, p.z)"},
 	"fetch":         {"sampler2D t", "texelFetchOffset(t, ivec2(gl_FragCoord.xy), 1, ivec2(2, 0))"},
 	"fetch-array":   {"isampler2DArray t", "vec4(texelFetch(t, ivec3(gl_FragCoord.xy, 2), 0))"},

@@ -123,7 +123,12 @@ func (e *emitter) firstChannel(in *inst, x isa.Operand) isa.Operand {
 	mark := e.add(isa.Mov, isa.Null(isa.UW), isa.ImmUW(0))
 	mark.Options, mark.Cond, mark.Flag = 0, isa.CondZ, in.spareFlag
 	channel := e.temporary(1, isa.UD).Scalar()
-	e.addUnmasked(1, isa.Fbl, channel, enabled)
+	if e.Has(isa.Fbl) {
+		e.addUnmasked(1, isa.Fbl, channel, enabled)
+	} else { // the last channel serves as well, since Gen6 has no subgroup operations
+		e.addUnmasked(1, isa.Lzd, channel, enabled)
+		e.addUnmasked(1, isa.Not, channel, channel)
+	}
 	e.addUnmasked(1, isa.And, channel, channel, isa.ImmUD(uint32(e.width-1))) // in case there is none
 	e.addUnmasked(1, isa.Shl, a0, channel, isa.ImmUD(2))
 	e.addUnmasked(1, isa.Add, a0, a0, isa.ImmUD(uint32(x.Start())))

@@ -49,9 +49,7 @@ func (s *selector) selectTexture(v ir.Value, in *ir.Inst) {
 		if l.op = pick(isa.Gather4, isa.Gather4Cmp); l.offsets[0].kind != absent {
 			l.op = pick(isa.Gather4Offset, isa.Gather4OffsetCmp)
 		}
-		if l.headerBits |= in.Imm << gatherChannelShift; s.Gen == isa.Gen6 && l.op != isa.Gather4 {
-			pass.Unsupported("a texture gather that compares, or has a large or varying offset")
-		}
+		l.headerBits |= in.Imm << gatherChannelShift
 	case op == ir.TexQueryLod:
 		l.op = isa.QueryLOD
 	case op == ir.TexSamples:

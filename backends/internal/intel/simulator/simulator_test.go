@@ -164,18 +164,20 @@ func TestAGen8ElseJoinsBeforeItsEndif(t *testing.T) {
 
 func TestTheMultiplierReads16Bits(t *testing.T) {
 	a, b := isa.Reg(10, isa.D), isa.Reg(11, isa.D)
-	factors := []isa.Inst{inst(isa.Mov, a, isa.ImmD(0x0002_0003)), inst(isa.Mov, b, isa.ImmD(0x0005_0007))}
-	once := append(factors[:2:2], inst(isa.Mul, result, a, b))
+	onFactors := func(body ...isa.Inst) []isa.Inst {
+		return append([]isa.Inst{inst(isa.Mov, a, isa.ImmD(0x0002_0003)), inst(isa.Mov, b, isa.ImmD(0x0005_0007))}, body...)
+	}
+	once := onFactors(inst(isa.Mul, result, a, b))
 	expect(t, isa.Gen6, once, 0x000F_0015)
 	expect(t, isa.Gen7, once, 0x000E_0015)
 	expect(t, isa.Gen8, once, 0x001D_0015)
 
 	for gen := isa.Gen6; gen <= isa.Gen7; gen++ {
-		high := append(factors[:2:2], inst(isa.Mul, isa.Acc(isa.D), a, b), with(inst(isa.Mach, result, a, b), isa.AccWrite))
+		high := onFactors(inst(isa.Mul, isa.Acc(isa.D), a, b), with(inst(isa.Mach, result, a, b), isa.AccWrite))
 		expect(t, gen, high, 10)
 		expect(t, gen, append(high, inst(isa.Mov, result, isa.Acc(isa.D))), 0x001D_0015)
 	}
-	expectFault(t, isa.Gen7, append(factors[:2:2], with(inst(isa.Mach, result, a, b), isa.AccWrite)), "undefined bits")
+	expectFault(t, isa.Gen7, onFactors(with(inst(isa.Mach, result, a, b), isa.AccWrite)), "undefined bits")
 }
 
 func TestUndefinedBitsFaultOnlyWhereTheyMatter(t *testing.T) {
