@@ -33,6 +33,7 @@ type Pool struct {
 	closed    bool
 
 	rehearsing sync.Mutex
+	swept      sync.Once
 	background sync.WaitGroup
 }
 
@@ -57,6 +58,7 @@ func (p *Pool) Compile(ctx context.Context, r *Request) (Output, error) {
 	if cycle := r.Sources.Cycle(r.Program.dialect.honoursOnce); cycle != nil {
 		return Output{}, &CycleError{*cycle}
 	}
+	p.swept.Do(func() { p.background.Go(sweepSandboxes) })
 	ctx, cancel := context.WithTimeoutCause(ctx, r.Timeout,
 		fmt.Errorf("%s was stopped at the time limit of %v (timeout)", r.Program.Name, r.Timeout))
 	defer cancel()

@@ -13,3 +13,5 @@ func endWithChildren(*exec.Cmd) {}
 func makePipe(string) error { return errors.ErrUnsupported }
 
 func holdPipe(string) (*os.File, error) { return nil, errors.ErrUnsupported }
+
+func lockFolder(string) (*os.File, error) { return nil, errors.ErrUnsupported }

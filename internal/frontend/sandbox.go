@@ -2,26 +2,34 @@ package frontend
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/shaderd/shaderd/internal/source"
 )
 
+// sandboxPrefix starts the name of each sandbox in the temporary folder.
+const sandboxPrefix = "shaderd-copy-"
+
 // A sandbox is a private folder in which a compiler finds one shader's files and no others.
 type sandbox struct {
 	top string
+	// lock, where the system has one, tells a sandbox in use from one whose process was killed.
+	lock *os.File
 	// root is the compiler's working directory, which stands for the user's root.
 	root  string
 	files map[string][]byte
 }
 
 func newSandbox() (*sandbox, error) {
-	top, err := os.MkdirTemp("", "shaderd-")
+	top, err := os.MkdirTemp("", sandboxPrefix)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the temporary folder cannot be used: %w", err)
 	}
 	s := &sandbox{top: top, root: filepath.Join(top, source.CopyRoot), files: map[string][]byte{}}
+	s.lock, _ = lockFolder(top) // where this fails, so does a sweep's
 	if err := os.MkdirAll(s.root, 0o700); err != nil {
 		s.remove()
 		return nil, err
@@ -31,7 +39,28 @@ func newSandbox() (*sandbox, error) {
 
 func (s *sandbox) path(name string) string { return filepath.Join(s.root, name) }
 
-func (s *sandbox) remove() { _ = os.RemoveAll(s.top) }
+func (s *sandbox) remove() {
+	_ = os.RemoveAll(s.top)
+	_ = s.lock.Close()
+}
+
+// sweepSandboxes removes those that killed processes left behind.
+func sweepSandboxes() {
+	entries, _ := os.ReadDir(os.TempDir())
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), sandboxPrefix) {
+			continue
+		}
+		// An empty one may be so new that its maker has yet to lock it.
+		top := filepath.Join(os.TempDir(), entry.Name())
+		if _, err := os.Lstat(filepath.Join(top, source.CopyRoot)); err != nil {
+			continue
+		}
+		if lock, err := lockFolder(top); err == nil {
+			(&sandbox{top: top, lock: lock}).remove()
+		}
+	}
+}
 
 // copies returns the members' texts by name.
 func copies(members []source.Member) map[string][]byte {
