@@ -33,7 +33,21 @@ func (s *server) routes() http.Handler {
 	mux.Handle("POST "+control.BuildRoute, handler(s.postBuild))
 	mux.Handle("POST "+control.WatchRoute, handler(s.postWatch))
 	mux.Handle("POST "+control.StopRoute, handler(s.postStop))
+	mux.Handle("/", refuseOthers(mux))
 	return s.admit(mux)
+}
+
+// refuseOthers answers for the routes and methods that a mux lacks. Its own refusals are not JSON.
+func refuseOthers(mux *http.ServeMux) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		for _, method := range []string{http.MethodGet, http.MethodPost} {
+			if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+				w.Header().Set("Allow", method)
+				return &client.Error{StatusCode: http.StatusMethodNotAllowed, Message: r.URL.Path + " takes " + method}
+			}
+		}
+		return fmt.Errorf("%w: %s is no route", build.ErrNotFound, r.URL.Path)
+	}
 }
 
 // A handler either answers, or returns why not before it has written anything.
@@ -84,7 +98,7 @@ func (s *server) getShader(w http.ResponseWriter, r *http.Request) error {
 		return fmt.Errorf("%w: %s is in no folder that the daemon watches", build.ErrNotFound, path)
 	}
 	s.queries.Add(1)
-	record, err := root.tree.Load().Query(r.Context(), build.Query{
+	record, err := root.current().Query(r.Context(), build.Query{
 		Name: name, Target: target, Variant: query.Get("variant"), Entry: query.Get("entry"),
 	})
 	if err != nil {

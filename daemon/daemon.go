@@ -141,7 +141,7 @@ func (s *server) addOwnRoots(ctx context.Context) (*sync.WaitGroup, error) {
 	return &reporting, nil
 }
 
-func (s *server) serve(ctx context.Context, listener net.Listener) error {
+func (s *server) serve(ctx context.Context, listener *listener) error {
 	web := &http.Server{
 		Handler:           s.routes(),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
@@ -149,12 +149,24 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 		ReadHeaderTimeout: time.Minute,
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
+	accept := func(from net.Listener) {
+		if err := web.Serve(from); !errors.Is(err, net.ErrClosed) && !errors.Is(err, http.ErrServerClosed) {
+			failed <- err
+		}
+	}
+	go accept(listener.Listener)
 	var err error
-	select {
-	case err = <-failed:
-		s.stop()
-	case <-ctx.Done():
+	for checks := time.Tick(checkInterval); ctx.Err() == nil; {
+		select {
+		case err = <-failed:
+			s.stop()
+		case <-checks:
+			if listener.restore() {
+				s.log.Info().Str("socket", s.options.Socket).Msg("listening again, as the socket was removed")
+				go accept(listener.Listener)
+			}
+		case <-ctx.Done():
+		}
 	}
 	patience, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"strings"
 	"sync"
 	"syscall"
@@ -78,16 +79,21 @@ func TestLongCachePath(t *testing.T) {
 
 func TestTerminationFlushes(t *testing.T) {
 	u := newUser(t, 1)
-	d := u.Watch("shaders")
-	u.Write(clitest.ModuleName("shaders", 0), u.Module(7))
-	d.Get(clitest.ModuleName("shaders", 0), gpu)
-	if status := d.End(syscall.SIGTERM); status != 0 {
-		t.Errorf("exit status %d", status)
+	for _, ending := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		if signal.Ignored(ending) { // under nohup, which shaderd respects
+			continue
+		}
+		d := u.Watch("shaders")
+		u.Write(clitest.ModuleName("shaders", 0), u.Module(int(ending)))
+		d.Get(clitest.ModuleName("shaders", 0), gpu)
+		if status := d.End(ending); status != 0 {
+			t.Errorf("%v: exit status %d", ending, status)
+		}
+		if _, err := os.Stat(d.Socket); err == nil {
+			t.Errorf("%v: the socket was left behind", ending)
+		}
+		wantAllHits(u, u.Build(0, "shaders"))
 	}
-	if _, err := os.Stat(d.Socket); err == nil {
-		t.Error("the socket was left behind")
-	}
-	wantAllHits(u, u.Build(0, "shaders"))
 }
 
 func TestConfigurationIsReloaded(t *testing.T) {

@@ -20,13 +20,19 @@ import (
 // The system releases a lock when its holder dies, so a leftover socket is known to be dead.
 type listener struct {
 	net.Listener
-	locks []*flock.Flock
+	options *Options
+	locks   map[string]*flock.Flock // by path
+	// bound is false for a socket that systemd made.
+	bound bool
 	note  string
 }
 
+// cacheLockName is the file in a cache's folder that its daemon locks.
+const cacheLockName = "daemon.lock"
+
 // listen sets the options' Socket to the one that systemd hands over, if it does.
 func listen(options *Options, warn func(error)) (_ *listener, err error) {
-	l := &listener{}
+	l := &listener{options: options, locks: map[string]*flock.Flock{}}
 	defer func() {
 		if err != nil {
 			l.release()
@@ -47,7 +53,7 @@ func listen(options *Options, warn func(error)) (_ *listener, err error) {
 		return nil, fmt.Errorf("the socket's path has %d bytes, but the system allows %d: give --socket a shorter one than %s", len(path), limit, path)
 	}
 	if cacheDir != "" {
-		if err = l.lock(filepath.Join(cacheDir, "daemon.lock"), 0o777); errors.Is(err, ErrRunning) {
+		if err = l.lock(filepath.Join(cacheDir, cacheLockName), 0o777); errors.Is(err, ErrRunning) {
 			return nil, fmt.Errorf("%w for the cache %s", err, cacheDir)
 		} else if err != nil { // a read-only cache
 			warn(fmt.Errorf("commands will need --socket to find this daemon: %w", err))
@@ -61,14 +67,54 @@ func listen(options *Options, warn func(error)) (_ *listener, err error) {
 	}
 	if cacheDir != "" {
 		l.note = filepath.Join(cacheDir, socket.NoteName)
-		if err := output.WriteFile(l.note, []byte(path+"\n")); err != nil {
+		if err := l.writeNote(); err != nil {
 			warn(fmt.Errorf("commands will need --socket to find this daemon: %w", err))
 		}
 	}
 	return l, nil
 }
 
+func (l *listener) writeNote() error { return output.WriteFile(l.note, []byte(l.options.Socket+"\n")) }
+
+// restore puts back the files that a cleaner or a user removed, without which
+// nobody could reach the daemon or stop it. It reports whether there is a new
+// Listener. What fails is tried again the next time.
+func (l *listener) restore() bool {
+	o := l.options
+	if l.note != "" && exists(o.Cache) && l.lock(filepath.Join(o.Cache, cacheLockName), 0o777) == nil && !exists(l.note) {
+		_ = l.writeNote()
+	}
+	// A folder of the user's stays deleted.
+	if !l.bound || exists(o.Socket) || o.Socket != socket.Default(o.Cache) && !exists(filepath.Dir(o.Socket)) {
+		return false
+	}
+	old := l.Listener
+	if _ = l.bind(o.Socket, o.Group); l.Listener == old {
+		return false
+	}
+	old.Close()
+	return true
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// holds reports whether the file at a path is one that the listener has locked.
+func (l *listener) holds(path string) bool {
+	if l.locks[path] == nil {
+		return false
+	}
+	locked, err := l.locks[path].Stat()
+	now, _ := os.Stat(path)
+	return err == nil && os.SameFile(locked, now)
+}
+
 func (l *listener) lock(path string, folderMode fs.FileMode) error {
+	if l.holds(path) {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
 		return err
 	}
@@ -76,7 +122,10 @@ func (l *listener) lock(path string, folderMode fs.FileMode) error {
 	if ok, err := lock.TryLock(); err != nil || !ok {
 		return cmp.Or(err, ErrRunning)
 	}
-	l.locks = append(l.locks, lock)
+	if removed := l.locks[path]; removed != nil {
+		_ = removed.Unlock()
+	}
+	l.locks[path] = lock
 	return nil
 }
 
@@ -100,17 +149,25 @@ func (l *listener) bind(path, group string) (err error) {
 			return err
 		}
 	}
-	if l.Listener, err = socket.Listen(path); err != nil || group == "" {
+	made, err := socket.Listen(path)
+	if err != nil {
 		return err
+	}
+	made.SetUnlinkOnClose(false) // by then the path may be another's
+	if l.Listener, l.bound = made, true; group == "" {
+		return nil
 	}
 	return shareWithGroup(path, group)
 }
 
 func (l *listener) release() {
+	if l.bound && l.holds(l.options.Socket+".lock") {
+		_ = os.Remove(l.options.Socket)
+	}
 	if l.Listener != nil {
 		l.Close()
 	}
-	if l.note != "" {
+	if l.note != "" && l.holds(filepath.Join(l.options.Cache, cacheLockName)) {
 		_ = os.Remove(l.note)
 	}
 	for _, lock := range l.locks {

@@ -5,13 +5,18 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/shaderd/shaderd/internal/build"
 	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/control"
+	"github.com/shaderd/shaderd/internal/stamp"
 	"github.com/shaderd/shaderd/pipeline/result"
 	"github.com/shaderd/shaderd/watch"
 )
+
+// checkInterval is how often the daemon looks at the files that it depends on but does not watch.
+const checkInterval = time.Second
 
 // A root is a folder that is being watched, with one command's flags.
 type root struct {
@@ -24,25 +29,20 @@ type root struct {
 
 	// tree is replaced when the configuration changes.
 	tree atomic.Pointer[build.Tree]
-	// watcher belongs to the goroutine of run.
+	// configuration holds the places of the configuration's files, as of the last reading.
+	configuration atomic.Pointer[stamp.Set]
+	// reloads takes a channel, which is closed once the configuration has been read again.
+	reloads chan chan struct{}
+	// watcher belongs to the goroutine of run, as does complaint, the last warning about the configuration.
 	watcher        *watch.Watcher
+	complaint      string
 	closing, ended chan struct{}
 	// endSupply ends the tree's use of its remote.
 	endSupply func()
 }
 
-// openTree also returns the project as this request has it: a tree that is
-// shared keeps that of its first user, whose remote may be another.
-func (s *server) openTree(request control.WatchRequest, dir string) (*build.Tree, *config.Project, error) {
-	project, err := config.Load(request.Invocation, dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	tree, err := s.builder.Open(project, build.TreeOptions{})
-	return tree, project, err
-}
-
 // adopt starts watching for a tree, in place of any earlier one, and queues its work.
+// The project is this root's own: a shared tree keeps that of its first user, whose remote may be another.
 func (r *root) adopt(tree *build.Tree, project *config.Project) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	supplier, err := r.server.builder.Supplier(ctx, project, r.server.warn)
@@ -58,6 +58,7 @@ func (r *root) adopt(tree *build.Tree, project *config.Project) error {
 		tree.Release()
 		return err
 	}
+	// The other inputs lie in busy folders, such as the home folder: run looks at those.
 	for _, path := range tree.Project.Inputs {
 		if path == tree.Project.File || path == tree.Project.Inputs[0] {
 			watcher.Add(path)
@@ -83,8 +84,16 @@ func (r *root) adopt(tree *build.Tree, project *config.Project) error {
 // run passes changes on until the root is closed.
 func (r *root) run() {
 	defer close(r.ended)
-	for {
+	for checks := time.Tick(checkInterval); ; {
 		select {
+		case <-checks:
+			for _, path := range r.configuration.Load().Changed() {
+				r.watcher.Add(path) // which reports it once it is whole
+			}
+			r.tree.Load().CheckCompilers()
+		case done := <-r.reloads:
+			r.reload()
+			close(done)
 		case paths := <-r.watcher.Changes():
 			if !r.touchesConfiguration(paths) || !r.reload() {
 				r.tree.Load().Update(paths)
@@ -104,9 +113,38 @@ func (r *root) touchesConfiguration(paths []string) bool {
 	})
 }
 
+// current returns the tree for the configuration as it is on disk now.
+func (r *root) current() *build.Tree {
+	if r.configuration.Load().Changed() != nil {
+		done := make(chan struct{})
+		select {
+		case r.reloads <- done:
+			<-done
+		case <-r.ended:
+		}
+	}
+	return r.tree.Load()
+}
+
+// noteConfiguration follows a reading. A save in between leaves a file that is too new to be trusted.
+func (r *root) noteConfiguration() {
+	files := &stamp.Set{Wary: true}
+	for _, path := range r.tree.Load().Project.Inputs {
+		files.Note(path)
+	}
+	r.configuration.Store(files)
+}
+
 // reload reads the configuration again, and reports whether a new one took over.
 func (r *root) reload() bool {
-	tree, project, err := r.server.openTree(r.request, r.dir)
+	defer r.noteConfiguration()
+	complained := r.complaint
+	r.complaint = ""
+	var tree *build.Tree
+	project, err := r.readWholeConfiguration()
+	if err == nil {
+		tree, err = r.server.builder.Open(project, build.TreeOptions{})
+	}
 	if err == nil && tree == r.tree.Load() {
 		tree.Release()
 		return false
@@ -118,9 +156,27 @@ func (r *root) reload() bool {
 		err = r.adopt(tree, project)
 	}
 	if err != nil {
-		r.server.warn(fmt.Errorf("the old configuration stays in force: %w", err))
+		if r.complaint = err.Error(); r.complaint != complained {
+			r.server.warn(fmt.Errorf("the old configuration stays in force: %w", err))
+		}
 	}
 	return err == nil
+}
+
+// readWholeConfiguration returns once two readings agree, or the file seems never to rest.
+// Half of a save is often a valid configuration, under which outputs would be removed.
+func (r *root) readWholeConfiguration() (*config.Project, error) {
+	const readings, pause = 20, 50 * time.Millisecond
+	last := r.tree.Load().Project
+	for range readings {
+		now, err := config.Load(r.request.Invocation, r.dir)
+		if err != nil || now.Digest == last.Digest {
+			return now, err
+		}
+		last = now
+		time.Sleep(pause)
+	}
+	return last, nil
 }
 
 func (r *root) close() {

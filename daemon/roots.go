@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/control"
 	"github.com/shaderd/shaderd/internal/source"
 	"github.com/shaderd/shaderd/pipeline/result"
@@ -99,7 +100,11 @@ func (s *server) follow(request control.WatchRequest) (*follower, error) {
 	if s.roots.closed {
 		return nil, context.Canceled
 	}
-	tree, project, err := s.openTree(request, dir)
+	project, err := config.Load(request.Invocation, dir)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := s.builder.Open(project, build.TreeOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -109,13 +114,17 @@ func (s *server) follow(request control.WatchRequest) (*follower, error) {
 		tree.Release()
 		f.root = list[i]
 	} else {
-		f.root = &root{server: s, request: request, dir: dir, resolved: dir, closing: make(chan struct{}), ended: make(chan struct{})}
+		f.root = &root{
+			server: s, request: request, dir: dir, resolved: dir,
+			reloads: make(chan chan struct{}), closing: make(chan struct{}), ended: make(chan struct{}),
+		}
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 			f.resolved = resolved
 		}
 		if err := f.adopt(tree, project); err != nil {
 			return nil, err
 		}
+		f.noteConfiguration()
 		go f.run()
 		s.roots.set(append(slices.Clip(list), f.root))
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -34,7 +35,11 @@ var commands = []func(*app) *cobra.Command{
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
@@ -46,7 +51,7 @@ func run() int {
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted
 	default:
-		fmt.Fprintln(os.Stderr, "shaderd:", plainLines(err.Error()))
+		fmt.Fprintln(os.Stderr, "shaderd:", plainLines(strings.TrimSpace(strings.ReplaceAll(err.Error(), "\n\t", "\n  "))))
 		return exitWrongCall
 	}
 }

@@ -95,6 +95,14 @@ func (t *Tree) Update(paths []string) {
 	}
 }
 
+// CheckCompilers queues the work for a compiler that was installed, upgraded or removed.
+func (t *Tree) CheckCompilers() {
+	if t.programs.Changed() != nil {
+		t.programs.Renew()
+		t.Update([]string{t.Project.Root})
+	}
+}
+
 // refresh drops what is gone, which may free a name that was refused, and queues the rest.
 func (t *Tree) refresh(shaders, gone []string, priority queue.Priority) {
 	for _, name := range gone {

@@ -67,6 +67,23 @@ func (t *Tree) isShader(name string) bool {
 	return t.reachable(name) && t.compilable(name) && t.exists(name) && !t.shadowed(name)
 }
 
+// whyNoShader completes a sentence about a name that isShader refused.
+func (t *Tree) whyNoShader(name string) string {
+	switch {
+	case isFolder(t.path(name), fs.ModeSymlink):
+		return "is a folder"
+	case !t.exists(name):
+		return "does not exist"
+	case !t.reachable(name):
+		return "is ignored, hidden or an output"
+	case t.shadowed(name):
+		return "is passed over for the source beside it"
+	case t.Project.Recipe(name) == nil:
+		return "is no shader by its name"
+	}
+	return "has no stage, so it counts as a header"
+}
+
 // exists counts a link to nothing, and a file that cannot be looked at: those deserve a diagnostic.
 func (t *Tree) exists(name string) bool {
 	info, err := os.Lstat(t.path(name))

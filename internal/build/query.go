@@ -31,7 +31,10 @@ var (
 // Query returns a record for the shader as it is on disk now. Any work that this takes jumps the queue.
 func (t *Tree) Query(ctx context.Context, q Query) (result.Record, error) {
 	if !t.isShader(q.Name) {
-		return result.Record{}, fmt.Errorf("%w: %s is no shader of %s: it is missing, ignored, a header, or beside its source", ErrNotFound, q.Name, t.Project.Root)
+		return result.Record{}, fmt.Errorf("%w: %s %s", ErrNotFound, t.path(q.Name), t.whyNoShader(q.Name))
+	}
+	if t.programs.Changed() != nil {
+		t.findCompilersAgain()
 	}
 	s := t.snapshot(q.Name)
 	job, err := s.findJob(q)

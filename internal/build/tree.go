@@ -10,6 +10,7 @@ import (
 	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/engine"
 	"github.com/shaderd/shaderd/internal/frontend"
+	"github.com/shaderd/shaderd/internal/stamp"
 	"github.com/shaderd/shaderd/pipeline/result"
 )
 
@@ -30,6 +31,8 @@ type Tree struct {
 	users    atomic.Int32
 	finder   atomic.Pointer[frontend.Finder]
 	observer atomic.Pointer[Observer]
+	// programs holds the places where compilers were found or sought.
+	programs stamp.Set
 	// retired is set when a tree under a newer configuration has taken over the outputs.
 	retired atomic.Bool
 
@@ -54,7 +57,9 @@ func (t *Tree) Release() { t.users.Add(-1) }
 
 // findCompilersAgain makes the next snapshots notice a compiler that was installed or upgraded.
 func (t *Tree) findCompilersAgain() {
-	t.finder.Store(&frontend.Finder{Env: t.Project.Invocation.Env, Commands: t.Project.Commands, Memo: t.builder.local})
+	t.finder.Store(&frontend.Finder{
+		Env: t.Project.Invocation.Env, Commands: t.Project.Commands, Memo: t.builder.local, Touch: t.programs.Note,
+	})
 }
 
 func (t *Tree) path(name string) string { return filepath.Join(t.Project.Root, name) }

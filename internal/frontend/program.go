@@ -46,6 +46,8 @@ type Finder struct {
 	// Commands holds, by name, a known compiler's program or a whole command template.
 	Commands map[string][]string
 	Memo     Memo
+	// Touch, if set, learns each path at which a change could give another Program, before it is read.
+	Touch func(path string)
 
 	found sync.Map // choice -> func() (*Program, error)
 }
@@ -125,12 +127,19 @@ func (f *Finder) lookPath(program string) string {
 	for _, dir := range dirs {
 		// A relative entry would run a program from the project being built.
 		if candidate := filepath.Join(dir, program); filepath.IsAbs(candidate) {
+			f.touch(candidate)
 			if path, err := exec.LookPath(candidate); err == nil {
 				return path
 			}
 		}
 	}
 	return ""
+}
+
+func (f *Finder) touch(path string) {
+	if f.Touch != nil {
+		f.Touch(path)
+	}
 }
 
 // mallocTuning has glibc grow a compiler's heap in large steps of huge pages.
@@ -147,6 +156,7 @@ func (f *Finder) identify(d *dialect, path string, arguments []string) (*Program
 		key = key.Text(argument)
 	}
 	for _, file := range files {
+		f.touch(file)
 		digest, err := f.digest(file)
 		if err != nil {
 			return nil, fmt.Errorf("identifying %s: %w", d.name, err)

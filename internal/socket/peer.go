@@ -12,7 +12,7 @@ import (
 var ErrStranger = errors.New("it belongs to another user")
 
 // Listen makes a socket that only its owner can connect to.
-func Listen(path string) (net.Listener, error) {
+func Listen(path string) (*net.UnixListener, error) {
 	listener, err := (&net.ListenConfig{Control: restrictBeforeBind}).Listen(context.Background(), "unix", path)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func Listen(path string) (net.Listener, error) {
 	if err := os.Chmod(path, 0o600); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
-	return listener, nil
+	return listener.(*net.UnixListener), nil
 }
 
 // FromOwner reports whether the other end of a connection is this user or root.
