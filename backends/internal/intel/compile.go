@@ -106,7 +106,7 @@ func (c *compiler) link(emitted []placed, run *pass.Runner) []isa.Inst {
 	}
 	run.Begin("link")
 	c.linker.reset(c.generation.Gen)
-	c.scheduler.schedule(c.generation.Gen, c.finalized, &c.linker)
+	c.scheduler.schedule(c.generation.Gen, c.finalized, c.selector.payload.readOnly(c.selector.mode, c.selector.shader.Stage), &c.linker)
 	c.linker.finish()
 	if c.selector.vec4 {
 		pairPartialWrites(c.linker.code)

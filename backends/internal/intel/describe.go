@@ -23,7 +23,7 @@ func (s *selector) describe(name string, scratchRegs int) *intelabi.Metadata {
 			EarlyFragmentTests: sh.EarlyFragmentTests, SampleShading: sh.SampleShading,
 			SharedSize: int(sh.SharedSize), PushConstantSize: int(sh.PushConstantSize), Descriptors: s.bindings.describe(),
 		},
-		DispatchWidth: int(s.width), DispatchGRFStart: p.fixed, Payload: make([]intelabi.Part, 0, 6),
+		DispatchWidth: int(s.width), DispatchGRFStart: p.fixed, Payload: make([]intelabi.Part, 0, 5),
 	}
 	if s.vec4 {
 		m.DispatchWidth = intelabi.Vec4
@@ -52,7 +52,7 @@ func (s *selector) describe(name string, scratchRegs int) *intelabi.Metadata {
 
 func (s *selector) describePush(m *intelabi.Metadata) {
 	p := &s.payload
-	m.Push = make([]intelabi.Push, 0, maxPushedRanges)
+	m.Push = make([]intelabi.Push, 0, len(p.ranges)+min(p.constantRegs, 1)+min(p.subgroupID, 1)+min(len(p.literals), 1))
 	if m.PushConstantSize > 0 {
 		m.Push = append(m.Push, intelabi.Push{Source: intelabi.PushConstants, GRF: p.fixed, Size: m.PushConstantSize})
 	}

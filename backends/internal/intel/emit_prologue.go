@@ -46,12 +46,11 @@ func (e *emitter) emitPrologue() {
 func (e *emitter) pullRange(r uniformRange) {
 	for done := 0; done < r.regs; {
 		regs := min(1<<(bits.Len(uint(r.regs-done))-1), 4)
-		dst, h := e.payload.register(r.at+address(done*isa.RegSize), isa.UD), isa.Operand{}
-		offset := r.first.offset()/isa.RegSize + done
+		dst := e.payload.register(r.at+address(done*isa.RegSize), isa.UD)
+		h, offset := dst, r.first.offset()/isa.RegSize+done
 		if e.messageRegisters {
 			h = e.stageBlock(offset, 0)
 		} else { // the answer can replace the header
-			h = dst
 			e.emitHeader(&message{header: headerThread, headerBits: uint32(2 * offset)}, h)
 		}
 		m := e.Port(isa.ConstantBlockRead, r.first.slot(), isa.BlockControl(2*regs)).Sized(1, regs, true)
@@ -68,7 +67,7 @@ func (e *emitter) emitPixelSetup() {
 	// A pixel with no covered sample takes the barycentrics of its centre for those of its centroid.
 	for _, how := range [...]ir.Interpolation{ir.Smooth, ir.NoPerspective} {
 		centroid := partBarycentrics + barycentricOf(how, ir.AtCentroid)
-		if !e.unlitCentroids || p.sizes[centroid] == 0 {
+		if !e.unlitCentroids || !p.hasCentroid(how) {
 			continue
 		}
 		if !mended {

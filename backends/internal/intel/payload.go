@@ -223,6 +223,21 @@ func (p *payload) placeZones(m mode, escapes bool) int {
 	return next
 }
 
+func (p *payload) hasCentroid(how ir.Interpolation) bool {
+	return p.sizes[partBarycentrics+barycentricOf(how, ir.AtCentroid)] != 0
+}
+
+// readOnly returns how many registers, from g0 on, the program never writes.
+func (p *payload) readOnly(m mode, stage ir.Stage) int {
+	switch {
+	case stage != ir.Fragment:
+		return p.zones[zoneInputs>>16]
+	case m.unlitCentroids && (p.hasCentroid(ir.Smooth) || p.hasCentroid(ir.NoPerspective)):
+		return int(p.parts[partSubspans]) + 1
+	}
+	return p.zones[zoneInputs>>16] + p.inputRegs
+}
+
 // register returns the register and byte of an address.
 func (p *payload) register(at address, t isa.Type) isa.Operand {
 	return isa.Reg(uint8(p.zones[at>>16]), t).Offset(int(at & 0xFFFF))

@@ -1,8 +1,8 @@
 package intel
 
 import (
+	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/regalloc"
@@ -24,7 +24,7 @@ const (
 	numResources   = resourceMemory + 2
 )
 
-// window is how many ready instructions a step considers, earliest first.
+// window is how many ready instructions a step considers.
 const window = 32
 
 type scheduler struct {
@@ -32,19 +32,19 @@ type scheduler struct {
 	graph sched.Graph
 	nodes []pending
 	ready []sched.Node
-	now   uint32
-	units [isa.NumUnits]uint32
+	// readOnly is how many registers, from g0 on, nothing writes.
+	readOnly uint8
 }
 
 type pending struct {
-	timing  isa.Timing
-	waiting uint32 // predecessors that are not yet listed
-	due     uint32
+	timing      isa.Timing
+	waiting     uint32 // predecessors that are not yet listed
+	due, height uint32
 }
 
 // schedule gives the linker the code in its new order.
-func (s *scheduler) schedule(gen isa.Gen, code []placed, l *linker) {
-	s.gen = gen
+func (s *scheduler) schedule(gen isa.Gen, code []placed, readOnly int, l *linker) {
+	s.gen, s.readOnly = gen, uint8(readOnly)
 	for start := 0; start < len(code); {
 		end := start
 		for end < len(code)-1 && !code[end].Op.IsJump() && code[end].Op != opDo {
@@ -134,12 +134,17 @@ func (s *scheduler) addReads(p *placed) {
 				g.Read(r)
 			}
 			continue
+		case o.File == isa.GRF && o.Nr < s.readOnly:
+			continue
 		case i == 0 && p.Op.IsSend():
 			bytes = p.descriptor().Payload() * isa.RegSize
 		case i == 1 && p.Op == isa.Pln:
 			bytes = 8 * int(p.Size)
 		case p.Size > 8 && o.Region.V != 0:
 			bytes = min(int(p.Size)/int(o.Region.W)*int(o.Region.V)*o.Type.Size()-3, 2*isa.RegSize-int(o.Sub))
+		case o.File == isa.GRF:
+			g.Read(sched.Resource(o.Nr))
+			continue
 		}
 		for first, n := resources(o, bytes); n > 0; n-- {
 			g.Read(first + sched.Resource(n-1))
@@ -164,7 +169,7 @@ func (s *scheduler) addWrites(p *placed, latency uint32) {
 	}
 	for first, n := resources(&p.Dst, bytes); n > 0; n-- {
 		r := first + sched.Resource(n-1)
-		if !p.Has(isa.Align16) && p.Size < 8 || p.Pred != isa.PredNone && p.Op != isa.Sel { // it waits for the rest to be written
+		if p.Size < 8 || p.Pred != isa.PredNone && p.Op != isa.Sel { // it waits for the rest to be written
 			g.Read(r)
 		}
 		g.Write(r, latency)
@@ -184,38 +189,36 @@ func (s *scheduler) addWrites(p *placed, latency uint32) {
 
 // list orders all but the last node of the graph.
 func (s *scheduler) list(run []placed, l *linker) {
-	s.ready, s.now, s.units = s.ready[:0], 0, [isa.NumUnits]uint32{}
+	var now uint32
+	var units [isa.NumUnits]uint32 // when each can next be issued to
+	nodes, ready := s.nodes, s.ready[:0]
 	for n := range run {
-		if s.nodes[n].waiting == 0 {
-			s.ready = append(s.ready, sched.Node(n))
+		if nodes[n].height = s.graph.Height(sched.Node(n)); nodes[n].waiting == 0 {
+			ready = append(ready, sched.Node(n))
 		}
 	}
-	for range run {
-		best, bestScore := 0, int64(-1<<62)
-		for i, n := range s.ready[:min(len(s.ready), window)] {
-			if score := int64(s.graph.Height(n)) - int64(s.start(n))<<32; score > bestScore {
-				best, bestScore = i, score
+	for first := range run {
+		// The nodes before first have been listed.
+		candidates, best, bestCost := ready[first:min(len(ready), first+window)], 0, uint64(math.MaxUint64)
+		for i, n := range candidates {
+			p := &nodes[n]
+			if cost := uint64(max(now, p.due, units[p.timing.Unit]))<<32 | uint64(^p.height); cost < bestCost {
+				best, bestCost = i, cost
 			}
 		}
-		n := s.ready[best]
-		s.ready = slices.Delete(s.ready, best, best+1)
+		n := candidates[best]
+		candidates[best] = candidates[0]
 		l.add(&run[n].Inst, run[n].from)
 
-		t := &s.nodes[n].timing
-		s.now = s.start(n) + uint32(t.Issue)
-		s.units[t.Unit] = s.now + uint32(t.Busy) - min(uint32(t.Issue), uint32(t.Busy))
+		t, start := &nodes[n].timing, uint32(bestCost>>32)
+		now, units[t.Unit] = start+uint32(t.Issue), start+uint32(t.Busy)
 		for _, e := range s.graph.Succs(n) {
-			next := &s.nodes[e.Node]
-			next.due = max(next.due, s.now+e.Latency)
+			next := &nodes[e.Node]
+			next.due = max(next.due, now+e.Latency)
 			if next.waiting--; next.waiting == 0 && int(e.Node) < len(run) {
-				at, _ := slices.BinarySearch(s.ready, e.Node)
-				s.ready = slices.Insert(s.ready, at, e.Node)
+				ready = append(ready, e.Node)
 			}
 		}
 	}
-}
-
-// start returns the cycle at which a ready instruction could issue.
-func (s *scheduler) start(n sched.Node) uint32 {
-	return max(s.now, s.nodes[n].due, s.units[s.nodes[n].timing.Unit])
+	s.ready = ready
 }
