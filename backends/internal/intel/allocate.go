@@ -177,7 +177,22 @@ func (a *allocator) useUnread(read *valueInfo) {
 }
 
 func (a *allocator) needStaging(regs int) {
-	a.stages, a.minStaging.size = true, max(a.minStaging.size, regs)
+	a.stages, a.minStaging.size = a.stages || regs > 0, max(a.minStaging.size, regs)
+}
+
+// stagingFor returns how many general registers emission needs for a message.
+func (a *allocator) stagingFor(in *inst, m *message) int {
+	payload, response := 0, 0
+	if m.staged && !a.messageRegisters {
+		payload = m.length(in)
+	}
+	if m.width < a.width || m.SFID == isa.SFIDInterpolator {
+		response = m.response(in)
+	}
+	if in.src[0].kind != absent {
+		return payload + response + 1
+	}
+	return max(payload, response)
 }
 
 func (a *allocator) addMessage(in *inst, m *message) {
@@ -196,18 +211,8 @@ func (a *allocator) addMessage(in *inst, m *message) {
 		a.slowLoads++
 	}
 	a.useSources(in)
-	regs := int(m.width / 8)
-	if m.width < a.width {
-		a.needStaging(int(in.results) * regs)
-	} else if m.SFID == isa.SFIDInterpolator {
-		a.needStaging(2 * span)
-	}
+	a.needStaging(a.stagingFor(in, m))
 	if m.staged {
-		if length := m.headerRegs(in) + len(payload)*regs; m.farSampler { // the index must outlast the staging, wherever the ring stands
-			a.needStaging(2*length + 1)
-		} else if !a.messageRegisters {
-			a.needStaging(length)
-		}
 		for _, x := range payload {
 			if x.bits != 0 && !a.values[x.bits].remat {
 				f.Use(x.value())

@@ -14,7 +14,7 @@ import (
 type placed struct {
 	isa.Inst
 	from          ir.Value
-	desc          isa.Desc       // of a message whose descriptor is computed, but for the index
+	desc          isa.Desc       // of a message, before any index is added
 	reads, writes regalloc.State // the kinds of memory
 	// previous is one more than the index of the instruction that wrote other channels of the same value, or 0.
 	previous int32

@@ -20,78 +20,44 @@ func (e *emitter) stage(regs int) isa.Operand {
 func (e *emitter) addSend(m isa.Message, dst, payload isa.Operand) *placed {
 	p := e.add(isa.Send, dst.As(isa.UW), payload)
 	p.SetMessage(m)
+	p.desc = m.Desc
 	return p
+}
+
+// A dispatch is one send of a message, for some of the thread's channels.
+type dispatch struct {
+	*inst
+	*message
+	sized            isa.Message
+	group            int
+	payloadAt, index isa.Operand
 }
 
 func (e *emitter) emitMessage(in *inst, dst, index, extra isa.Operand) {
 	m := &e.messages[in.aux]
-	payload, regs, headerRegs := e.list(m.payload), int(m.width/8), m.headerRegs(in)
-	length, response := headerRegs+len(payload)*regs, int(in.results)*regs
-	interpolates, split := m.SFID == isa.SFIDInterpolator, m.width < e.width && !m.perThread
-	if interpolates {
-		response = 2 * regs
-	}
+	regs, interpolates, split := int(m.width/8), m.SFID == isa.SFIDInterpolator, m.width < e.width && !m.perThread
 	for _, use := range e.uses {
 		if !m.staged || split || use.Flags&regalloc.Last == 0 {
 			e.writer[use.Reg] = 0
 		}
 	}
+	hasHeader := m.header != noHeader && m.header != headerEnd && m.header != headerBarrier || m.SFID == isa.SFIDURB
 	for group := 0; group == 0 || split && group < int(e.width); group += int(m.width) {
-		message := m.Sized(length, response, m.header != noHeader && m.header != headerEnd && m.header != headerBarrier || m.SFID == isa.SFIDURB)
+		d := dispatch{inst: in, message: m, sized: m.Sized(m.length(in), m.response(in), hasHeader), group: group, index: index}
 		if group%16 != 0 {
-			message.Desc ^= m.odd
+			d.sized.Desc ^= m.odd
 		}
-		a0 := isa.Address(isa.UD).Scalar()
-		var chosen isa.Operand
-		if !index.IsNull() {
-			chosen = e.firstChannel(in, index.As(isa.UD))
-			near := chosen
-			if m.farSampler {
-				near = a0
-				e.addUnmasked(1, isa.And, a0, chosen, isa.ImmUD(0xFFF))
-			}
-			e.addUnmasked(1, isa.Add, a0, near, isa.ImmUD(uint32(message.Desc)))
+		if !index.IsNull() { // the payload, the index and the response then lie side by side
+			e.staging.next = 0
 		}
-		var start isa.Operand
-		if m.staged {
-			start = e.stage(length)
-			e.stageValues(m, start.Offset(headerRegs*isa.RegSize), group)
-			e.claim(start, length)
-		} else { // the header lies at the end of the room that it was given
-			start = isa.Reg(uint8(int(e.uses[0].Reg)+len(e.uses)*e.span()-length), isa.UD)
-			if m.perThread {
-				start = isa.Reg(uint8(e.uses[0].Reg), isa.UD)
-			}
+		e.emitPayload(&d, extra)
+		if !split && !interpolates || in.results == 0 {
+			e.emitSend(&d, dst)
+			continue
 		}
-		if e.emitHeader(m, start); m.farSampler {
-			states := start.Element(3)
-			e.addUnmasked(1, isa.Shr, states, chosen, isa.ImmUD(4))
-			e.addUnmasked(1, isa.And, states, states, isa.ImmUD(0xF*samplersInReach*samplerStateSize))
-			e.addUnmasked(1, isa.Add, states, states, g0.Element(3))
-		}
-		if m.maskRegs(in) > 0 {
-			e.packWords(start.Offset((headerRegs-1)*isa.RegSize), extra)
-		}
-
-		results := dst
-		if (split || interpolates) && response > 0 {
-			results = e.temporary(response, isa.UD)
-		}
-		p := e.addSend(message, results, start).on(group, int(m.width))
-		p.Pred, p.Flag, p.reads, p.writes = in.pred, in.flag, in.reads&stateMemories, in.writes&stateMemories
-		if m.last {
-			p.Options |= isa.EOT
-		}
-		if op, _ := e.PortOf(message); op == isa.RenderTargetWrite {
-			p.Op = isa.Sendc
-		}
-		if m.perThread {
-			p.on(0, 8).Options |= isa.NoMask
-		}
-		if !index.IsNull() {
-			p.Src[1], p.desc = a0, message.Desc
-		}
-		for n := 0; n < int(in.results) && (split || interpolates); n++ {
+		results := e.temporary(m.response(in), isa.UD)
+		e.emitSend(&d, results)
+		for n := range int(in.results) {
 			result := isa.Reg(dst.Nr+uint8(n*e.span()+group/8), isa.UD)
 			if interpolates {
 				e.add(isa.Pln, result.As(isa.F), extra.As(isa.F).Offset(n*planeSize), results.As(isa.F))
@@ -103,6 +69,68 @@ func (e *emitter) emitMessage(in *inst, dst, index, extra isa.Operand) {
 	if m.header == headerBarrier {
 		e.addUnmasked(1, isa.Wait, isa.Notification(), isa.Notification()).writes = stateMemory
 	}
+}
+
+func (e *emitter) emitPayload(d *dispatch, sampleMask isa.Operand) {
+	length, headerRegs := d.length(d.inst), d.headerRegs(d.inst)
+	if d.staged {
+		d.payloadAt = e.stage(length)
+		e.stageValues(d.message, d.payloadAt.Offset(headerRegs*isa.RegSize), d.group)
+		e.claim(d.payloadAt, length)
+	} else { // a header lies at the end of the room that it was given
+		d.payloadAt = isa.Reg(uint8(int(e.uses[0].Reg)+len(e.uses)*e.span()-length), isa.UD)
+	}
+	if e.emitHeader(d.message, d.payloadAt); d.maskRegs(d.inst) > 0 {
+		e.packWords(d.payloadAt.Offset((headerRegs-1)*isa.RegSize), sampleMask)
+	}
+}
+
+// emitSend sends a payload. If its channels may want different descriptors, it
+// is sent again and again, each time for those that agree with the first that is left.
+func (e *emitter) emitSend(d *dispatch, results isa.Operand) {
+	descriptor := isa.ImmUD(uint32(d.sized.Desc))
+	if d.nonUniform {
+		e.addBare(opDo)
+	}
+	if !d.index.IsNull() {
+		chosen := e.firstChannel(d.inst, d.index.As(isa.UD))
+		if descriptor = e.indexDescriptor(d, chosen); d.nonUniform {
+			agree := e.add(isa.If, isa.Operand{}, d.index.As(isa.UD), chosen)
+			agree.Cond, agree.Flag = isa.CondZ, d.spareFlag
+		}
+	}
+	p := e.addSend(d.sized, results, d.payloadAt).on(d.group, int(d.width))
+	p.Src[1] = descriptor
+	p.Pred, p.Flag, p.reads, p.writes = d.pred, d.flag, d.reads&stateMemories, d.writes&stateMemories
+	if d.last {
+		p.Options |= isa.EOT
+	}
+	if d.SFID == isa.SFIDRenderCache && d.writes == stateAll { // it writes a render target
+		p.Op = isa.Sendc
+	}
+	if d.perThread {
+		p.on(0, 8).Options |= isa.NoMask
+	}
+	if d.nonUniform {
+		e.addBare(isa.Break)
+		e.addBare(isa.Endif)
+		e.addBare(isa.While)
+	}
+}
+
+// indexDescriptor computes a descriptor from one channel's index.
+func (e *emitter) indexDescriptor(d *dispatch, chosen isa.Operand) isa.Operand {
+	a0 := isa.Address(isa.UD).Scalar()
+	if d.farSampler {
+		states := d.payloadAt.Element(3)
+		e.addUnmasked(1, isa.Shr, states, chosen, isa.ImmUD(4))
+		e.addUnmasked(1, isa.And, states, states, isa.ImmUD(0xF*samplersInReach*samplerStateSize))
+		e.addUnmasked(1, isa.Add, states, states, g0.Element(3))
+		e.addUnmasked(1, isa.And, a0, chosen, isa.ImmUD(0xFFF))
+		chosen = a0
+	}
+	e.addUnmasked(1, isa.Add, a0, chosen, isa.ImmUD(uint32(d.sized.Desc)))
+	return a0
 }
 
 // stageValues brings the channels of a payload from group on to where they are sent from.

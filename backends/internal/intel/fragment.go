@@ -65,6 +65,7 @@ func (s *selector) interpolateAt(in *ir.Inst, plane src, how ir.Interpolation) *
 	case sample.kind == constant:
 		request.Data = uint8(sample.bits << 4)
 	default:
+		s.nonUniform = true
 		index = s.do(isa.Shl, isa.UD, s.do(isa.And, isa.UD, sample, word(0xF)), word(4))
 	}
 	send := s.indexBy(s.send(message{Message: isa.Interpolator(request)}, s.live[s.current].End(), payload), index)

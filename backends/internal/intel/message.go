@@ -3,7 +3,6 @@ package intel
 import (
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/ir"
-	"github.com/shaderd/shaderd/internal/pass"
 )
 
 // A message's payload is a run of registers. From Gen7 on, the allocator usually
@@ -41,6 +40,7 @@ type message struct {
 	addressed   bool  // the first two values are the halves of a 64-bit address
 	perThread   bool  // it has nothing to do with channels
 	forPixels   bool  // its headerImage leaves out the helpers
+	nonUniform  bool  // the index may differ between channels
 	last        bool
 	staged      bool
 }
@@ -54,6 +54,18 @@ func (m *message) headerRegs(in *inst) int {
 		return 2 + m.maskRegs(in)
 	}
 	return 1
+}
+
+// length returns the registers that one send takes, and response those that it gives.
+func (m *message) length(in *inst) int {
+	return m.headerRegs(in) + int(m.payload.end-m.payload.start)*int(m.width/8)
+}
+
+func (m *message) response(in *inst) int {
+	if m.SFID == isa.SFIDInterpolator {
+		return 2 * int(m.width/8)
+	}
+	return int(in.results) * int(m.width/8)
 }
 
 func (m *message) maskRegs(in *inst) int {
@@ -82,15 +94,12 @@ func (s *selector) send(m message, results int, payload []src) *inst {
 }
 
 // element returns what a descriptor's slot must be raised by, which is absent if that is nothing.
-// The hardware takes one channel's word for all.
 func (s *selector) element(descriptor ir.Ref) src {
 	_, dynamic := s.bindings.slot(descriptor)
 	if dynamic == ir.None {
 		return src{}
 	}
-	if s.shader.Def(descriptor).Flags&ir.NonUniform != 0 {
-		pass.Unsupported("a descriptor whose index is NonUniform")
-	}
+	s.nonUniform = s.nonUniform || s.shader.Def(descriptor).Flags&ir.NonUniform != 0
 	outer := s.mask
 	s.mask = isa.AllLanes
 	within := s.emit(isa.Sel, isa.UD, s.scalar(dynamic, 0), word(s.shader.Resource(descriptor).Count-1))
@@ -101,7 +110,7 @@ func (s *selector) element(descriptor ir.Ref) src {
 // indexBy adds a value to the descriptor of the message that was just sent.
 func (s *selector) indexBy(send *inst, index src) *inst {
 	if index.kind != absent {
-		send.src[0] = index
+		send.src[0], s.messages[send.aux].nonUniform = index, s.nonUniform
 		s.needFirstChannel(send)
 	}
 	return send
@@ -109,7 +118,7 @@ func (s *selector) indexBy(send *inst, index src) *inst {
 
 // needFirstChannel gives an instruction the flag with which to find an enabled channel, unless channel 0 is one.
 func (s *selector) needFirstChannel(in *inst) {
-	if !s.converged() {
+	if !s.converged() || s.nonUniform {
 		in.spareFlag, in.searches = s.takeFlag(), true
 		in.writes |= flagState(in.spareFlag)
 		s.held[in.spareFlag].lastUse = uint32(len(s.insts))

@@ -90,7 +90,7 @@ func (s *scheduler) build(run []placed) {
 }
 
 func (s *scheduler) timing(p *placed) isa.Timing {
-	if p.desc == 0 {
+	if !p.Op.IsSend() || p.Src[1].File == isa.Imm {
 		return s.gen.Timing(&p.Inst)
 	}
 	known := p.Inst
@@ -114,8 +114,6 @@ func resources(o *isa.Operand, bytes int) (sched.Resource, int) {
 	return 0, 0
 }
 
-func (p *placed) descriptor() isa.Desc { return p.desc | p.Message().Desc }
-
 // flagResource returns the flag bits of an instruction's channels.
 func (p *placed) flagResource() sched.Resource {
 	return resourceFlag + sched.Resource(p.Flag) + sched.Resource(p.Group/16)
@@ -137,7 +135,7 @@ func (s *scheduler) addReads(p *placed) {
 		case o.File == isa.GRF && o.Nr < s.readOnly:
 			continue
 		case i == 0 && p.Op.IsSend():
-			bytes = p.descriptor().Payload() * isa.RegSize
+			bytes = p.desc.Payload() * isa.RegSize
 		case i == 1 && p.Op == isa.Pln:
 			bytes = 8 * int(p.Size)
 		case p.Size > 8 && o.Region.V != 0:
@@ -165,7 +163,7 @@ func (s *scheduler) addWrites(p *placed, latency uint32) {
 	g := &s.graph
 	bytes := (int(p.Size)-1)*int(p.Dst.Region.H)*p.Dst.Type.Size() + 1
 	if p.Op.IsSend() {
-		bytes = p.descriptor().Response() * isa.RegSize
+		bytes = p.desc.Response() * isa.RegSize
 	}
 	for first, n := resources(&p.Dst, bytes); n > 0; n-- {
 		r := first + sched.Resource(n-1)

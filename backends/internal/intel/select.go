@@ -31,9 +31,10 @@ type selector struct {
 	remats intmap.Map[regalloc.Value]
 	pulls  intmap.Map[regalloc.Value] // vectors of uniforms that this block has loaded
 
-	current ir.Value
-	mask    isa.WriteMask // the channels that are being computed
-	lastMac uint32        // as a valueInfo's def
+	current    ir.Value
+	mask       isa.WriteMask // the channels that are being computed
+	nonUniform bool          // the current instruction's descriptor may differ between channels
+	lastMac    uint32        // as a valueInfo's def
 
 	control
 	flagCache
@@ -70,7 +71,7 @@ func (s *selector) selectProgram(shader *ir.Shader, live []ir.Mask) {
 
 func (s *selector) selectInst(v ir.Value, in *ir.Inst) {
 	first := len(s.values)
-	if s.current, s.mask = v, isa.AllLanes; s.vec4 {
+	if s.current, s.mask, s.nonUniform = v, isa.AllLanes, false; s.vec4 {
 		s.mask = isa.WriteMask(s.live[v])
 	}
 	switch op := in.Op; {
