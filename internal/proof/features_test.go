@@ -36,6 +36,7 @@ var fragmentFeatures = map[string][2]string{
 	"gather-part":   {"sampler2D t", "textureGatherOffset(t, p.xy, ivec2(-1, 2), 3).xzww"},
 	"gather-offset": {"sampler2DArray t", "textureGatherOffset(t, vec3(p.xy, 3 * p.z), ivec2(20 * p.zw) % 8, 1)"},
 	"indexed-if":    {"sampler2D t[3]; layout(push_constant) uniform P { uint n; }", "p.x < p.y ? textureLod(t[n % 3], p.xy, 0.0) : p"},
+	"non-uniform":   {"sampler2D t[3]", "textureLodOffset(t[nonuniformEXT(int(gl_FragCoord.x + gl_FragCoord.y) % 3)], p.xy, 0.0, ivec2(1, 2))"},
 	"gather-shadow": {"sampler2DShadow t", "textureGather(t, p.xy, p.z)"},
 	"fetch":         {"sampler2D t", "texelFetchOffset(t, ivec2(gl_FragCoord.xy), 1, ivec2(2, 0))"},
 	"fetch-array":   {"isampler2DArray t", "vec4(texelFetch(t, ivec3(gl_FragCoord.xy, 2), 0))"},
@@ -81,6 +82,7 @@ func init() {
 }
 
 const fragmentTemplate = `#version 450
+#extension GL_EXT_nonuniform_qualifier : enable
 layout(binding = 0%s) uniform %s;
 layout(location = 0) in vec4 p;
 layout(location = 0) out vec4 colour;

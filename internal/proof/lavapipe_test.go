@@ -98,7 +98,8 @@ func (l *lavapipe) canRun(tr *trial) bool {
 		(!fragment || len(layout.Outputs) > 0) &&
 		!tr.has(func(in ir.Inst) bool {
 			clustered := in.Op == ir.OpReduce && in.Imm != 0
-			return clustered || in.Op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) == ir.PointCoord
+			nonUniform := in.Flags&ir.NonUniform != 0 // it takes one invocation's index for all
+			return clustered || nonUniform || in.Op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) == ir.PointCoord
 		})
 }
 
