@@ -1,67 +1,108 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/compiler"
 	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/engine"
+	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
 	"github.com/shaderd/shaderd/pipeline/result"
 )
 
+type disasmFlags struct {
+	query              build.Query
+	raw, source, lines bool
+	dump               string
+}
+
 func disasmCommand(a *app) *cobra.Command {
-	var query build.Query
-	var raw bool
+	var f disasmFlags
 	cmd := &cobra.Command{
 		Use:   "disasm FILE",
-		Short: "List a shader's machine code",
-		Example: "  shaderd disasm --target mali-g57 shaders/glow.frag\n" +
+		Short: "List a shader's machine code, or what each of its lines costs",
+		Example: "  shaderd disasm --target mali-g57 --source shaders/glow.frag\n" +
+			"  shaderd disasm --lines shaders/glow.frag\n" +
 			"  shaderd disasm --target mali-g57 --raw shaderd-out/mali-g57/glow.frag.bin",
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			project, err := a.project(args[0])
-			if err != nil {
-				return err
-			}
-			targets, err := engine.FindTargets(project.Targets...)
-			if err != nil {
-				return err
-			}
-			gpus := slices.DeleteFunc(targets, func(t engine.Target) bool { return t.GPU == nil })
-			switch {
-			case len(gpus) == 0:
-				return errors.New("--target must name a GPU; spirv-dis lists SPIR-V")
-			case raw && len(gpus) > 1:
-				return errors.New("--raw needs one --target")
-			case raw:
-				return disassembleFile(gpus[0], args[0])
-			}
-			return a.disassembleShader(cmd.Context(), project, args[0], query, gpus)
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return a.disasm(cmd.Context(), args[0], &f) },
 	}
 	a.addCompileFlags(cmd)
-	addPickFlags(cmd, &query.Variant, &query.Entry)
-	cmd.Flags().BoolVar(&raw, "raw", false, "FILE is machine code already")
+	addPickFlags(cmd, &f.query.Variant, &f.query.Entry)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.raw, "raw", false, "FILE is machine code already")
+	flags.BoolVarP(&f.source, "source", "S", false, "interleave the source, and show the live registers")
+	flags.BoolVar(&f.lines, "lines", false, "show the source, with each line's instructions on each GPU")
+	flags.StringVar(&f.dump, "dump", "", "print the program after `PASS`, or all, instead")
+	cmd.MarkFlagsMutuallyExclusive("raw", "source", "lines", "dump")
 	return cmd
 }
 
-func disassembleFile(target engine.Target, path string) error {
-	code, err := os.ReadFile(path)
+func (a *app) disasm(ctx context.Context, path string, f *disasmFlags) error {
+	project, err := a.project(path)
 	if err != nil {
 		return err
 	}
-	return disassemble(target, path, code)
+	gpus, err := gpusOf(project)
+	switch {
+	case err != nil:
+		return err
+	case f.raw && len(gpus) > 1:
+		return errors.New("--raw needs one --target")
+	case f.raw:
+		code, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		return disassemble(os.Stdout, gpus[0], path, code)
+	}
+	return a.inspect(ctx, project, path, f.query, func(subject *build.Subject) error {
+		out := bufio.NewWriter(os.Stdout)
+		defer out.Flush()
+		return a.disassembleShader(ctx, out, subject, gpus, f)
+	})
 }
 
-func disassemble(target engine.Target, path string, code []byte) error {
+// inspect hands on a shader that compiles to SPIR-V, or else prints why it does not.
+func (a *app) inspect(ctx context.Context, project *config.Project, path string, query build.Query, work func(*build.Subject) error) (err error) {
+	if _, query.Name, err = build.Locate(project.Invocation, path); err != nil {
+		return err
+	}
+	if query.Name == "" {
+		return fmt.Errorf("%s is a folder", path)
+	}
+	return a.withBuilder(project, func(builder *build.Builder) error {
+		tree, err := builder.Open(project, build.TreeOptions{NoOutputs: true, Named: true})
+		if err != nil {
+			return err
+		}
+		defer tree.Release()
+		subject, err := tree.Inspect(ctx, query)
+		if err != nil {
+			return err
+		}
+		if subject.Record.Status != result.OK {
+			newBuildReport(false, true, false).diagnose(&subject.Record)
+			return errFailed
+		}
+		return work(subject)
+	})
+}
+
+func disassemble(out io.Writer, target engine.Target, path string, code []byte) error {
 	listing, err := target.GPU.Disassemble(code)
-	fmt.Print(listing)
+	fmt.Fprint(out, listing)
 	if len(code) == 0 {
 		err = errors.New("the file is empty")
 	}
@@ -72,36 +113,64 @@ func disassemble(target engine.Target, path string, code []byte) error {
 	return nil
 }
 
-func (a *app) disassembleShader(ctx context.Context, project *config.Project, path string, query build.Query, gpus []engine.Target) (err error) {
-	if _, query.Name, err = build.Locate(project.Invocation, path); err != nil {
-		return err
-	}
-	if query.Name == "" {
-		return fmt.Errorf("%s is a folder", path)
-	}
-	return a.withBuilder(project, func(builder *build.Builder) (failure error) {
-		tree, err := builder.Open(project, build.TreeOptions{NoOutputs: true, Named: true})
+func (a *app) disassembleShader(ctx context.Context, out io.Writer, subject *build.Subject, gpus []engine.Target, f *disasmFlags) (failure error) {
+	diagnostics, annotated := newBuildReport(false, true, false), annotatedPrinter{out: out, subject: subject}
+	for _, gpu := range gpus {
+		outcome, err := subject.Compile(ctx, gpu)
 		if err != nil {
 			return err
 		}
-		defer tree.Release()
-		diagnostics := newBuildReport(false, true, false)
-		for _, query.Target = range gpus {
-			record, err := tree.Query(ctx, query)
-			if err != nil {
-				return err
-			}
-			diagnostics.diagnose(&record)
-			code, ok := builder.Blob(record.SHA256)
-			if record.Status != result.OK || !ok {
-				failure = errFailed
+		if diagnostics.diagnose(&outcome.Record); outcome.Status != result.OK {
+			if failure = errFailed; f.dump == "" {
 				continue
 			}
-			if len(gpus) > 1 {
-				fmt.Printf("; %s\n", query.Target.Name)
-			}
-			failure = errors.Join(failure, disassemble(query.Target, path, code))
 		}
-		return failure
-	})
+		if len(gpus) > 1 && !f.lines && (!a.json || !f.source) {
+			fmt.Fprintf(out, "; %s\n", gpu.Name)
+		}
+		switch {
+		case f.dump != "":
+			err = dumpPasses(out, subject.DebugCode(ctx), subject.Entry, gpu, strings.ToLower(strings.TrimSpace(f.dump)))
+		case f.source || f.lines:
+			listing, listErr := subject.List(ctx, gpu)
+			if err = listErr; err != nil {
+				break
+			}
+			if listing.Note != "" {
+				a.warnOnce(listing.Note)
+			}
+			annotated.add(gpu.Name, listing, f, a.json)
+		default:
+			err = disassemble(out, gpu, subject.Record.Path, outcome.Code)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	annotated.printColumns()
+	return failure
+}
+
+// dumpPasses compiles afresh, since the cache holds nothing between the keys.
+func dumpPasses(out io.Writer, code []byte, entry int, gpu engine.Target, wanted string) error {
+	var module spirv.Module
+	if err := module.Parse(code); err != nil {
+		return err
+	}
+	var passes []string
+	c := compiler.New(pass.Options{Dump: func(name string, program fmt.Stringer) {
+		if !slices.Contains(passes, name) {
+			passes = append(passes, name)
+		}
+		if wanted == name || wanted == "all" {
+			fmt.Fprintf(out, "; after %s\n%s\n", name, plainLines(program.String()))
+		}
+	}})
+	if shader, err := c.Optimize(&module, entry, nil); err == nil {
+		_, _ = c.Generate(shader, gpu.GPU) // the record has told of any error
+	}
+	if wanted != "all" && !slices.Contains(passes, wanted) {
+		return fmt.Errorf("--dump: for this shader on %s, the passes are %s", gpu.Name, strings.Join(passes, ", "))
+	}
+	return nil
 }

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"os"
 	"strings"
 
 	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/cost"
 	"github.com/shaderd/shaderd/internal/engine"
 	"github.com/shaderd/shaderd/pipeline/result"
 )
@@ -19,10 +22,13 @@ type resultPrinter struct {
 	shown  map[result.Diagnostic]bool
 	shader string
 	first  string // the target with which its records started
+	// costs holds each GPU result's last figures. There may be a million, so they go by a hash of their names.
+	costs map[uint64]cost.Values
+	seed  maphash.Seed
 }
 
 func (a *app) resultPrinter() *resultPrinter {
-	return &resultPrinter{json: a.json, colour: colours(os.Stdout), out: os.Stdout}
+	return &resultPrinter{json: a.json, colour: colours(os.Stdout), out: os.Stdout, costs: map[uint64]cost.Values{}, seed: maphash.MakeSeed()}
 }
 
 func (p *resultPrinter) Planned(build.Plan) {}
@@ -47,7 +53,7 @@ func (p *resultPrinter) describe(text *strings.Builder, record *result.Record) {
 		status = fmt.Sprintf("\x1b[%dm%s\x1b[0m", statusColours[record.Status], status)
 	}
 	shader := shaderLabel(record)
-	fmt.Fprintf(text, "%s %-10s %s%s\n", status, record.Target, plain(shader), figures(record))
+	fmt.Fprintf(text, "%s %-10s %s%s\n", status, record.Target, plain(shader), cmp.Or(p.change(record), figures(record)))
 
 	if shader != p.shader || record.Target == p.first {
 		p.shown, p.shader, p.first = map[result.Diagnostic]bool{}, shader, record.Target
@@ -59,6 +65,23 @@ func (p *resultPrinter) describe(text *strings.Builder, record *result.Record) {
 			fmt.Fprintln(text, plain(d.String()))
 		}
 	}
+}
+
+// change says what a save did to a result's cost, if it did anything. A spell of errors in between does not hide it.
+func (p *resultPrinter) change(r *result.Record) string {
+	id := maphash.Comparable(p.seed, recordID{r.Root, r.Path, r.Variant, r.Entry, r.Target, r.Stage})
+	if r.Status == result.Removed {
+		delete(p.costs, id)
+	}
+	if r.Stats == nil || r.Target == engine.SPIRV {
+		return ""
+	}
+	before, known := p.costs[id]
+	p.costs[id] = cost.Of(r.Stats)
+	if text := cost.Change(before, p.costs[id]); known && text != "" {
+		return ": " + text
+	}
+	return ""
 }
 
 // shaderLabel names a record's shader, with its variant and any unusual entry point.

@@ -14,6 +14,8 @@ type run struct {
 	*snapshot
 	index  int
 	urgent bool
+	// lines asks the front end for debug information, whatever is configured.
+	lines  bool
 	module *engine.Module
 }
 
@@ -98,6 +100,6 @@ func (r *run) translate(ctx context.Context) *engine.Module {
 	if err != nil {
 		return engine.Broken(err)
 	}
-	request.Urgent = r.urgent
+	request.Urgent, request.Options.Debug = r.urgent, request.Options.Debug || r.lines
 	return b.Engine.Translate(ctx, b.Store, r.tree.Project.Root, request, variant.Specialization)
 }

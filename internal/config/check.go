@@ -26,7 +26,7 @@ var (
 
 // check finds the values that are wrong whatever the other layers say.
 func (l *layer) check() error {
-	faults := []error{l.Options.check()}
+	faults := []error{l.Options.check(), l.checkBudgets()}
 	if l.Jobs < 0 {
 		faults = append(faults, fmt.Errorf("jobs: %d is negative", l.Jobs))
 	}

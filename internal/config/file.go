@@ -85,6 +85,8 @@ func plainly(err *toml.DecodeError) string {
 		wanted = "a table"
 	case strings.HasSuffix(goType, "int"):
 		wanted = "a whole number"
+	case strings.HasSuffix(goType, "float64"):
+		wanted = "a number"
 	case strings.HasSuffix(goType, "bool"):
 		wanted = "true or false"
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shaderd/shaderd/internal/cost"
 	"github.com/shaderd/shaderd/internal/frontend"
 	"github.com/shaderd/shaderd/internal/source"
 )
@@ -26,10 +27,12 @@ type Settings struct {
 	Jobs        int      `toml:"jobs"`
 	Timeout     string   `toml:"timeout"`
 	Options
-	Shaders   []Rule              `toml:"shaders"`
-	Compilers map[string]Compiler `toml:"compilers"`
-	Remote    *Remote             `toml:"remote"`
-	Trust     []string            `toml:"trust"`
+	Shaders   []Rule                `toml:"shaders"`
+	Budgets   []Budget              `toml:"budgets"`
+	Tolerance map[cost.Figure]Value `toml:"tolerance"`
+	Compilers map[string]Compiler   `toml:"compilers"`
+	Remote    *Remote               `toml:"remote"`
+	Trust     []string              `toml:"trust"`
 }
 
 // Options say how source is compiled, for every shader or for those of a Rule.

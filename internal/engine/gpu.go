@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/shaderd/shaderd"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/keys"
 	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/trace"
 	"github.com/shaderd/shaderd/pipeline/result"
 )
 
@@ -95,24 +97,51 @@ func (s *gpuShader) findDigest() {
 // worker has a back end for every GPU, and all would stay as large as the largest shader.
 const largeShader = 2000
 
+// largeTrace is the same for a worker's one trace, in steps.
+const largeTrace = 1 << 15
+
 func (s *gpuShader) generate(gpu *target.Target) (p *program, err error) {
 	defer recoverIn(gpu.Name, &err)
 	shader, err := s.optimize()
 	if err != nil {
 		return nil, err
 	}
-	s.engine.generated.Add(1)
-	s.startClock()
-	compiled, err := s.worker.compiler.Generate(shader, gpu)
-	if len(shader.Insts) > largeShader {
-		s.worker.compiler.Release(gpu)
-	}
+	compiled, err := s.runBackEnd(shader, gpu)
 	if err != nil {
 		v, err := judge(err)
 		return &program{verdict: v}, err
 	}
+	addPaths(&compiled.Stats, &s.worker.trace)
 	abi, err := compiled.MetadataJSON()
 	return &program{Code: putBlob(s.store, compiled.Code), ABI: abi, Stats: compiled.Stats}, err
+}
+
+// runBackEnd leaves the code's trace in the worker.
+func (s *gpuShader) runBackEnd(shader *ir.Shader, gpu *target.Target) (target.Program, error) {
+	s.engine.generated.Add(1)
+	s.startClock()
+	if s.worker.trace.Begin(trace.Machine{}, shader); cap(s.worker.trace.Steps) > largeTrace {
+		s.worker.trace = trace.Trace{}
+	}
+	compiled, err := s.worker.compiler.Generate(shader, gpu)
+	if len(shader.Insts) > largeShader {
+		s.worker.compiler.Release(gpu)
+	}
+	return compiled, err
+}
+
+func addPaths(stats *result.Stats, t *trace.Trace) {
+	busiest := func(cycles *trace.Cycles) (float64, string) {
+		unit := cycles.Busiest()
+		if cycles[unit] == 0 {
+			return 0, ""
+		}
+		return math.Round(float64(cycles[unit])*1000) / 1000, t.Units[unit]
+	}
+	paths := t.Paths()
+	stats.ShortestCycles, stats.ShortestBound = busiest(&paths.Shortest)
+	stats.LongestCycles, stats.LongestBound = busiest(&paths.Longest)
+	stats.Loops = paths.Loops
 }
 
 // compile fills in an Outcome for one GPU.

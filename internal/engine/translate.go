@@ -49,7 +49,7 @@ func (e *Engine) Translate(ctx context.Context, store Store, root string, r *fro
 	case err != nil:
 		m = Broken(err)
 		if cycle := (*frontend.CycleError)(nil); errors.As(err, &cycle) {
-			m.diagnostics[0].File, m.diagnostics[0].Line = fileName(root, r.Sources.Members[cycle.Member]), cycle.Line
+			m.diagnostics[0].File, m.diagnostics[0].Line = FileName(root, r.Sources.Members[cycle.Member]), cycle.Line
 		}
 	case t.Module.IsZero():
 		m = &Module{broken: true, ran: ran, reused: result.ReusedNone}
@@ -68,14 +68,15 @@ func locate(messages []frontend.Message, root string, sources *source.Set) []res
 	var diagnostics []result.Diagnostic
 	for _, message := range messages {
 		if 0 <= message.Member && message.Member < len(sources.Members) {
-			message.File = fileName(root, sources.Members[message.Member])
+			message.File = FileName(root, sources.Members[message.Member])
 		}
 		diagnostics = append(diagnostics, message.Diagnostic)
 	}
 	return diagnostics
 }
 
-func fileName(root string, member source.Member) string {
+// FileName returns what a diagnostic calls a member.
+func FileName(root string, member source.Member) string {
 	if name, ok := source.Below(root, member.Path); ok {
 		return name
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/spirv"
+	"github.com/shaderd/shaderd/internal/trace"
 	"github.com/shaderd/shaderd/pipeline/result"
 )
 
@@ -16,6 +17,7 @@ import (
 type worker struct {
 	module   spirv.Module
 	compiler *compiler.Compiler
+	trace    trace.Trace
 }
 
 // workers is a free list. A sync.Pool would drop the warm buffers at every collection.
@@ -28,7 +30,9 @@ func (ws *workers) take() *worker {
 	ws.mu.Lock()
 	defer ws.mu.Unlock()
 	if len(ws.free) == 0 {
-		return &worker{compiler: compiler.New(pass.Options{})}
+		w := &worker{compiler: compiler.New(pass.Options{})}
+		w.compiler.SetTrace(&w.trace)
+		return w
 	}
 	w := ws.free[len(ws.free)-1]
 	ws.free = ws.free[:len(ws.free)-1]

@@ -5,8 +5,8 @@ import "slices"
 // Paths are the cycles of each unit on the way that is cheapest for that unit, and on the way that is dearest.
 type Paths struct {
 	Shortest, Longest Cycles
-	// Loops says that the code has some, and so may take longer still.
-	Loops bool
+	// Loops counts the branches backwards. With any, the code may take longer still.
+	Loops int
 }
 
 // Busiest returns the unit that sets the pace.
@@ -29,7 +29,7 @@ type arrival struct {
 // taken to fall through, so the longest path goes round each loop once.
 func (t *Trace) Paths() Paths {
 	var here Paths
-	loops := false
+	loops := 0
 	for n := range t.Programs {
 		steps, reached := t.program(n), true
 		for i := 0; i <= len(steps); i++ {
@@ -52,7 +52,7 @@ func (t *Trace) Paths() Paths {
 				to = destination(steps, step)
 			}
 			if to <= i {
-				loops = true
+				loops++
 				continue
 			}
 			t.arrive(to, &here)

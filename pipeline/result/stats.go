@@ -17,6 +17,13 @@ type Stats struct {
 	LoadStoreCycles  float64 `json:"load_store_cycles,omitzero"`
 	VaryingCycles    float64 `json:"varying_cycles,omitzero"`
 	TextureCycles    float64 `json:"texture_cycles,omitzero"`
+	// The cycles of the busiest unit, which each Bound names, on the cheapest way through the code
+	// and on the dearest. Loops counts branches backwards: the longest path goes round each once.
+	ShortestCycles float64 `json:"shortest_cycles,omitzero"`
+	ShortestBound  string  `json:"shortest_bound,omitzero"`
+	LongestCycles  float64 `json:"longest_cycles,omitzero"`
+	LongestBound   string  `json:"longest_bound,omitzero"`
+	Loops          int     `json:"loops,omitzero"`
 	// Occupancy is the share of the GPU's threads, 0 to 1, that the registers leave room for.
 	Occupancy float64 `json:"occupancy,omitzero"`
 	// Threads is how many that is, on one core.

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shaderd/shaderd/internal/annotate"
+	"github.com/shaderd/shaderd/internal/build"
+	"github.com/shaderd/shaderd/internal/cost"
+)
+
+// An annotatedPrinter prints a shader's code and source together.
+type annotatedPrinter struct {
+	out     io.Writer
+	subject *build.Subject
+	// columns waits for all the targets, which stand side by side.
+	columns []costColumn
+}
+
+type costColumn struct {
+	target       string
+	instructions map[annotate.Place]int
+}
+
+func (p *annotatedPrinter) add(target string, l *annotate.Listing, f *disasmFlags, json bool) {
+	switch {
+	case json:
+		p.printJSON(target, l, f.lines)
+	case f.source:
+		p.interleave(l)
+	default:
+		column := costColumn{target, map[annotate.Place]int{}}
+		for _, c := range l.Costs {
+			column.instructions[c.Place] = c.Instructions
+		}
+		p.columns = append(p.columns, column)
+	}
+}
+
+func (p *annotatedPrinter) fileName(place annotate.Place) string {
+	if place.Line == 0 {
+		return ""
+	}
+	return recordPath(&p.subject.Record, p.subject.Sources[place.File].Name)
+}
+
+func (p *annotatedPrinter) text(place annotate.Place) string {
+	return plain(strings.ReplaceAll(p.subject.Sources.Text(place), "\t", "    "))
+}
+
+func (p *annotatedPrinter) interleave(l *annotate.Listing) {
+	var last annotate.Place
+	fmt.Fprintln(p.out, "; live registers, and code")
+	for _, line := range l.Lines {
+		if line.Line > 0 && line.Place != last {
+			last = line.Place
+			fmt.Fprintf(p.out, "; %s:%d: %s\n", plain(p.fileName(last)), last.Line, strings.TrimSpace(p.text(last)))
+		}
+		live := ""
+		if line.Pressure != nil {
+			live = strconv.Itoa(int(math.Ceil(float64(*line.Pressure))))
+		}
+		fmt.Fprintln(p.out, strings.TrimRight(fmt.Sprintf("%5s  %s", live, line.Text), " "))
+	}
+}
+
+func (p *annotatedPrinter) printJSON(target string, l *annotate.Listing, costs bool) {
+	type place struct {
+		Target string `json:"target"`
+		File   string `json:"file,omitempty"`
+		Line   int    `json:"line,omitempty"`
+	}
+	lines := jsonLines(p.out)
+	for _, c := range l.Costs {
+		if costs {
+			_ = lines.Encode(struct {
+				place
+				Instructions int     `json:"instructions"`
+				Cycles       float32 `json:"cycles"`
+				Bound        string  `json:"bound,omitempty"`
+			}{place{target, p.fileName(c.Place), c.Line}, c.Instructions, c.Cycles, c.Bound})
+		}
+	}
+	for _, line := range l.Lines {
+		if !costs && line.Pressure != nil {
+			_ = lines.Encode(struct {
+				place
+				Text     string  `json:"text"`
+				Pressure float32 `json:"pressure"`
+			}{place{target, p.fileName(line.Place), line.Line}, line.Text, *line.Pressure})
+		}
+	}
+}
+
+// printColumns prints each file that has code, with the instructions of each line on each target.
+func (p *annotatedPrinter) printColumns() {
+	if len(p.columns) == 0 {
+		return
+	}
+	row := func(cell func(costColumn) string, rest string) {
+		text := ""
+		for _, c := range p.columns {
+			text += fmt.Sprintf("%*s  ", len(c.target), cell(c))
+		}
+		fmt.Fprintln(p.out, strings.TrimRight(text+rest, " "))
+	}
+	at := func(place annotate.Place) func(costColumn) string {
+		return func(c costColumn) string { return strings.TrimPrefix(strconv.Itoa(c.instructions[place]), "0") }
+	}
+	costly := map[int]map[int]bool{} // by file, the lines that have code
+	unplaced := false
+	for _, c := range p.columns {
+		for place := range c.instructions {
+			if unplaced = unplaced || place.Line == 0; place.Line == 0 {
+				continue
+			}
+			if costly[place.File] == nil {
+				costly[place.File] = map[int]bool{}
+			}
+			costly[place.File][place.Line] = true
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(costly)) {
+		row(func(c costColumn) string { return c.target }, plain(p.fileName(annotate.Place{File: file, Line: 1})))
+		for line := range p.subject.Sources[file].Lines {
+			costly[file][line+1] = true
+		}
+		for _, line := range slices.Sorted(maps.Keys(costly[file])) {
+			place := annotate.Place{File: file, Line: line}
+			row(at(place), fmt.Sprintf("%4d  %s", line, p.text(place)))
+		}
+		fmt.Fprintln(p.out)
+	}
+	if unplaced {
+		row(func(c costColumn) string { return c.target }, "")
+		row(at(annotate.Place{}), "of no line")
+		fmt.Fprintln(p.out)
+	}
+	fmt.Fprintf(p.out, "Instructions by line. %s: %s.\n", compilerName(), cost.Basis)
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/shaderd/shaderd/internal/cost"
+	"github.com/shaderd/shaderd/internal/gate"
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+// A findingPrinter prints what check found.
+type findingPrinter struct {
+	format, base string
+	fails        func(gate.Kind) bool
+}
+
+func (p findingPrinter) print(findings []gate.Finding, results int) {
+	out := bufio.NewWriter(os.Stdout)
+	defer out.Flush()
+	annotates := p.format == "github" || p.format == "" && os.Getenv("GITHUB_ACTIONS") == "true"
+	counts, colour := map[gate.Kind]int{}, colours(os.Stdout)
+	for _, f := range findings {
+		if counts[f.Kind]++; p.format == "json" {
+			_ = jsonLines(out).Encode(struct { // a finding always encodes
+				gate.Finding
+				Fails    bool   `json:"fails"`
+				Compiler string `json:"compiler"`
+				Basis    string `json:"basis"`
+			}{f, p.fails(f.Kind), compilerName(), cost.Basis})
+			continue
+		}
+		label := shaderLabel(&result.Record{Root: p.base, Path: f.Path, Variant: f.Variant, Entry: f.Entry})
+		text, kind := plain(label+" "+f.Target+": "+f.Message), fmt.Sprintf("%-11s", kindText(f.Kind))
+		switch {
+		case colour && p.fails(f.Kind):
+			kind = "\x1b[31m" + kind + "\x1b[0m"
+		case colour && f.Kind == gate.Better:
+			kind = "\x1b[32m" + kind + "\x1b[0m"
+		}
+		if fmt.Fprintln(out, kind, text); annotates && p.fails(f.Kind) {
+			fmt.Fprintln(out, p.annotation(&f, text))
+		}
+	}
+
+	summary := count(results, "result") + " checked"
+	for _, kind := range gate.Kinds {
+		if counts[kind] > 0 {
+			summary += fmt.Sprintf(", %d %s", counts[kind], kindText(kind))
+		}
+	}
+	if summary += fmt.Sprintf("\n%s: %s.\n", compilerName(), cost.Basis); p.format == "json" {
+		fmt.Fprint(os.Stderr, summary)
+	} else {
+		fmt.Fprint(out, summary)
+	}
+}
+
+func kindText(kind gate.Kind) string { return strings.ReplaceAll(string(kind), "_", " ") }
+
+var (
+	githubMessage  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// annotation returns the workflow command that shows a finding on its file in a pull request.
+func (p findingPrinter) annotation(f *gate.Finding, text string) string {
+	file := nameFrom(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), workingDir()), p.base, cmp.Or(f.Cause.File, f.Path))
+	return fmt.Sprintf("::error file=%s,line=%d,title=%s::%s", githubProperty.Replace(file), max(f.Cause.Line, 1),
+		githubProperty.Replace("shaderd: "+kindText(f.Kind)+" on "+f.Target), githubMessage.Replace(text))
+}

@@ -1,0 +1,127 @@
+package cost
+
+// The reports that people read.
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/shaderd/shaderd/pipeline/result"
+)
+
+var headings = []string{"instructions", "registers", "occupancy", "spills", "shortest", "longest"}
+
+const legend = "Paths are in cycles, with the unit that limits; + means that loops count once."
+
+// cells spells a record's figures, a cell for each of the headings.
+func cells(s *result.Stats) []string {
+	occupancy, loops := "-", ""
+	if s.Occupancy > 0 {
+		occupancy = Occupancy.Text(s.Occupancy)
+	}
+	if s.Loops > 0 {
+		loops = "+"
+	}
+	return []string{
+		strconv.Itoa(s.Instructions), strconv.Itoa(s.Registers), occupancy, strconv.Itoa(s.Spills),
+		cycles(s.ShortestCycles) + " " + s.ShortestBound, cycles(s.LongestCycles) + loops + " " + s.LongestBound,
+	}
+}
+
+// The terminal's codes for emphasis.
+const (
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	yellow = "33"
+)
+
+// WriteText writes columns for a terminal. With several targets, each shader heads a block of its own.
+func (t *Table) WriteText(w io.Writer, colour bool) {
+	paint := func(code, text string) string {
+		if !colour || code == "" {
+			return text
+		}
+		return "\x1b[" + code + "m" + text + "\x1b[0m"
+	}
+	targets, nameWidth, labelWidth := map[string]bool{}, len("shader"), len("shader")
+	for s, r := range t.records {
+		targets[r.Target] = true
+		nameWidth, labelWidth = max(nameWidth, 2+len(r.Target)), max(labelWidth, utf8.RuneCountInString(s.Label))
+	}
+	heading, blocks := "shader", len(targets) != 1
+	if !blocks {
+		heading += " on " + t.Shaders[0].Records[0].Target
+		nameWidth = max(labelWidth, len(heading))
+	}
+	fmt.Fprintln(w, paint(faint, fmt.Sprintf("%-*s  instructions  registers  occupancy  spills   shortest           longest", nameWidth, heading)))
+	for s, r := range t.records {
+		name := s.Label
+		if blocks {
+			if name = "  " + r.Target; r == &s.Records[0] {
+				fmt.Fprintln(w, paint(bold, s.Label))
+			}
+		}
+		if r.Stats == nil {
+			fmt.Fprintf(w, "%-*s  %s\n", nameWidth, name, paint(map[result.Status]string{result.Error: red, result.Unsupported: faint}[r.Status], fmt.Sprintf("%12s", r.Status)))
+			continue
+		}
+		c, warnings := cells(r.Stats), [2]string{}
+		if r.Stats.Occupancy > 0 && r.Stats.Occupancy < 1 {
+			warnings[0] = yellow
+		}
+		if r.Stats.Spills > 0 {
+			warnings[1] = red
+		}
+		line := fmt.Sprintf("%-*s  %12s  %9s  %s  %s  %s %s", nameWidth, name, c[0], c[1],
+			paint(warnings[0], fmt.Sprintf("%9s", c[2])), paint(warnings[1], fmt.Sprintf("%6s", c[3])), alignPath(c[4]), alignPath(c[5]))
+		fmt.Fprintln(w, strings.TrimRight(line, " "))
+	}
+	fmt.Fprintf(w, "\n%s\n%s\n", paint(faint, legend), paint(faint, t.Compiler+": "+Basis+"."))
+}
+
+// alignPath lines up the decimal points, and the units.
+func alignPath(cell string) string {
+	number, unit, _ := strings.Cut(cell, " ")
+	if !strings.HasSuffix(number, "+") {
+		number += " "
+	}
+	return fmt.Sprintf("%10s %-6s", number, unit)
+}
+
+var backticks = regexp.MustCompile("`+")
+
+// codeSpan keeps a name as text in a Markdown table: no link, mention, markup or new cell.
+func codeSpan(text string) string {
+	fence := "`"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	text = strings.ReplaceAll(strings.ReplaceAll(text, `\|`, `\\|`), "|", `\|`)
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// WriteMarkdown writes a table for a pull request.
+func (t *Table) WriteMarkdown(w io.Writer) {
+	fmt.Fprintf(w, "| shader | target | %s |\n|---|---|%s\n", strings.Join(headings, " | "), strings.Repeat("--:|", len(headings)))
+	for s, r := range t.records {
+		name, row := "", []string{string(r.Status), "", "", "", "", ""}
+		if r == &s.Records[0] {
+			name = codeSpan(s.Label)
+		}
+		if r.Stats != nil {
+			if row = cells(r.Stats); r.Stats.Spills > 0 {
+				row[3] = "**" + row[3] + "**"
+			}
+		}
+		fmt.Fprintf(w, "| %s | %s | %s |\n", name, r.Target, strings.Join(row, " | "))
+	}
+	fmt.Fprintf(w, "\n%s %s: %s.\n", legend, t.Compiler, Basis)
+}
