@@ -129,6 +129,12 @@ func (t *Translator) mix(x, y, a ir.Ref) ir.Ref {
 	if b.Flags&ir.Exact != 0 || b.Def(a).Op == ir.OpConst {
 		return b.MulAdd(y, a, b.Op2(ir.OpFMul, x, b.FSub(b.FloatLike(a, 1), a)))
 	}
+	if b.Def(x).Op == ir.OpConst && b.Def(y).Op == ir.OpConst {
+		// One step will do, if it too gives y exactly where a is 1.
+		if step := b.FSub(y, x); b.Def(b.FSub(b.Op2(ir.OpFAdd, x, step), y)).Args == [4]ir.Ref{} {
+			return b.MulAdd(a, step, x)
+		}
+	}
 	return b.MulAdd(y, a, b.FSub(x, b.Op2(ir.OpFMul, x, a)))
 }
 
