@@ -25,6 +25,7 @@ var fragmentFeatures = map[string][2]string{
 	"cube-array":    {"samplerCubeArray t", "textureLod(t, vec4(p.xyz - 0.4, 4 * p.w), 1.0)"},
 	"bias":          {"sampler2D t", "textureOffset(t, p.xy, ivec2(-3, 2), p.z)"},
 	"lod":           {"sampler2D t", "textureLod(t, p.xy, 3 * p.z)"},
+	"query-lod":     {"sampler2D t", "vec4(textureQueryLod(t, 9 * p.xy), p.zw)"},
 	"proj":          {"sampler2D t", "textureProj(t, vec3(p.xy, 1 + p.z))"},
 	"grad":          {"sampler2D t", "textureGrad(t, p.xy, p.zw / 4, p.wx / 8)"},
 	"grad-3d":       {"sampler3D t", "textureGrad(t, p.xyz, p.zwx / 2, p.wxy / 8)"},

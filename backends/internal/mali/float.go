@@ -23,6 +23,9 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 	case ir.OpFAdd:
 		return s.float(isa.FAddF32, size, a, s.operand(in.Args[1]))
 	case ir.OpFMul:
+		if s.operand(in.Args[1]) == constant(size, size.FromFloat(2)) {
+			return s.float(isa.FAddF32, size, a, a) // which needs no constant, and on Bifrost suits either unit
+		}
 		return s.float(isa.FMAF32, size, a, s.operand(in.Args[1]), constant(size, size.SignBit()))
 	case ir.OpFFma:
 		return s.float(isa.FMAF32, size, a, s.operand(in.Args[1]), s.operand(in.Args[2]))

@@ -139,9 +139,21 @@ func TexelOffsets(operands []ir.Ref) (parts [4]ir.Ref) {
 	return parts
 }
 
-// FromFixedLOD converts a level from 8.8 fixed point.
-func (s *Selector) FromFixedLOD(fixed Src) Src {
-	return s.Mul(s.Do(isa.S16ToF32, s.Part(fixed, isa.H0)), Float(1.0/256))
+// SetLOD records one lane of a query of the level, from 8.8 fixed point. The first
+// is the level that would be read, so it is whole if the sampler takes the nearest.
+func (s *Selector) SetLOD(v ir.Value, lane int, fixed Src) {
+	if !s.Live[v].Has(lane) {
+		return
+	}
+	level := s.Mul(s.Do(isa.S16ToF32, s.Part(fixed, isa.H0)), Float(1.0/256))
+	slot, dynamic := s.Layout.Slot(s.Shader.Operands(&s.Shader.Insts[v])[ir.TexSampler])
+	if lane == 0 && dynamic == ir.None {
+		nearest := s.Sysval(maliabi.Sysval{Name: maliabi.NearestLevel, Index: int(slot)}, 0)
+		whole := s.Emit(isa.FRoundF32, s.Do(isa.FAddF32, level, Float(-0.5)))
+		whole.Round = isa.ToPositive
+		level = s.choose(isTrue(nearest), s.Do(isa.FMaxF32, whole.Out(0), Int(0)), level)
+	}
+	s.Set(v, lane, level)
 }
 
 // CubeLOD returns the level that explicit derivatives select in a cube map,

@@ -1,6 +1,8 @@
 package bifrost
 
 import (
+	"slices"
+
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	common "github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
@@ -24,12 +26,14 @@ type offer struct {
 	value ir.Value
 	inst  int
 	uses  int
+
+	isFirstColor bool // it goes to a render target as it is, from r0 on
 }
 
 // offerEarly notes the instruction just selected, which computes v.
 func (c *compiler) offerEarly(v ir.Value, m maliabi.Message) {
 	if c.InFirstBlock() && !c.Shader.SampleShading {
-		c.early.offers = append(c.early.offers, offer{m, v, len(c.program.Insts) - 1, c.Uses(v)})
+		c.early.offers = append(c.early.offers, offer{Message: m, value: v, inst: len(c.program.Insts) - 1, uses: c.Uses(v)})
 	}
 }
 
@@ -62,9 +66,32 @@ func (o *offer) worth() int {
 	return o.Components
 }
 
+// weighColors finds the offers that are colours. One for a later render target is
+// withdrawn: it would have to move out of the way of the first, and back.
+func (c *compiler) weighColors() {
+	insts := c.program.Insts
+	blends := insts[max(len(insts)-c.Blends(), 0):]
+	for i := range c.early.offers {
+		o := &c.early.offers[i]
+		for n := range blends {
+			if blend := &blends[n]; blend.Op == common.Blend && c.program.Staging(blend)[0] == insts[o.inst].Out(0) {
+				if o.isFirstColor = n == 0; n > 0 {
+					o.uses = 0
+				}
+			}
+		}
+	}
+}
+
+func (e *earlyMessages) holdsFirstColor() bool {
+	return slices.ContainsFunc(e.offers, func(o offer) bool { return o.isFirstColor && o.uses > 0 })
+}
+
 // sendEarly replaces the best offers by preloaded registers, and returns them for the metadata.
 func (c *compiler) sendEarly() (messages []maliabi.Message) {
-	for n := range maxEarlyMessages {
+	c.weighColors()
+	taken := [maxEarlyMessages]bool{}
+	for range maxEarlyMessages {
 		best := &offer{}
 		for i := range c.early.offers {
 			if o := &c.early.offers[i]; o.worth() > best.worth() {
@@ -75,7 +102,11 @@ func (c *compiler) sendEarly() (messages []maliabi.Message) {
 			break
 		}
 		in := &c.program.Insts[best.inst]
-		best.uses, best.Register = 0, n*earlyRegisters
+		n := 0
+		if taken[0] || !taken[1] && !best.isFirstColor && c.early.holdsFirstColor() {
+			n = 1
+		}
+		best.uses, best.Register, taken[n] = 0, n*earlyRegisters, true
 		best.Skip = best.Operation == maliabi.SampleAtVarying && in.Flags&common.Skip != 0
 		for lane := range in.DestCount {
 			c.program.Preloads[best.Register+int(lane)] = in.Dest + regalloc.Value(lane)
@@ -85,6 +116,7 @@ func (c *compiler) sendEarly() (messages []maliabi.Message) {
 		}
 		messages = append(messages, best.Message)
 	}
+	slices.SortFunc(messages, func(a, b maliabi.Message) int { return a.Register - b.Register })
 	return messages
 }
 

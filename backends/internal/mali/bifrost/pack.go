@@ -64,6 +64,10 @@ func (p *packer) pack(e *emitter, traces bool) *packed {
 		for p.window.pending != 0 || len(p.clauses) == 0 && (r.isJoin || i > 0 && e.runs[i-1].target != noRun) {
 			p.fillClause()
 		}
+		// Mesa takes a clause that branches to itself for a fault, so such a loop gets another.
+		if len(p.clauses) == last+1 && r.target != noRun && int(r.target) <= i && e.runs[r.target].start == r.start {
+			p.fillClause()
+		}
 		if len(p.clauses) > last {
 			c := &p.clauses[last]
 			if c.target, c.jumps = r.target, r.jumps; last == 0 {
@@ -90,6 +94,9 @@ func (p *packer) fillClause() {
 	for p.count == 0 || p.count < isa.MaxTuples && p.window.pending != 0 {
 		t := &p.open[isa.MaxTuples-1-p.count]
 		*t = tuple{}
+		if p.message != nil && p.endsEarly() {
+			break
+		}
 		p.fillTuple(t)
 		// An empty last tuple makes room for a pair with two results.
 		if t.insts == [2]*instruction{} && p.count > 0 {
@@ -219,4 +226,15 @@ func (p *packer) placeUniforms(f *fau) int {
 	}
 	place, _, _ := p.push.PlacePair(mali.Word(f.words[0]), mali.Word(f.words[1]))
 	return int(place)
+}
+
+// endsEarly reports whether to leave the FMA unit's work for the next message to pair with.
+// That is worth a clause when there is little of it, and the ADD unit has nothing else to do.
+func (p *packer) endsEarly() bool {
+	w := &p.window
+	messages := w.sends & w.pending
+	if messages == 0 || bits.OnesCount64(w.byUnits[inFMA]&w.pending) > 2*bits.OnesCount64(messages) {
+		return false
+	}
+	return w.anyReady(messages) && !w.anyReady((w.byUnits[inADD]|w.byUnits[inFMA|inADD])&w.pending&^messages)
 }

@@ -32,9 +32,7 @@ func (l *legalizer) simplify(in *mali.Inst) {
 	switch in.Op {
 	case common.FMAF32, common.FMARScale:
 		if src[2].Is(1 << 31) {
-			if src[2] = negativeZero; in.Op == common.FMAF32 && src[1] == mali.Float(2) {
-				in.Op, src[1], src[2] = common.FAddF32, src[0], mali.Src{} // which either unit can do
-			}
+			src[2] = negativeZero
 		}
 	case common.FMAV2F16:
 		if src[2] == mali.Half(1<<15) {

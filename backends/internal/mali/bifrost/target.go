@@ -33,6 +33,9 @@ func count(code, metadata []byte) (target.Stats, error) {
 	if err := json.Unmarshal(metadata, &m); err != nil {
 		return target.Stats{}, fmt.Errorf("metadata: %w", err)
 	}
+	if len(m.Programs) == 0 && len(code) == 0 { // as Mesa gives a shader with no effect
+		return figures(&isa.Stats{}, isa.NumRegs/2), nil
+	}
 	if len(m.Programs) != 1 || m.Programs[0].WorkRegisters <= 0 {
 		return target.Stats{}, errors.New("the metadata must have one program, with its work registers")
 	}

@@ -144,7 +144,7 @@ func (c *compiler) generalRead(v ir.Value, in *ir.Inst, image *ir.Resource, r *r
 		r.Kind = isa.GradientOfQuad
 		for lane := range 2 { // with the sampler's clamp, and without
 			r.Shadow = lane == 1
-			c.Set(v, lane, c.FromFixedLOD(needingHelpers(c.texc(r, staging), true).Out(0)))
+			c.SetLOD(v, lane, needingHelpers(c.texc(r, staging), true).Out(0))
 		}
 		return nil
 	}

@@ -65,3 +65,10 @@ func (w *window) open(entries []entry) {
 
 // ready reports whether entry n can be packed next.
 func (w *window) ready(n int) bool { return w.blockers[n%64]&w.pending == 0 }
+
+func (w *window) anyReady(entries uint64) bool {
+	for entries != 0 && !w.ready(bits.TrailingZeros64(entries)) {
+		entries &= entries - 1
+	}
+	return entries != 0
+}

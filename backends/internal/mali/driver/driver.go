@@ -150,6 +150,12 @@ func (s *State) sysval(v maliabi.Sysval) (sim.Vec, error) {
 		data, err := find(s, abi.StorageBuffer, v.Index, job.Buffer)
 		address, _ := s.StorageAddress(v.Index)
 		return sim.Vec{uint32(address), uint32(address >> 32), uint32(len(data))}, err
+	case maliabi.NearestLevel:
+		sampler, err := s.Sampler(v.Index)
+		if err != nil || sampler.MipLinear {
+			return sim.Vec{}, err
+		}
+		return sim.Vec{1}, nil
 	case maliabi.TextureSize, maliabi.ImageSize, maliabi.TextureLevels, maliabi.TextureSamples:
 		return s.imageQuery(v)
 	}

@@ -150,7 +150,7 @@ func (c *compiler) gradient(t *texture, dx, dy ir.Ref) *mali.Inst {
 func (c *compiler) queryLOD(v ir.Value, t *texture, coordinates []mali.Src) {
 	for lane, flags := range [2]isa.Flags{isa.ForceDelta, isa.ForceDelta | isa.NoLODClamp} {
 		fixed := c.sample(isa.TexGradient, t, 0b1, coordinates, flags).Out(0)
-		c.Set(v, lane, c.FromFixedLOD(fixed))
+		c.SetLOD(v, lane, fixed)
 	}
 }
 
