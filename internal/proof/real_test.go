@@ -29,6 +29,7 @@ var mesaFaults = map[string]map[string]string{
 		"shared.comp.spv":         "its compare-exchange leaves out the offset in shared memory",
 		"lightmapdilate.frag.spv": helpersAstray, "mlaa_neigh3.frag.spv": helpersAstray, "tcmask.frag.spv": helpersAstray,
 	},
+	"mali-g57":   {"query-lod.frag.spv": "it ends its helpers before TEX_GRADIENT takes a derivative"},
 	"intel-gen6": {"gather-shadow.frag.spv": "it gathers without comparing, for which Gen6 has no message"},
 	"intel-gen7": {"image-r16ui-2d.comp.spv": "it uses the bits above a 16-bit texel, which for other formats it masks as rubbish"},
 }

@@ -342,3 +342,6 @@ func (s *Selector) Sum(a, b Src) Src {
 	}
 	return sum
 }
+
+// Age returns how many instructions have been emitted since the one that computes a Temp.
+func (s *Selector) Age(src Src) int { return len(s.program.Insts) - int(s.program.defs[src.Bits]) }

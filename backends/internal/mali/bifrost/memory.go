@@ -69,7 +69,13 @@ func (c *compiler) offsetBy(base address, in *ir.Inst) address {
 		low = c.Sum(low, c.Get(index))
 	}
 	if in.Imm != 0 {
-		low = c.Sum(low, mali.Int(in.Imm))
+		// An address from long ago is cheaper to compute again than to keep in two registers.
+		const recent = 32
+		if sum := c.Sum(low, mali.Int(in.Imm)); c.Age(sum) <= recent {
+			low = sum
+		} else {
+			low = c.Add(low, in.Imm)
+		}
 	}
 	return address{low: low, high: c.carry(base, low, in)}
 }
