@@ -2,12 +2,8 @@ package intel
 
 import (
 	"errors"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -15,85 +11,25 @@ import (
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/target/targettest"
 )
 
 // These tests pin the shape and cost of the code. That it computes the right
 // values is for internal/proof, which runs it.
 
-var update = flag.Bool("update", false, "rewrite the expected listings")
-
-const separator = "\n# becomes, on "
-
 func targets() []*target.Target { return []*target.Target{Gen6(), Gen7(), Gen8()} }
 
-func parse(tb testing.TB, text string) *ir.Shader {
-	tb.Helper()
-	s, err := ir.Parse(text)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return s
-}
-
-func compile(c target.Compiler, s *ir.Shader, options pass.Options) (p target.Program, err error) {
-	run := &pass.Runner{Options: options}
-	defer run.Guard(&err)
-	return c.Compile(s, run), nil
-}
-
-// eachExample runs a test on the files that hold IR and then its listing for each target.
-func eachExample(t *testing.T, test func(t *testing.T, file, source, whole string)) {
-	files, _ := filepath.Glob("testdata/*.ir")
-	if len(files) == 0 {
-		t.Fatal("no examples")
-	}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		source, _, _ := strings.Cut(string(text), separator)
-		t.Run(filepath.Base(file), func(t *testing.T) { test(t, file, source, string(text)) })
-	}
-}
-
-var padding = regexp.MustCompile(`  +`)
-
-func TestListings(t *testing.T) {
-	eachExample(t, func(t *testing.T, file, source, want string) {
-		got := source
-		for _, gpu := range targets() {
-			p, err := compile(gpu.NewCompiler(), parse(t, source), pass.Options{Check: true})
-			if err != nil {
-				t.Fatal(err)
-			}
-			metadata, _ := p.MetadataJSON()
-			listing, listErr := gpu.Disassemble(p.Code)
-			counted, err := gpu.Count(p.Code, metadata)
-			if err = errors.Join(err, listErr); err != nil || counted != p.Stats {
-				t.Errorf("%s: the bytes give %+v and error %v, but the compiler said %+v", gpu.Name, counted, err, p.Stats)
-			}
-			got += separator + gpu.Name + "\n" + padding.ReplaceAllString(listing, " ")
-		}
-		if *update {
-			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		} else if got != want {
-			t.Errorf("got:\n%s\nwant:\n%s", got, want)
-		}
-	})
-}
+func TestListings(t *testing.T) { targettest.Listings(t, targets()...) }
 
 func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
 	for _, gpu := range targets() {
 		used := gpu.Wide.NewCompiler()
-		eachExample(t, func(t *testing.T, _, source, _ string) {
-			if _, err := compile(used, manyLiveValues(t, 100), pass.Options{ForceSpill: true}); err != nil {
+		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
+			if _, err := targettest.Compile(used, manyLiveValues(t, 100), pass.Options{ForceSpill: true}); err != nil {
 				t.Fatal(err)
 			}
-			got, _ := compile(used, parse(t, source), pass.Options{})
-			if want, err := compile(gpu.Wide.NewCompiler(), parse(t, source), pass.Options{}); err != nil || !reflect.DeepEqual(got, want) {
+			got, _ := targettest.Compile(used, s, pass.Options{})
+			if want, err := targettest.Compile(gpu.Wide.NewCompiler(), s, pass.Options{}); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v (error %v)", got, want, err)
 			}
 		})
@@ -105,8 +41,7 @@ func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
 	const limit = 9
 	for _, gpu := range targets() {
 		c, run := gpu.NewCompiler(), &pass.Runner{}
-		eachExample(t, func(t *testing.T, _, source, _ string) {
-			s := parse(t, source)
+		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
 			if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
 				t.Errorf("%s: %v allocations, want at most %v", gpu.Name, n, limit)
 			}
@@ -126,7 +61,7 @@ func manyLiveValues(tb testing.TB, n int) *ir.Shader {
 		}
 	}
 	fmt.Fprintf(&text, "storeoutput %%v%d\n", 2*n-1)
-	return parse(tb, text.String())
+	return targettest.Parse(tb, text.String())
 }
 
 func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
@@ -135,7 +70,7 @@ func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
 			gpu          *target.Target
 			live, spills int
 		}{{gpu, 119, 0}, {gpu, 129, 10}, {gpu.Wide, 57, 0}, {gpu.Wide, 67, 10}} {
-			p, err := compile(c.gpu.NewCompiler(), manyLiveValues(t, c.live), pass.Options{Check: true})
+			p, err := targettest.Compile(c.gpu.NewCompiler(), manyLiveValues(t, c.live), pass.Options{Check: true})
 			if err != nil || p.Stats.Spills != c.spills || p.Stats.Fills != c.spills {
 				t.Errorf("%s, %d live values: %+v, error %v", c.gpu.Name, c.live, p.Stats, err)
 			}
@@ -151,8 +86,8 @@ func TestThreadsAreAsWideAsTheWorkgroupNeeds(t *testing.T) {
 		{Gen7(), 512, 8}, {Gen7(), 513, 16}, {Gen7(), 1024, 16}, {Gen7().Wide, 1, 16},
 		{Gen8(), 448, 8}, {Gen8(), 896, 16}, {Gen8(), 1024, 32},
 	} {
-		s := parse(t, fmt.Sprintf(`shader {"stage":"compute","workgroup_size":[%d,1,1]}`, c.size))
-		if p, err := compile(c.gpu.NewCompiler(), s, pass.Options{Check: true}); err != nil || p.Stats.SIMDWidth != c.width {
+		s := targettest.Parse(t, fmt.Sprintf(`shader {"stage":"compute","workgroup_size":[%d,1,1]}`, c.size))
+		if p, err := targettest.Compile(c.gpu.NewCompiler(), s, pass.Options{Check: true}); err != nil || p.Stats.SIMDWidth != c.width {
 			t.Errorf("%s, %d invocations: SIMD%d, want %d (error %v)", c.gpu.Name, c.size, p.Stats.SIMDWidth, c.width, err)
 		}
 	}
@@ -161,8 +96,8 @@ func TestThreadsAreAsWideAsTheWorkgroupNeeds(t *testing.T) {
 func TestAProgramThatNeverEndsStillHasALastMessage(t *testing.T) {
 	for _, gen := range gens {
 		for _, stage := range []ir.Stage{ir.Vertex, ir.Fragment} {
-			s := parse(t, fmt.Sprintf("shader {\"stage\":%q}\n%%l = loop\nbarrier\nend", stage))
-			p, err := compile(newCompiler("intel", gen, 8), s, pass.Options{Check: true})
+			s := targettest.Parse(t, fmt.Sprintf("shader {\"stage\":%q}\n%%l = loop\nbarrier\nend", stage))
+			p, err := targettest.Compile(newCompiler("intel", gen, 8), s, pass.Options{Check: true})
 			if code, _ := gen.DecodeAll(p.Code); err != nil || occurrences(code, isa.While) != 1 || !code[len(code)-1].Has(isa.EOT) {
 				t.Errorf("%v %v: %v, error %v", gen, stage, code, err)
 			}
@@ -187,7 +122,7 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 		{Gen8(), "render targets", fragment + `output {"location":8,"type":"32"}`},
 		{Gen8(), "view_index", fragment + fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d\nstoreoutput %%v", ir.ViewIndex)},
 	} {
-		_, err := compile(c.gpu.NewCompiler(), parse(t, c.source), pass.Options{})
+		_, err := targettest.Compile(c.gpu.NewCompiler(), targettest.Parse(t, c.source), pass.Options{})
 		if unsupported, ok := errors.AsType[*pass.UnsupportedError](err); !ok || !strings.Contains(unsupported.Feature, c.feature) {
 			t.Errorf("%s: error %v, want one that names %q", c.gpu.Name, err, c.feature)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/sim"
+	"github.com/shaderd/shaderd/internal/target/targettest"
 )
 
 var gens = []isa.Gen{isa.Gen6, isa.Gen7, isa.Gen8}
@@ -57,7 +58,7 @@ output {"type":"32","base":"uint"}
 %s
 storeoutput %%r`, stage, body)
 	gpu := newTarget("intel", "", gen, simd)
-	p, err := compile(gpu.NewCompiler(), parse(t, text), pass.Options{Check: true})
+	p, err := targettest.Compile(gpu.NewCompiler(), targettest.Parse(t, text), pass.Options{Check: true})
 	if err != nil {
 		t.Fatal(err)
 	}
