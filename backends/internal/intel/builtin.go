@@ -62,7 +62,7 @@ func (s *selector) builtin(which ir.Builtin, lane int) src {
 		return s.uniformAt(address(p.subgroupID * isa.RegSize))
 	case ir.SubgroupInvocation:
 		if s.vec4 {
-			return s.do(isa.Shr, isa.UD, s.channel(), word(2))
+			return word(0)
 		}
 		return s.channel()
 	}

@@ -51,7 +51,7 @@ func (e *expander) capsFor(s *ir.Shader, m mode, b *bindings) *lower.Caps {
 		Vec4Scratch: m.vec4, FoldOffsets: true, MergeAccesses: true, ConstantData: true, Expander: e, Expands: expandedOps,
 	}
 	if m.vec4 {
-		e.caps.Lacks = lackedOps[:1]
+		e.caps.Lacks, e.caps.SubgroupSize = lackedOps[:1], 1
 	}
 	if slices.ContainsFunc(s.Insts, func(in ir.Inst) bool { return isNarrow(in.Type.Size()) }) {
 		e.caps.Expands = narrowOps

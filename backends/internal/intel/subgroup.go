@@ -30,8 +30,12 @@ var scanOps = func() [ir.NumOps]simpleOp {
 }()
 
 func (s *selector) selectSubgroup(v ir.Value, in *ir.Inst) {
-	if s.vec4 || s.Gen == isa.Gen6 {
-		pass.Unsupported("subgroup operations in a %v %v shader", s.Gen, s.shader.Stage)
+	if s.Gen == isa.Gen6 {
+		pass.Unsupported("subgroup operations")
+	}
+	if s.vec4 {
+		s.selectAlone(v, in)
+		return
 	}
 	boolean := func(x src, cond isa.Cond, y src) src {
 		return s.compare(comparison{s.as(x, isa.UD), s.as(y, isa.UD), cond}, s.takeFlag(), 1).result(0)
@@ -53,6 +57,21 @@ func (s *selector) selectSubgroup(v ir.Value, in *ir.Inst) {
 		result = s.scan(in)
 	}
 	s.define(v, result)
+}
+
+// selectAlone selects a subgroup operation in vec4 mode, where each vertex is a subgroup by itself.
+func (s *selector) selectAlone(v ir.Value, in *ir.Inst) {
+	switch in.Op {
+	case ir.OpElect:
+		s.define(v, word(^uint32(0)))
+	case ir.OpBallot:
+		s.mask = 1
+		s.srcs[v] = [4]src{s.do(isa.And, isa.UD, s.get(in.Args[0]), word(1)), word(0), word(0), word(0)}
+	case ir.OpExclusiveScan:
+		s.define(v, word(identity(ir.Op(in.Aux))))
+	default:
+		s.define(v, s.get(in.Args[0]))
+	}
 }
 
 func (s *selector) ballot(condition src) src {
