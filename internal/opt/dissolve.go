@@ -27,7 +27,7 @@ func (p *restructurer) dissolve(block ir.Value) outcome {
 	}
 	allowance := maxRepeatedWeight
 	for v := block + 1; v < src.EndOf(block); v++ {
-		allowance += p.weight(v)
+		allowance += p.repeatCost(v)
 	}
 	if p.measurePaths(block, block+1, allowance) < 0 {
 		return unchanged
@@ -39,6 +39,17 @@ func (p *restructurer) dissolve(block ir.Value) outcome {
 		p.r.ReadExit(block)
 	}
 	return changed
+}
+
+// repeatCost rules out repeating what invocations do together: those that took different arms would no longer meet there.
+func (p *restructurer) repeatCost(v ir.Value) int {
+	in := &p.r.Src.Insts[v]
+	takesDerivatives := in.Op == ir.OpDX || in.Op == ir.OpDY ||
+		in.Op == ir.OpTexture && (ir.TexOp(in.Aux) == ir.TexSample || ir.TexOp(in.Aux) == ir.TexQueryLod)
+	if p.r.Live.Lanes[v] != 0 && (takesDerivatives || in.Op.Subgroup() || in.Op == ir.OpBarrier) {
+		return maxRepeatedWeight + 1
+	}
+	return p.weight(v)
 }
 
 // leaves reports whether a construct holds a break out of the block.
@@ -57,17 +68,17 @@ func (p *restructurer) measurePaths(block, v ir.Value, allowance int) int {
 	for src := p.r.Src; allowance >= 0; v++ {
 		switch in := &src.Insts[v]; {
 		case in.Op == ir.OpBreak:
-			return allowance - p.weight(v)
+			return allowance - p.repeatCost(v)
 		case in.Op == ir.OpElse || in.Op == ir.OpEnd:
 			if !src.Reached(v) {
 				return allowance
 			}
 			v = src.EndOf(src.Opener(v))
 		case !in.Op.Opens():
-			allowance -= p.weight(v)
+			allowance -= p.repeatCost(v)
 		case !p.leaves(v, block):
 			for end := src.EndOf(v); v < end; v++ {
-				allowance -= p.weight(v)
+				allowance -= p.repeatCost(v)
 			}
 		case in.Op != ir.OpIf:
 			return -1
