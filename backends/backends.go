@@ -5,6 +5,7 @@ package backends
 import (
 	"slices"
 
+	"github.com/shaderd/shaderd/backends/internal/adreno"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall"
 	"github.com/shaderd/shaderd/backends/internal/midgard"
@@ -19,6 +20,8 @@ var targets = []*Target{
 	midgard.T860(),
 	bifrost.G52(),
 	valhall.G57(),
+	adreno.A630(),
+	adreno.A660(),
 }
 
 // All returns the targets, which the caller must not change.

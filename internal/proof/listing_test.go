@@ -103,7 +103,7 @@ func checkCounter(gpu *target.Target, binary *mesaBinary) error {
 	}
 	figures := map[string]float64{
 		"instructions": float64(stats.Instructions), "code_bytes": float64(stats.CodeBytes), "registers": float64(stats.Registers),
-		"simd": float64(stats.SIMDWidth),
+		"simd": float64(stats.SIMDWidth), "nops": float64(stats.Nops), "preamble": float64(stats.Preamble),
 	}
 	if stats.SIMDWidth != 0 {
 		delete(figures, "registers") // Mesa counts Intel's before it allocates them, which the bytes cannot tell

@@ -12,7 +12,7 @@ import (
 	"github.com/shaderd/shaderd/internal/testenv"
 )
 
-const keepsDenormals = "it expects ldexp to flush a denormal result, and Mali keeps them"
+const keepsDenormals = "it expects ldexp to flush a denormal result, and the simulator keeps them"
 
 var ldexpFailures = map[string]string{
 	"arb_gpu_shader5/built-in-functions/fs-ldexp.json":               keepsDenormals,
@@ -22,8 +22,10 @@ var ldexpFailures = map[string]string{
 
 // knownFailures gives the cause of each piglit test that fails on a target, in our code or Mesa's.
 var knownFailures = map[string]map[string]string{
-	"mali-t860": ldexpFailures,
-	"mali-g57":  ldexpFailures,
+	"mali-t860":  ldexpFailures,
+	"mali-g57":   ldexpFailures,
+	"adreno-630": ldexpFailures,
+	"adreno-660": ldexpFailures,
 }
 
 // mesaPiglitFaults are the tests on which Mesa's code, and not ours, may be wrong.
@@ -31,6 +33,8 @@ var mesaPiglitFaults = []struct {
 	targets, tests *regexp.Regexp
 	cause          string
 }{
+	{regexp.MustCompile("adreno"), regexp.MustCompile("fs-packHalf2x16"), "it rounds toward zero, so in the simulator nothing overflows to infinity"},
+	{regexp.MustCompile("adreno-630"), regexp.MustCompile("fs-readFirstInvocation-uint-if"), "it uses getfiberid, which the A630 lacks"},
 	{regexp.MustCompile("intel-gen[67]"), regexp.MustCompile("glsl-vs-absoluteDifference-int"), "it compares integers by a subtraction that overflows"},
 	{regexp.MustCompile("intel-gen6"), regexp.MustCompile("variable-indexing/vs-.*-rd"), dropsLowAddressBits},
 }

@@ -21,6 +21,9 @@ var ceilings = map[string]ratios{
 	"intel-gen6": {1, 1},
 	"intel-gen7": {1, 1},
 	"intel-gen8": {1, 1},
+
+	"adreno-630": {1, 1},
+	"adreno-660": {1, 1},
 }
 
 // cost returns the GPU's own measure of a program's time. Each gives only one of these.

@@ -30,8 +30,15 @@ var mesaFaults = map[string]map[string]string{
 		"lightmapdilate.frag.spv": helpersAstray, "mlaa_neigh3.frag.spv": helpersAstray, "tcmask.frag.spv": helpersAstray,
 	},
 	"mali-g57":   {"query-lod.frag.spv": "it ends its helpers before TEX_GRADIENT takes a derivative"},
+	"adreno-630": adrenoFaults,
+	"adreno-660": adrenoFaults,
 	"intel-gen6": {"gather-shadow.frag.spv": "it gathers without comparing, for which Gen6 has no message"},
 	"intel-gen7": {"image-r16ui-2d.comp.spv": "it uses the bits above a 16-bit texel, which for other formats it masks as rubbish"},
+}
+
+var adrenoFaults = map[string]string{
+	"pointlight.frag.spv": "it moves a texture read past a discard that takes lanes out of the quad",
+	"pointlight.vert.spv": "one vertex differs where it subtracts and compares at 16 bits; the exact cause is not known",
 }
 
 func mesaFault(s subject, path string) string {

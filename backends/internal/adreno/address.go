@@ -41,6 +41,14 @@ func (s *selector) scaled(offset ir.Ref, shift int) operand {
 	return s.remember(topicScaled+topic(shift), bytes, result)
 }
 
+// offsetOf is scaled for an access. After a large constant was taken out of it, an index may be of any size.
+func (s *selector) offsetOf(access *ir.Inst, shift int) operand {
+	if access.Args[1] != ir.None && int32(access.Imm) < -1<<20 {
+		return s.alu(isa.AShr, s.bits(access.Args[1]), isa.Imm(uint32(shift)))
+	}
+	return s.scaled(access.Args[1], shift)
+}
+
 // isStrided reports whether an offset is an index times a multiple of 1<<shift, or a sum of such.
 func (s *selector) isStrided(offset ir.Ref, shift int) bool {
 	for range 4 {
@@ -80,7 +88,7 @@ func (s *selector) elementOffset(in *ir.Inst, size ir.Size, limit uint32) (opera
 	if int32(constant) < 0 {
 		limit = 1
 	}
-	offset, far := s.scaled(in.Args[1], shift), constant&^(limit-1)
+	offset, far := s.offsetOf(in, shift), constant&^(limit-1)
 	return s.plusRemembered(offset, far), int32(constant - far)
 }
 
@@ -125,7 +133,7 @@ func (s *selector) addressBytes(a *access, in *ir.Inst) {
 	if in.Op != ir.OpAtomicShared {
 		a.Imm = int32(in.Imm) % byteReach
 	}
-	a.address = s.gather(s.plusRemembered(s.scaled(in.Args[1], 0), in.Imm-uint32(a.Imm)))
+	a.address = s.gather(s.plusRemembered(s.offsetOf(in, 0), in.Imm-uint32(a.Imm)))
 }
 
 func (s *selector) addressGlobal(a *access, in *ir.Inst) {

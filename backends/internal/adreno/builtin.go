@@ -67,9 +67,6 @@ func (s *selector) fragCoord(given operand, lane int) operand {
 
 // ownLane returns the lane's number in its wave.
 func (s *selector) ownLane() operand {
-	if !s.gpu.Gen4 {
-		pass.Unsupported("an invocation's number in its subgroup outside compute shaders")
-	}
 	in := s.start(isa.GetFiberID)
 	in.Type, in.Count = isa.U32, 1
 	return s.result(false)

@@ -27,8 +27,9 @@ import (
 
 // A compiler holds every step's memory.
 type compiler struct {
-	gpu adrenoabi.GPU
-	run *pass.Runner
+	gpu  adrenoabi.GPU
+	caps lower.Caps
+	run  *pass.Runner
 
 	lowerer   lower.Lowerer
 	selector  selector
@@ -42,7 +43,7 @@ type compiler struct {
 }
 
 func newCompiler(gpu adrenoabi.GPU) *compiler {
-	c := &compiler{gpu: gpu}
+	c := &compiler{gpu: gpu, caps: capsOf(gpu)}
 	c.selector.gpu, c.files.gpu = gpu, gpu
 	return c
 }
@@ -51,7 +52,7 @@ func newCompiler(gpu adrenoabi.GPU) *compiler {
 func (c *compiler) Compile(shader *ir.Shader, run *pass.Runner) target.Program {
 	s, e := &c.selector, &c.emitter
 	c.run = run
-	lowered := c.lowerer.Lower(shader, &caps, run)
+	lowered := c.lowerer.Lower(shader, &c.caps, run)
 
 	run.Begin("plan")
 	s.analyze(lowered)

@@ -8,27 +8,29 @@ import (
 	"github.com/shaderd/shaderd/internal/lower"
 )
 
-var caps = lower.Caps{
-	Lacks: []ir.Op{
-		ir.OpFPow, ir.OpFFract, ir.OpFDot, ir.OpFLdexp,
-		ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh, ir.OpUMulHigh,
-	},
-	Scalar: true, ConstantData: true, Relaxed: true, SubgroupSize: adrenoabi.WideWave, SelectBytes: 128, FoldOffsets: true, MergeAccesses: true,
-	Expander: expander{},
-	Expands:  []ir.Op{ir.OpFSin, ir.OpFCos, ir.OpLoadBuiltin, ir.OpBroadcast, ir.OpShuffle, ir.OpShuffleXor, ir.OpReduce},
+func capsOf(gpu adrenoabi.GPU) lower.Caps {
+	return lower.Caps{
+		Lacks: []ir.Op{
+			ir.OpFPow, ir.OpFFract, ir.OpFDot, ir.OpFLdexp,
+			ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh, ir.OpUMulHigh,
+		},
+		Scalar: true, ConstantData: true, Relaxed: true, SubgroupSize: adrenoabi.WideWave, SelectBytes: 128, FoldOffsets: true, MergeAccesses: true,
+		Expander: expander{gpu},
+		Expands:  []ir.Op{ir.OpFSin, ir.OpFCos, ir.OpLoadBuiltin, ir.OpBroadcast, ir.OpShuffle, ir.OpShuffleXor, ir.OpReduce},
+	}
 }
 
 // An expander rewrites, as IR, what is best done before values are numbered and hoisted.
-type expander struct{}
+type expander struct{ gpu adrenoabi.GPU }
 
 // Expand implements ir.Expander.
-func (expander) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
+func (e expander) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 	var r ir.Ref
 	switch in.Op {
 	case ir.OpFSin, ir.OpFCos:
 		r = reduceAngle(b, in)
 	case ir.OpLoadBuiltin:
-		r = deriveBuiltin(b, ir.Builtin(in.Imm))
+		r = e.deriveBuiltin(b, ir.Builtin(in.Imm))
 	case ir.OpBroadcast:
 		r = readLane(b, in.Args[0], in.Args[1])
 	case ir.OpReduce:
@@ -52,7 +54,7 @@ func reduceAngle(b *ir.Builder, in ir.Inst) ir.Ref {
 
 const maxWorkgroupID = 1<<16 - 1
 
-func deriveBuiltin(b *ir.Builder, which ir.Builtin) ir.Ref {
+func (e expander) deriveBuiltin(b *ir.Builder, which ir.Builtin) ir.Ref {
 	switch {
 	case which == ir.WorkgroupID: // saying how small it is shortens multiplications
 		ids, lanes := b.Keep(ir.Inst{Op: ir.OpLoadBuiltin, Type: which.Type(), Imm: uint32(which)}), [3]ir.Ref{}
@@ -73,8 +75,27 @@ func deriveBuiltin(b *ir.Builder, which ir.Builtin) ir.Ref {
 		return b.OpInt(ir.OpUDiv, b.LocalIndex(), adrenoabi.WideWave)
 	case which == ir.SubgroupInvocation && b.Stage == ir.Compute:
 		return b.OpInt(ir.OpAnd, b.LocalIndex(), adrenoabi.WideWave-1)
+	case which == ir.SubgroupInvocation && !e.gpu.Gen4:
+		return findOwnLane(b)
 	}
 	return ir.None
+}
+
+// findOwnLane does without getfiberid: the lanes take turns to run a ballot alone.
+func findOwnLane(b *ir.Builder) ir.Ref {
+	lane := b.NewVar(ir.Word)
+	loop := b.Loop(ir.NoHint, nil, []ir.Var{lane})
+	b.If(b.Keep(ir.Inst{Op: ir.OpElect, Type: ir.Vector(ir.Bool, 1)}))
+	alone := b.Keep(ir.Inst{Op: ir.OpBallot, Type: ir.Vector(ir.Bits32, 4), Args: [4]ir.Ref{b.Bool(true)}})
+	found := b.Op1(ir.OpFindMSB, alone.Lane(0))
+	for word := 1; word < alone.Lanes(); word++ { // an empty word gives all ones
+		found = b.Op2(ir.OpUMin, found, b.OpInt(ir.OpOr, b.Op1(ir.OpFindMSB, alone.Lane(word)), uint32(32*word)))
+	}
+	b.Set(lane, found)
+	b.Break(loop)
+	b.End()
+	b.End()
+	return b.Get(lane)
 }
 
 // firstWhere reads x in the first lane in which a word is not zero. From here on, that is what an OpBroadcast means.

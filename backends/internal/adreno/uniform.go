@@ -117,13 +117,13 @@ func (s *selector) loadUniform(v ir.Value, in *ir.Inst) {
 		case word.Kind != isa.None:
 		case r == nil:
 			count := min((in.Imm+uint32(s.live[v].End())*size.Bytes()+3-offset&^3)/4, 4-offset/4%4)
-			first := s.ldc(in, s.plus(s.scaled(in.Args[1], 4), uint32(int32(offset)>>4)), offset/4%4, int(count))
+			first := s.ldc(in, s.plus(s.offsetOf(in, 4), uint32(int32(offset)>>4)), offset/4%4, int(count))
 			for i := range count {
 				words[(offset-in.Imm&^15)/4+i] = first.Plus(int(i))
 			}
 		case in.Args[1] != ir.None:
-			*word = s.relative(s.scaled(in.Args[1], 2), r.at+int32(offset)>>2)
-		case offset/4 >= r.end: // past the push constants
+			*word = s.relative(s.offsetOf(in, 2), r.at+int32(offset)>>2)
+		case offset/4-r.start >= r.end-r.start: // past the push constants, or the address space
 			*word = isa.Imm(0)
 		default:
 			*word = isa.C(int(uint32(r.at) + offset/4 - r.start))
