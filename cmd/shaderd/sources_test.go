@@ -147,6 +147,29 @@ func TestDiagnosticsNameTheUsersFilesAndLines(t *testing.T) {
 	}
 }
 
+func TestErrorsNameTheirRealCause(t *testing.T) {
+	testenv.Tool(t, "spirv-as")
+	u := withGlslc(t)
+	causes := map[string][2]string{
+		"empty.frag":    {"\n", "the file is empty"},
+		"utf16.frag":    {strings.Join(strings.Split(fragment("1"), ""), "\x00"), "UTF-16 without a byte order mark"},
+		"bare.frag":     {"void main() {}", "no #version line"},
+		"minus.frag":    {fragment("\u22121"), "typographic character U+2212"},
+		"broken.spvasm": {"\njunk", "broken.spvasm:2:1: error: Expected"},
+	}
+	for name, cause := range causes {
+		u.Write("s/"+name, cause[0])
+	}
+	records := u.Build(1, "s", onlySPIRV)
+	for name, cause := range causes {
+		diagnostics := recordOf(u, records, name, "spirv").Diagnostics
+		wantEqual(u, fmt.Sprint("the number of ", diagnostics), len(diagnostics), 1)
+		wantText(u, fmt.Sprint(diagnostics), cause[1])
+	}
+	u.Write("good.frag", fragment("1"))
+	wantText(u, u.Run(1, "build", "good.frag", onlySPIRV, "-DA=/*").Stderr, "good.frag: error: in a macro")
+}
+
 func TestSourceWinsOverTheModuleBesideIt(t *testing.T) {
 	u := withGlslc(t)
 	u.Write("a.frag", fragment("1"))

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"bytes"
 	"path"
 	"regexp"
 	"slices"
@@ -48,6 +49,9 @@ func parseMessages(text string, sources *source.Set, aliases ...string) []Messag
 		}
 		name := path.Clean(strings.ReplaceAll(d.File, `\`, "/"))
 		member := slices.IndexFunc(sources.Members, func(m source.Member) bool { return m.Name == name })
+		if name == "<command line>" {
+			d.Line, d.Message, member = 0, "in a macro from -D or defines: "+d.Message, 0
+		}
 		if slices.Contains(aliases, name) || d.File == "" && (d.Line > 0 || strings.HasPrefix(d.Message, "Linking ")) {
 			member = 0
 		}
@@ -61,11 +65,27 @@ func parseMessages(text string, sources *source.Set, aliases ...string) []Messag
 			d.Severity = result.SeverityError
 		}
 		if member >= 0 && d.Severity == result.SeverityError {
-			d.Message += source.Invisible(sources.Members[member].Data, d.Line)
+			explain(&d, sources.Members[member].Data, member == 0)
 		}
-		messages = append(messages, Message{d, member})
+		if message := (Message{d, member}); !slices.Contains(messages, message) {
+			messages = append(messages, message)
+		}
 	}
 	return messages
+}
+
+// explain names the cause of an error where the compiler's own words mislead.
+func explain(d *result.Diagnostic, text []byte, isShader bool) {
+	switch {
+	case bytes.IndexByte(text, 0) >= 0:
+		d.Line, d.Column, d.Message = 0, 0, "the file has NUL bytes: it is binary, or UTF-16 without a byte order mark; save it as UTF-8"
+	case isShader && d.Line == 0 && len(bytes.TrimSpace(text)) == 0:
+		d.Message = "the file is empty"
+	case isShader && strings.HasPrefix(d.Message, "#version:") && !bytes.Contains(text, []byte("version")):
+		d.Message += " (the file has no #version line: add one, or set --std)"
+	default:
+		d.Message += source.Invisible(text, d.Line)
+	}
 }
 
 func parseLine(line string) (result.Diagnostic, bool) {

@@ -63,9 +63,9 @@ func crashed(err error) bool {
 		return err != nil
 	}
 	// A shell reports a child's signal as 128 plus its number; Windows has
-	// large codes for faults; slangc gives 255 for errors in the source.
+	// large codes for faults; slangc and spirv-as give small negative numbers for errors in the source.
 	code := exit.ExitCode()
-	return code < 0 || code > 125 && code != 255
+	return code < 0 || code > 125 && code < 240 || code > 255
 }
 
 // A cappedLog keeps the start of what is written to it.

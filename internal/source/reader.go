@@ -156,7 +156,7 @@ func Decode(data []byte) []byte {
 }
 
 // Invisible returns a remark for a message about a line, if that line has a
-// character that looks like a space or like nothing, as text pasted from a web page may.
+// character that passes for a space, a quote, a minus or nothing, as text pasted from a web page may.
 func Invisible(text []byte, line int) string {
 	for content := range bytes.Lines(text) {
 		if line--; line != 0 {
@@ -165,6 +165,11 @@ func Invisible(text []byte, line int) string {
 		if at := bytes.IndexAny(content, "\u00a0\u200b\u202f\u3000\ufeff"); at >= 0 {
 			character, _ := utf8.DecodeRune(content[at:])
 			return fmt.Sprintf(" (the line has the invisible character %U)", character)
+		}
+		code, _, _ := bytes.Cut(content, []byte("//"))
+		if at := bytes.IndexAny(code, "\u2018\u2019\u201c\u201d\u2013\u2212"); at >= 0 {
+			character, _ := utf8.DecodeRune(code[at:])
+			return fmt.Sprintf(" (the line has the typographic character %#U)", character)
 		}
 		break
 	}
