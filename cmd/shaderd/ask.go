@@ -82,6 +82,9 @@ func (a *app) get(ctx context.Context, query client.Query, file string, strict b
 	if file != "" && len(targets) > 1 {
 		return errors.New("-o needs one --target")
 	}
+	if sameFile(file, query.Path) {
+		return fmt.Errorf("-o would overwrite the shader %s", file)
+	}
 	daemon, _, err := a.connect(ctx, query.Path)
 	if err != nil {
 		return err

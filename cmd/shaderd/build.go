@@ -40,6 +40,9 @@ func buildCommand(a *app) *cobra.Command {
 
 func (a *app) build(ctx context.Context, paths []string, f *buildFlags) error {
 	go shaderd.CompilerID() // a millisecond or two of hashing, which the first key would wait for
+	if f.depfile.target != "" && f.depfile.path == "" {
+		return errors.New("--depfile-target needs --depfile")
+	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}

@@ -176,7 +176,7 @@ func TestClashingOutputsAreErrorsThatNameBoth(t *testing.T) {
 		t.Skip("this file system ignores case")
 	}
 	u.Write("shaders/Mesh.vert.spv", u.Read("shaders/lit.frag.spv"))
-	wantText(u, u.Run(1, "build", "shaders").Stderr, "Mesh.vert.spv and ", "/mesh.vert.spv would both")
+	wantText(u, u.Run(1, "build", "shaders").Stderr, "Mesh.vert.spv and ", "/mesh.vert.spv would both", "ignores letter case")
 }
 
 func TestNoLinkLeadsAnOutputElsewhere(t *testing.T) {
@@ -199,6 +199,13 @@ func TestWrongCallsExitWithTwo(t *testing.T) {
 		"no daemon is running":   {"status"},
 		"is not a folder":        {"watch", "shaders/lit.frag.spv"},
 		"give --socket a short":  {"watch", "--socket", strings.Repeat("s", 120)},
+		"this?\n  build":         {"biuld"},
+		"write --poll=1s":        {"watch", "shaders", "--poll", "1s"},
+		"needs a remote":         {"build", "--remote-execute"},
+		"needs --depfile":        {"build", "--depfile-target", "stamp"},
+		"needs --raw":            {"disasm", "lit.frag.bin"},
+		"not to standard output": {"cache", "export", "-"},
+		"would overwrite":        {"get", "shaders/lit.frag.spv", "-o", "./shaders/lit.frag.spv"},
 		"must name a GPU":        {"disasm", onlySPIRV, "shaders/lit.frag.spv"},
 	} {
 		wantText(u, u.Run(2, args...).Stderr, message)

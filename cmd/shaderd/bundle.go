@@ -104,12 +104,18 @@ func (a *app) neededKeys(ctx context.Context, project *config.Project, store *ca
 	request.Invocation.Flags.Remote = &config.Remote{URL: config.RemoteOff} // whose packs would bring other targets
 	report := newBuildReport(false, false, false)
 	defer report.close()
-	_, err = builder.Prewarm(ctx, request, selection, report)
+	summary, err := builder.Prewarm(ctx, request, selection, report)
+	for _, warning := range summary.Warnings {
+		a.warnOnce(warning)
+	}
 	return recorder, err
 }
 
 // checkReplaceable keeps `export *.frag`, with the bundle's name forgotten, from destroying a shader.
 func checkReplaceable(path string) error {
+	if path == "-" {
+		return errors.New("a bundle goes to a file, and not to standard output")
+	}
 	info, err := os.Stat(path)
 	if language, _ := source.Classify(path); err == nil && (!info.Mode().IsRegular() || language != "") {
 		return fmt.Errorf("%s is no bundle to replace: give the bundle's name first, and then the shaders' paths", path)

@@ -47,7 +47,10 @@ func (d depfile) write(in config.Invocation, paths, outputs, inputs []string) er
 	return output.WriteFile(in.Abs(d.path), []byte(text+"\n"))
 }
 
-func sameFile(a, b string) bool { return stamp.At(a) == stamp.At(b) }
+func sameFile(a, b string) bool {
+	first := stamp.At(a)
+	return first != stamp.Stamp{} && first == stamp.At(b)
+}
 
 // Backslashes are plain text, except before a space.
 var makeSpace = regexp.MustCompile(`(\\*)([ \t])`)

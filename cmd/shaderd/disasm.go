@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,6 +59,8 @@ func (a *app) disasm(ctx context.Context, path string, f *disasmFlags) error {
 	switch {
 	case err != nil:
 		return err
+	case !f.raw && strings.HasSuffix(path, ".bin") && project.Recipe(filepath.Base(path)) == nil:
+		return errors.New("machine code needs --raw and its --target")
 	case f.raw && len(gpus) > 1:
 		return errors.New("--raw needs one --target")
 	case f.raw:

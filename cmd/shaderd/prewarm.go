@@ -138,9 +138,7 @@ func requestedCommand(a *app) *cobra.Command {
 				return err
 			}
 			variants, err := requested.Below(project.Cache, project.Root)
-			for _, v := range slices.SortedFunc(maps.Keys(variants), func(x, y requested.Variant) int {
-				return cmp.Or(cmp.Compare(x.Path, y.Path), cmp.Compare(x.Variant, y.Variant))
-			}) {
+			for _, v := range slices.SortedFunc(maps.Keys(variants), requested.Compare) {
 				_ = jsonLines(os.Stdout).Encode(v)
 			}
 			return err

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"runtime"
 	"time"
 
@@ -18,6 +20,7 @@ func serveCommand(a *app) *cobra.Command {
 		Short: "Run the daemon as a service, watching any number of folders",
 		Long: "Runs the daemon, and prints only its log. With no DIR it watches nothing of its own, but serves\n" +
 			"`shaderd build` and the folders that `shaderd watch` adds.",
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			project, err := a.project(append(dirs, ".")[0])
 			if err != nil {
@@ -41,8 +44,20 @@ func (a *app) addDaemonFlags(cmd *cobra.Command, poll *time.Duration) {
 	a.addRemoteFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&a.settings.SocketGroup, "socket-group", "", "let the members of `GROUP` query the socket")
-	flags.DurationVar(poll, "poll", 0, "look for changes every `TIME`, as a network drive needs")
+	flags.DurationVar(poll, "poll", 0, "look for changes every second, or with --poll=`TIME`, as a network drive needs")
 	flags.Lookup("poll").NoOptDefVal = "1s"
+	cmd.Args = cobra.MatchAll(noStrayInterval, cmd.Args)
+}
+
+// noStrayInterval refuses `--poll 250ms`, which gives the interval as a folder.
+func noStrayInterval(cmd *cobra.Command, dirs []string) error {
+	for _, dir := range dirs {
+		_, absent := os.Stat(dir)
+		if _, err := time.ParseDuration(dir); err == nil && absent != nil && cmd.Flags().Changed("poll") {
+			return fmt.Errorf("%s is no folder: write --poll=%[1]s", dir)
+		}
+	}
+	return nil
 }
 
 // daemonOptions also tunes this process to be a daemon.

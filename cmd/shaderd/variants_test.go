@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/clitest"
@@ -68,4 +69,39 @@ func TestStarterAndAnnotatedConfigurationsLoad(t *testing.T) {
 		u.Write("shaderd.toml", u.Read(filepath.Join(configs, file)))
 		wantText(u, u.Run(0, "build", "--dry-run").Stdout, count)
 	}
+}
+
+func TestNamesThatDifferOnlyInCaseClash(t *testing.T) {
+	linker := testenv.Tool(t, "spirv-link")
+	u := withGlslc(t)
+	u.Write("s/a.frag", fragment("1"))
+	u.Write("s/shaderd.toml", "[[shaders]]\nmatch = '*'\nvariants = { MODE = ['low', 'LOW'] }")
+	wantText(u, u.Run(1, "build", "s", onlySPIRV).Stderr, "MODE=low and MODE=LOW differ only in letter case")
+
+	u.Copy(clitest.Example("spirv"), "modules")
+	u.Write("upper.spv", strings.ReplaceAll(u.Read("modules/mesh.vert.spv"), "main", "MAIN"))
+	u.Must(u.Command(linker, "modules/fx/glow.frag.spv", "upper.spv", "-o", "both.spv").Run())
+	wantText(u, u.Run(1, "build", "both.spv", "--target", gpu).Stderr, "main and MAIN differ only in letter case")
+}
+
+func TestSettingsWithoutEffectAreWarnedOf(t *testing.T) {
+	u := withModules(t)
+	u.Write("shaders/shaderd.toml", "[[shaders]]\nmatch = '*.frga'\n[[shaders]]\nmatch = 'lit.*'")
+	log := u.Run(0, "build", "shaders", onlySPIRV).Stderr
+	wantText(u, log, `"*.frga" matches no shader`)
+	wantEqual(u, "warnings", strings.Count(log, "WRN"), 1)
+	wantEqual(u, "the log for a part of the project", u.Run(0, "build", "shaders/fx", onlySPIRV).Stderr, "")
+
+	const unread = "shaders/shaderd.toml is not read"
+	wantText(u, u.Run(0, "prewarm", onlySPIRV).Stderr, unread)
+	wantText(u, u.Watch(".", onlySPIRV).Log(), unread)
+}
+
+func TestAListOfVariantsAsPeopleWriteIt(t *testing.T) {
+	u := withModules(t)
+	u.Write("shaderd.toml", "[[shaders]]\nmatch = 'glow.*'\nspecialize = { 0 = [1, 2], 1 = [1, 2] }")
+	u.Write("list", `{"path": ".\\fx\\glow.frag.spv", "variant": "spec1=2,spec0=1"}`+"\r\n"+`{"path": "gone.frag"}`)
+	exit := u.Run(0, "prewarm", "shaders", "--only", "list", onlySPIRV)
+	wantText(u, exit.Stdout, ": 1 ok")
+	wantText(u, exit.Stderr, "1 of the 2 listed variants", "gone.frag")
 }

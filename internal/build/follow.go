@@ -40,6 +40,9 @@ func (t *Tree) Follow(observer *Observer) Plan {
 	for _, fault := range found.unreadable {
 		t.warn(fault.err)
 	}
+	for _, warning := range t.idleSettings(found) {
+		t.warn(warning)
+	}
 	return t.plan(found)
 }
 

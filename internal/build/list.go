@@ -1,6 +1,7 @@
 package build
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -22,6 +23,8 @@ type listing struct {
 	// folders holds those that were read, and unreadable those that could not be.
 	folders    []string
 	unreadable []fault
+	// configurations holds the shaderd.toml files that it met.
+	configurations []string
 }
 
 type fault struct {
@@ -174,6 +177,8 @@ func (t *Tree) walk(folder string, above []fs.FileInfo, found *listing) {
 		case t.skips(name):
 		case !entry.Type().IsRegular() && isFolder(t.path(name), entry.Type()):
 			t.walk(name, append(above, info), found)
+		case entry.Name() == config.FileName:
+			found.configurations = append(found.configurations, t.path(name))
 		case !t.compilable(name):
 		case t.shadowed(name):
 			found.shadowed++
@@ -181,6 +186,17 @@ func (t *Tree) walk(folder string, above []fs.FileInfo, found *listing) {
 			found.shaders = append(found.shaders, name)
 		}
 	}
+}
+
+// idleSettings returns a warning for each setting that a listing of the whole root shows to have no effect.
+func (t *Tree) idleSettings(found listing) []error {
+	warnings := t.Project.IdleRules()
+	for _, path := range found.configurations {
+		if filepath.Dir(path) != t.Project.Root && path != t.Project.File {
+			warnings = append(warnings, fmt.Errorf("%s is not read, as it lies below the folder given: give its own folder to use it", path))
+		}
+	}
+	return warnings
 }
 
 // leftovers lists the names that have state or outputs, but are not among the shaders.

@@ -109,9 +109,17 @@ func (o *oneShot) warn(err error) {
 	}
 }
 
+func (o *oneShot) list(p *part) {
+	if p.list(); p.names == nil {
+		for _, warning := range p.tree.idleSettings(p.listing) {
+			o.warn(warning)
+		}
+	}
+}
+
 // prepare lists a part, and removes the outputs of its deleted shaders.
 func (o *oneShot) prepare(p *part) {
-	if p.list(); p.names == nil && !o.DryRun {
+	if o.list(p); p.names == nil && !o.DryRun {
 		for _, name := range p.tree.leftovers(p.shaders) {
 			removed, err := p.tree.drop(name)
 			o.summary.Removed += removed

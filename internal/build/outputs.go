@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/engine"
 	"github.com/shaderd/shaderd/internal/output"
 	"github.com/shaderd/shaderd/pipeline/result"
@@ -124,13 +125,19 @@ func (r *run) stem(outcomes []engine.Outcome, i int) string {
 	return r.file.stem(r.index, entry)
 }
 
-// write gives an outcome its output, or makes it an error.
-func (r *run) write(o *engine.Outcome, stem string, latest bool) (stamps output.Stamps) {
+// write gives one of a module's outcomes its output, or makes it an error.
+func (r *run) write(outcomes []engine.Outcome, i int, latest bool) (stamps output.Stamps) {
+	o, stem := &outcomes[i], r.stem(outcomes, i)
 	out, name := r.tree.out, output.Name(o.Target, stem)
 	var err error
-	if latest {
+	for j := range outcomes[:i] {
+		if strings.EqualFold(outcomes[j].Entry, o.Entry) && strings.EqualFold(r.stem(outcomes, j), stem) {
+			err = config.CaseClash("entry points", outcomes[j].Entry, o.Entry)
+		}
+	}
+	if latest && err == nil {
 		if holder := out.claim(r.file, stem); holder != nil {
-			err = fmt.Errorf("%s and %s would both be written to %s", holder.path, r.path, out.Path(name))
+			err = fmt.Errorf("%s and %s would both be written to %s%s", holder.path, r.path, out.Path(name), caseRemark(holder.name, r.name))
 		} else {
 			err = out.Write(r.owner(), name, o.Code, o.Metadata)
 		}
@@ -142,6 +149,13 @@ func (r *run) write(o *engine.Outcome, stem string, latest bool) (stamps output.
 	}
 	o.Output = out.Path(name)
 	return output.Stamp(o.Output)
+}
+
+func caseRemark(a, b string) string {
+	if a != b && strings.EqualFold(a, b) {
+		return " on a system that ignores letter case"
+	}
+	return ""
 }
 
 // removeUnwantedOutputs removes those of variants and entry points that are

@@ -3,6 +3,9 @@ package build
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/shaderd/shaderd/internal/keys"
@@ -50,20 +53,26 @@ func (b *Builder) Prewarm(ctx context.Context, request Request, selection Select
 		return Summary{}, err
 	}
 	var listed, others []chore
+	unmet := maps.Clone(selection.Listed)
 	for _, p := range parts {
 		if p.supplier != nil {
 			p.supplier.session.Thorough = true
 		}
-		p.list()
+		o.list(p)
 		plan := p.tree.plan(p.listing)
 		plan.Shaders, plan.Variants = 0, 0
 		for _, name := range p.shaders {
-			first, rest := selection.divide(p.tree.file(name))
+			first, rest := selection.divide(p.tree.file(name), unmet)
 			listed, others = append(listed, chore{p, name, first}), append(others, chore{p, name, rest})
 			plan.Shaders += min(1, len(first)+len(rest))
 			plan.Variants += len(first) + len(rest)
 		}
 		o.summary.add(plan)
+	}
+	if len(unmet) > 0 {
+		first := slices.MinFunc(slices.Collect(maps.Keys(unmet)), requested.Compare)
+		o.warn(fmt.Errorf("%d of the %d listed variants are not among these shaders, such as %q of %s",
+			len(unmet), len(selection.Listed), first.Variant, first.Path))
 	}
 	report.Planned(o.summary.Plan)
 	for _, p := range parts {
@@ -78,10 +87,13 @@ func (b *Builder) Prewarm(ctx context.Context, request Request, selection Select
 	return o.summary, ctx.Err()
 }
 
-func (s *Selection) divide(f *file) (listed, others []int) {
+// divide also takes the file's variants out of unmet.
+func (s *Selection) divide(f *file, unmet map[requested.Variant]bool) (listed, others []int) {
 	for job := range f.jobs() {
 		variant, _ := f.job(job)
-		switch v := (requested.Variant{Path: f.name, Variant: variant.Name}); {
+		v := requested.Variant{Path: f.name, Variant: variant.Name}.Normal()
+		delete(unmet, v)
+		switch {
 		case !s.inShard(v):
 		case s.Listed[v]:
 			listed = append(listed, job)

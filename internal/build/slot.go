@@ -57,7 +57,7 @@ func (r *run) publish(target int, outcomes []engine.Outcome) []result.Record {
 		o := &outcomes[i]
 		var stamps output.Stamps
 		if o.Status == result.OK && r.tree.out != nil {
-			stamps = r.write(o, r.stem(outcomes, i), latest)
+			stamps = r.write(outcomes, i, latest)
 		}
 		if o.Status == result.Error {
 			if now.good == nil {

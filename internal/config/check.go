@@ -112,7 +112,12 @@ func (r *Rule) check() error {
 	if r.Stage != "" {
 		faults = append(faults, checkStage("stage", r.Stage))
 	}
+	seen := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(r.Entries)) {
+		if other, ok := seen[strings.ToLower(name)]; ok {
+			faults = append(faults, CaseClash("entries", other, name))
+		}
+		seen[strings.ToLower(name)] = name
 		if !identifier.MatchString(name) {
 			faults = append(faults, fmt.Errorf("entries: %q is not a function's name", name))
 		}
@@ -152,6 +157,8 @@ func (r *Rule) checkVariants() error {
 		for _, name := range slices.Sorted(maps.Keys(exclusion)) {
 			if !axes[name] {
 				faults = append(faults, fmt.Errorf("exclude: %s is not among this rule's variants", name))
+			} else if checkValue(exclusion[name]) == nil && !r.takes(name, exclusion[name]) {
+				faults = append(faults, fmt.Errorf("exclude: %s is never %v in this rule's variants", name, exclusion[name]))
 			}
 		}
 		faults = append(faults, exclusion.check("exclude"))

@@ -39,6 +39,18 @@ func TestFlagsBeatVariablesBeatTheProjectBeatsTheUser(t *testing.T) {
 	}
 }
 
+func TestBackslashesMeanWhatTheyDoOnWindows(t *testing.T) {
+	const text = "out = 'a/b'\ninclude_dirs = ['c/d']\nignore = ['shaders/old']\n[[shaders]]\nmatch = 'shaders/fx/*'\ninclude_dirs = ['e/f']"
+	p, err := load(t, strings.ReplaceAll(text, "/", `\`), "", Invocation{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := filepath.ToSlash(strings.ReplaceAll(fmt.Sprint(p.Out, p.Recipe("fx/a.frag").SearchDirs, p.Ignores("old")), p.Invocation.Dir, ""))
+	if want := "/a/b[{/e/f true} {/c/d true}] true"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestVariants(t *testing.T) {
 	for _, test := range []struct {
 		rules, file string
@@ -50,6 +62,7 @@ func TestVariants(t *testing.T) {
 		{"variants = { A = [0, 1], B = [0, 1] }", "A.FRAG", Values{"A": "7"}, "|A=7,B=0|A=7,B=1"},
 		{"sets = [{}, { X = 'a', Y = 0.5 }]\nspecialize = { 3 = [true, false] }", "a.frag", nil, "|spec3=1|spec3=0|X=a,Y=0.5,spec3=1|X=a,Y=0.5,spec3=0"},
 		{"variants = { A = [0, 1] }\n[[shaders]]\nmatch = 'shaders/fx/*'\nvariants = { A = [2], B = [3] }", "fx/a.frag", nil, "|A=2,B=3"},
+		{"sets = [{}, { X = 1 }]\nexclude = [{ X = false }]", "a.frag", nil, "|X=1"},
 		{"variants = { A = [0, 1] }\nspecialize = { 0 = [8] }", "a.spv", nil, "|spec0=8"},
 	} {
 		p, err := load(t, "[[shaders]]\nmatch = '*.{frag,spv}'\n"+test.rules, "", Invocation{Flags: Settings{Options: Options{Defines: test.pinned}}})
@@ -73,10 +86,16 @@ func TestAWrongFileIsRefusedWithItsCause(t *testing.T) {
 		huge = append(huge, fmt.Sprintf("A%d = [0, 1]", i))
 	}
 	for text, want := range map[string]string{
-		"\n\ntragets = ['spirv']":                                FileName + `:3: unknown key "tragets"`,
-		rule + "varients = {}":                                   FileName + `:3: unknown key "shaders.varients"`,
-		"\ntargets = 'spirv'":                                    FileName + ":2: this key takes a list",
-		"out = \n":                                               FileName + ":1: ",
+		"\n\ntragets = ['spirv']":                       FileName + `:3: unknown key "tragets"`,
+		rule + "varients = {}":                          FileName + `:3: unknown key "shaders.varients"`,
+		"\ntargets = 'spirv'":                           FileName + ":2: this key takes a list",
+		"out = \n":                                      FileName + ":1: ",
+		`out = "build\shaders"`:                         "write paths with /",
+		"out = \u201cbuild\u201d":                       "typographic character U+201C",
+		"cache_size = '2048'":                           "give a unit",
+		"cache_size = '1,5GiB'":                         "not a size",
+		rule + "entries = { vs = 'vert', VS = 'vert' }": "VS and vs differ only in letter case",
+		rule + "variants = { A = [0, 1] }\nexclude = [{ A = false }]": "A is never false",
 		"optimize = 'fast'":                                      `optimize: "fast"`,
 		"flags = ['-Iinclude']":                                  "use defines, include_dirs",
 		"defines = { A = [1] }":                                  "A takes a string",

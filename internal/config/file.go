@@ -67,12 +67,35 @@ func readFile(path string) (layer, error) {
 	case err != nil:
 		return l, fmt.Errorf("%s: %w", path, err)
 	}
+	l.forwardSlashes()
 	return l, nil
+}
+
+// forwardSlashes makes a file that was written on Windows mean the same everywhere.
+func (l *layer) forwardSlashes() {
+	paths, lists := []*string{&l.Out, &l.Cache, &l.Socket}, [][]string{l.Ignore, l.IncludeDirs}
+	for i := range l.Shaders {
+		paths, lists = append(paths, &l.Shaders[i].Match), append(lists, l.Shaders[i].IncludeDirs)
+	}
+	for i := range l.Budgets {
+		paths = append(paths, &l.Budgets[i].Match)
+	}
+	for _, list := range lists {
+		for i := range list {
+			paths = append(paths, &list[i])
+		}
+	}
+	for _, path := range paths {
+		*path = strings.ReplaceAll(*path, `\`, "/")
+	}
 }
 
 // plainly rewords the decoder's complaint about a value's type, which speaks of Go.
 func plainly(err *toml.DecodeError) string {
 	text := strings.TrimPrefix(err.Error(), "toml: ")
+	if strings.Contains(text, "escape") {
+		return text + ": in double quotes a backslash starts an escape, so write paths with /"
+	}
 	_, goType, ok := strings.Cut(text, " of type ")
 	if !ok {
 		return text

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"math"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -214,11 +215,10 @@ func (p *Project) settleValues() error {
 	}
 	p.SocketGroup, _ = p.strongest(func(l *layer) string { return l.SocketGroup })
 	if text, l := p.strongest(func(l *layer) string { return l.CacheSize }); l != nil {
-		size, err := humanize.ParseBytes(text)
-		if err != nil || size == 0 || size > math.MaxInt64 {
-			return fmt.Errorf("%s: cache_size: %q is not a size such as 2GiB", l.Origin, text)
+		var err error
+		if p.CacheSize, err = parseSize(text); err != nil {
+			return fmt.Errorf("%s: cache_size: %q %w", l.Origin, text, err)
 		}
-		p.CacheSize = int64(size)
 	}
 	if text, l := p.strongest(func(l *layer) string { return l.Timeout }); l != nil {
 		var err error
@@ -227,6 +227,22 @@ func (p *Project) settleValues() error {
 		}
 	}
 	return nil
+}
+
+// decimalComma matches a comma that does not set off thousands.
+var decimalComma = regexp.MustCompile(`,\d{0,2}(\D|$)`)
+
+// parseSize is strict because the cache remembers its cap: a forgotten unit would empty it, and keep it empty.
+func parseSize(text string) (int64, error) {
+	const smallest = 64 << 10
+	switch size, err := humanize.ParseBytes(strings.TrimSpace(text)); {
+	case err != nil || size > math.MaxInt64 || decimalComma.MatchString(text):
+		return 0, errors.New("is not a size such as 2GiB or 1.5GB")
+	case size < smallest:
+		return 0, errors.New("is less than 64KiB: give a unit, as in 2GiB, or use --no-cache")
+	default:
+		return int64(size), nil
+	}
 }
 
 // seal computes the Digest from what decides results, so that two commands that

@@ -82,6 +82,24 @@ func (p *Project) Recipe(name string) *Recipe {
 	return recipe.(*Recipe)
 }
 
+// IdleRules returns a warning for each rule of the project's file that no Recipe has matched.
+// Only a root that is the file's whole folder can tell.
+func (p *Project) IdleRules() (warnings []error) {
+	index := 0
+	for _, l := range p.layers {
+		for _, rule := range l.Shaders {
+			idle := l.Origin == p.File && l.Dir == p.Root
+			for key := range p.recipes.Range {
+				idle = idle && key.(recipeKey).rules[index] == 0
+			}
+			if index++; idle {
+				warnings = append(warnings, fmt.Errorf("%s: [[shaders]] with match = %q matches no shader", l.Origin, rule.Match))
+			}
+		}
+	}
+	return warnings
+}
+
 // Ignores reports whether a file or folder, named relative to the root, is itself ignored.
 func (p *Project) Ignores(name string) bool {
 	for _, l := range p.layers {

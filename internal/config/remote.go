@@ -103,6 +103,9 @@ func (p *Project) settleRemote() error {
 			return fmt.Errorf("%s: the remote's actions: %d is not a count", l.Origin, r.Actions)
 		}
 	}
+	if asked := p.Invocation.Flags.Remote; r.URL == "" && asked != nil && asked.Execute != nil && *asked.Execute {
+		return errors.New("--remote-execute needs a remote: give --remote, or SHADERD_REMOTE")
+	}
 	if r.URL != "" && r.URL != RemoteOff && p.Cache != "" {
 		p.Remote = &r
 	}

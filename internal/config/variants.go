@@ -65,6 +65,15 @@ func (r *Rule) axes(hasMacros bool) []axis {
 	return axes
 }
 
+// takes reports whether any of a rule's variants gives a name a value.
+func (r *Rule) takes(name string, value Value) bool {
+	return slices.ContainsFunc(r.axes(true), func(a axis) bool {
+		return (a.name == name || a.name == "") && slices.ContainsFunc(a.choices, func(choice Values) bool {
+			return choice.fits(Values{name: value})
+		})
+	})
+}
+
 // add multiplies the space by a rule's axes. One of the same name is replaced.
 func (s *variantSpace) add(rule *Rule) {
 	for _, a := range rule.axes(s.hasMacros) {
@@ -108,14 +117,17 @@ func (s *variantSpace) variants() ([]Variant, error) {
 		return nil, err
 	}
 	var variants []Variant
-	seen := map[string]bool{}
+	seen := map[string]string{} // by the name in lower case
 	for n := range count {
 		chosen := s.combination(n)
 		if slices.ContainsFunc(s.exclusions, chosen.fits) {
 			continue
 		}
-		if v := s.variant(chosen); !seen[v.Name] {
-			seen[v.Name], variants = true, append(variants, v)
+		v := s.variant(chosen)
+		if other, ok := seen[strings.ToLower(v.Name)]; !ok {
+			seen[strings.ToLower(v.Name)], variants = v.Name, append(variants, v)
+		} else if other != v.Name {
+			return nil, CaseClash("variants", other, v.Name)
 		}
 	}
 	if len(variants) == 0 {
@@ -177,8 +189,15 @@ func (s *variantSpace) variant(chosen Values) Variant {
 
 // SameVariant reports whether two names list the same values, in any order.
 func SameVariant(a, b string) bool {
-	if len(a) != len(b) {
-		return false
-	}
-	return a == b || slices.Equal(slices.Sorted(strings.SplitSeq(a, ",")), slices.Sorted(strings.SplitSeq(b, ",")))
+	return a == b || len(a) == len(b) && SortVariant(a) == SortVariant(b)
+}
+
+// SortVariant gives equal text for names that list the same values.
+func SortVariant(name string) string {
+	return strings.Join(slices.Sorted(strings.SplitSeq(name, ",")), ",")
+}
+
+// CaseClash is the error for two things of one shader whose outputs would be one file on Windows and macOS.
+func CaseClash(things, a, b string) error {
+	return fmt.Errorf("the %s %s and %s differ only in letter case, so their outputs would clash", things, a, b)
 }

@@ -4,14 +4,18 @@ package requested
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 	"sync"
 
+	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/source"
 )
 
@@ -25,6 +29,16 @@ const (
 type Variant struct {
 	Path    string `json:"path"`
 	Variant string `json:"variant"`
+}
+
+// Normal gives equal Variants for the ways in which people spell one.
+func (v Variant) Normal() Variant {
+	return Variant{path.Clean(strings.ReplaceAll(v.Path, `\`, "/")), config.SortVariant(v.Variant)}
+}
+
+// Compare orders by path, and then by name.
+func Compare(a, b Variant) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Variant, b.Variant))
 }
 
 // An entry is a line of the log. Its Path is absolute.
@@ -109,7 +123,7 @@ func Below(cacheDir, root string) (map[Variant]bool, error) {
 	return variants, nil
 }
 
-// ReadList reads a file with a Variant on each line.
+// ReadList reads a file with a Variant on each line, and returns them in Normal form.
 func ReadList(path string) (map[Variant]bool, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -124,7 +138,7 @@ func ReadList(path string) (map[Variant]bool, error) {
 		if json.Unmarshal(line, &v) != nil || v.Path == "" {
 			return nil, fmt.Errorf(`%s:%d: not a line such as {"path": "glow.frag", "variant": "FOG=1"}`, path, number)
 		}
-		variants[v] = true
+		variants[v.Normal()] = true
 	}
 	return variants, nil
 }
