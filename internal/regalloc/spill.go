@@ -22,6 +22,12 @@ func (a *Allocator) cheapest(lanes []Operand, gathering bool, avoid *Set) Reg {
 	for w := range class.words {
 		for open := class.openVectors(w, len(lanes), avoid, &nothing); open != 0; open &= open - 1 {
 			base := Reg(64*w + bits.TrailingZeros64(open))
+			if len(lanes) == 1 && class.size == 1 && !gathering && a.occupants[base] != 0 { // by far the commonest case
+				if cost := a.evictionCost(&a.values[a.occupants[base]]); cost < bestCost {
+					best, bestCost = base, cost
+				}
+				continue
+			}
 			var cost int64
 			for i := range lanes {
 				r := base + Reg(i)*class.size

@@ -37,8 +37,8 @@ func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
 }
 
 func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
-	// The code, the metadata, its five lists, and the constant data as bytes and as text.
-	const limit = 9
+	// The code, the metadata, three lists, and the constant data as bytes and as text.
+	const limit = 7
 	for _, gpu := range targets() {
 		c, run := gpu.NewCompiler(), &pass.Runner{}
 		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {

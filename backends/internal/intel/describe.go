@@ -17,13 +17,19 @@ const minScratchSize = 1024
 // describe returns the metadata of the program that was just compiled.
 func (s *selector) describe(name string, scratchRegs int) *intelabi.Metadata {
 	sh, p := s.shader, &s.payload
-	m := &intelabi.Metadata{
+	// The parts share the metadata's allocation.
+	room := &struct {
+		intelabi.Metadata
+		parts [5]intelabi.Part
+	}{}
+	m := &room.Metadata
+	*m = intelabi.Metadata{
 		Common: abi.Common{
 			Target: name, Stage: abi.Stage(sh.Stage.String()), ClipDistances: int(p.clips), CullDistances: int(p.culls),
 			EarlyFragmentTests: sh.EarlyFragmentTests, SampleShading: sh.SampleShading,
 			SharedSize: int(sh.SharedSize), PushConstantSize: int(sh.PushConstantSize), Descriptors: s.bindings.describe(),
 		},
-		DispatchWidth: int(s.width), DispatchGRFStart: p.fixed, Payload: make([]intelabi.Part, 0, 5),
+		DispatchWidth: int(s.width), DispatchGRFStart: p.fixed, Payload: room.parts[:0],
 	}
 	if s.vec4 {
 		m.DispatchWidth = intelabi.Vec4
@@ -128,9 +134,15 @@ func appendVariables(list []intelabi.Variable, v intelabi.Variable, at place, sl
 	return list
 }
 
+// describeInputs also makes room for the outputs.
 func (s *selector) describeInputs(m *intelabi.Metadata) {
 	p, located := &s.payload, &attributes
-	m.Inputs = make([]intelabi.Variable, 0, p.inputs.slot(numPlaces))
+	inputs := p.inputs.slot(numPlaces)
+	if p.inputs.has(placeIndices) {
+		inputs += 3
+	}
+	variables := make([]intelabi.Variable, inputs+s.outputs.written.slot(numPlaces))
+	m.Inputs, m.Outputs = variables[:0:inputs], variables[inputs:inputs]
 	for slot, rest := 0, p.inputs; rest != 0; slot, rest = slot+1, rest&(rest-1) {
 		at := rest.first()
 		v := intelabi.Variable{Slot: slot, GRF: p.zones[zoneInputs>>16] + slot*regsPerInput(s.mode, s.shader.Stage)}
@@ -146,7 +158,6 @@ func (s *selector) describeInputs(m *intelabi.Metadata) {
 func (s *selector) describeVertex(m *intelabi.Metadata) {
 	slots := s.outputs.vertexSlots()
 	m.URBReadLength, m.VUESlots = max((s.payload.inputs.slot(numPlaces)+1)/2, 1), slots.slot(numPlaces)
-	m.Outputs = make([]intelabi.Variable, 0, m.VUESlots)
 	for rest := s.outputs.written; rest != 0; rest &= rest - 1 {
 		m.Outputs = appendVariables(m.Outputs, intelabi.Variable{Slot: slots.slot(rest.first())}, rest.first(), s.shader.Outputs, &varyings)
 	}
@@ -158,7 +169,6 @@ func (s *selector) describeFragment(m *intelabi.Metadata) {
 		ComputedDepth: o.depth.kind != absent, UsesOMask: o.sampleMask.kind != absent, DualSrcBlend: o.dual,
 		UsesKill: s.survey.discards, PullsBary: o.pullsBarycentrics,
 	}
-	m.Outputs = make([]intelabi.Variable, 0, o.written.slot(numPlaces))
 	for rest := o.written; rest != 0; rest &= rest - 1 {
 		m.Outputs = append(m.Outputs, intelabi.Variable{Variable: colors[rest.first()], RenderTarget: int(rest.first())})
 	}
