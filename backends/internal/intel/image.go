@@ -2,6 +2,7 @@ package intel
 
 import (
 	"github.com/shaderd/shaderd/backends/internal/intel/intelabi"
+	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/ir"
 )
 
@@ -25,5 +26,36 @@ func (e *expander) expandImage(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 func (e *expander) describeImages(m *intelabi.Metadata) {
 	if m.Images = e.texels.Describe(e.bindings.slots); len(m.Images) > 0 {
 		m.ImageParamsSlot = e.bindings.imageParams
+	}
+}
+
+// accessImage selects a typed message. Formats that it cannot convert were dealt with by package texel.
+func (s *selector) accessImage(v ir.Value, in *ir.Inst) {
+	var room [8]src
+	surface, _ := s.bindings.slot(in.Args[0])
+	m, payload, results := message{width: 8, header: headerImage, headerBits: 0xFFFF}, s.appendLanes(room[:0], in.Args[1]), 0
+	if s.vec4 {
+		m.headerBits = 0x11
+	}
+	port := func(op isa.PortOp, even, odd isa.Control) {
+		m.Message = s.Port(op, surface, even)
+		m.odd = m.Desc ^ s.Port(op, surface, odd).Desc
+	}
+	switch in.Op {
+	case ir.OpLoadImage:
+		results = s.live[v].End()
+		port(isa.TypedRead, s.TypedControl(0, results), s.TypedControl(8, results))
+	case ir.OpStoreImage:
+		payload = s.appendLanes(payload, in.Args[2])
+		port(isa.TypedWrite, s.TypedControl(0, in.Args[2].Lanes()), s.TypedControl(8, in.Args[2].Lanes()))
+	default:
+		var control isa.Control
+		payload, control, results = s.atomic(v, in, payload)
+		port(isa.TypedAtomic, control, control|isa.AtomicSIMD8)
+	}
+	index := s.element(in.Args[0])
+	send := s.order(s.indexBy(s.send(m, results, payload), index), in)
+	for lane := range results {
+		s.srcs[v][lane] = send.result(lane)
 	}
 }

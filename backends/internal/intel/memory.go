@@ -3,7 +3,6 @@ package intel
 import (
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/ir"
-	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
 // By now an access is of aligned words, or else of one lane (expand_memory.go).
@@ -45,72 +44,6 @@ func (s *selector) plus(offset ir.Ref, k uint32) src {
 		return s.get(offset)
 	}
 	return s.do(isa.Add, isa.D, s.get(offset), word(k))
-}
-
-func (s *selector) loadUniform(v ir.Value, in *ir.Inst) {
-	slot, dynamic := s.bindings.slot(in.Args[0])
-	if slot == pushConstants {
-		s.loadPushConstant(v, in)
-		return
-	}
-	if in.Args[1] != ir.None || dynamic != ir.None {
-		s.defineResults(v, s.pull(slot, s.element(in.Args[0]), s.plus(in.Args[1], in.Imm)))
-		return
-	}
-	for lane := range in.Type.Lanes() {
-		offset := in.Imm + 4*uint32(lane)
-		if at, ok := s.payload.find(slot, offset); ok || !s.live[v].Has(lane) {
-			s.srcs[v][lane] = s.uniformAt(at)
-			continue
-		}
-		key := uint64(slot)<<32 | uint64(offset/16)
-		first, ok := s.pulls.Get(key)
-		if !ok {
-			first = s.pull(slot, src{}, word(offset&^15)).dest
-			s.pulls.Set(key, first)
-		}
-		if s.srcs[v][lane] = tempSrc(first + regalloc.Value(offset/4%4)); s.vec4 {
-			s.srcs[v][lane] = tempSrc(first).lane(int(offset / 4 % 4))
-		}
-	}
-}
-
-// pull reads four words of a uniform buffer through the sampler, to which it is a texture with a texel at every byte.
-func (s *selector) pull(slot int, index, offset src) *inst {
-	l := lookup{op: isa.Ld, surface: slot, index: index, coords: [4]src{offset}, buffer: true}
-	return s.sample(&l)
-}
-
-func (s *selector) loadPushConstant(v ir.Value, in *ir.Inst) {
-	start, size := address(s.payload.fixed*isa.RegSize), uint32(s.payload.constantRegs*isa.RegSize)
-	if in.Args[1] == ir.None {
-		for lane := range in.Type.Lanes() {
-			if s.srcs[v][lane] = word(0); in.Imm+4*uint32(lane) < size {
-				s.srcs[v][lane] = s.uniformAt(start + address(in.Imm) + address(4*lane))
-			}
-		}
-		return
-	}
-	// An index out of bounds must still stay inside the registers.
-	bounded := s.emit(isa.Sel, isa.UD, s.plus(in.Args[1], in.Imm), word(max(size, 4)-4))
-	bounded.cond = isa.CondL
-	offset := bounded.result(0)
-	read := func(offset src, at address) src {
-		out := s.appendInst(opIndirect, isa.UD, 1)
-		out.src[0], out.src[1] = word(uint32(at)), offset
-		return out.result(0)
-	}
-	if s.vec4 {
-		s.mask = isa.AllLanes
-		steps := [4]src{word(0), word(4), word(8), word(12)}
-		s.define(v, read(s.do(isa.Add, isa.D, offset, s.vector(steps)), start))
-		return
-	}
-	for lane := range in.Type.Lanes() {
-		if s.live[v].Has(lane) {
-			s.srcs[v][lane] = read(offset, start+address(4*lane))
-		}
-	}
 }
 
 // bufferSize undoes the driver's padding: a surface is a whole number of words, plus the bytes that this added.
@@ -227,95 +160,6 @@ func (s *selector) order(send *inst, in *ir.Inst) *inst {
 		send.reads |= stateMemory
 	}
 	return send
-}
-
-// accessImage selects a typed message. Formats that it cannot convert were dealt with by package texel.
-func (s *selector) accessImage(v ir.Value, in *ir.Inst) {
-	var room [8]src
-	surface, _ := s.bindings.slot(in.Args[0])
-	m, payload, results := message{width: 8, header: headerImage, headerBits: 0xFFFF}, s.appendLanes(room[:0], in.Args[1]), 0
-	if s.vec4 {
-		m.headerBits = 0x11
-	}
-	port := func(op isa.PortOp, even, odd isa.Control) {
-		m.Message = s.Port(op, surface, even)
-		m.odd = m.Desc ^ s.Port(op, surface, odd).Desc
-	}
-	switch in.Op {
-	case ir.OpLoadImage:
-		results = s.live[v].End()
-		port(isa.TypedRead, s.TypedControl(0, results), s.TypedControl(8, results))
-	case ir.OpStoreImage:
-		payload = s.appendLanes(payload, in.Args[2])
-		port(isa.TypedWrite, s.TypedControl(0, in.Args[2].Lanes()), s.TypedControl(8, in.Args[2].Lanes()))
-	default:
-		var control isa.Control
-		payload, control, results = s.atomic(v, in, payload)
-		port(isa.TypedAtomic, control, control|isa.AtomicSIMD8)
-	}
-	index := s.element(in.Args[0])
-	send := s.order(s.indexBy(s.send(m, results, payload), index), in)
-	for lane := range results {
-		s.srcs[v][lane] = send.result(lane)
-	}
-}
-
-// accessScratch selects an access to a private array. A word's copies for all
-// channels lie side by side, as in registers, and the offset is in words. In vec4
-// mode it is in vectors.
-func (s *selector) accessScratch(v ir.Value, in *ir.Inst) {
-	store, lanes := in.Op == ir.OpStoreScratch, in.Type.Lanes()
-	if store {
-		lanes = in.Args[2].Lanes()
-	}
-	if s.vec4 {
-		s.accessVectorScratch(v, in, lanes)
-		return
-	}
-	for lane := range lanes {
-		var out *inst
-		words := (in.Imm/4 + uint32(lane)) * uint32(s.width)
-		m := message{header: headerThread}
-		switch control := isa.DwordControl(int(min(s.width, 16))); {
-		case !store && !s.live[v].Has(lane):
-			continue
-		case in.Args[1] == ir.None && store:
-			data := tempSrc(s.whole(s.scalar(in.Args[2], lane)))
-			out = s.appendInst(opStoreSlot, isa.UD, 0)
-			out.src[0], out.src[1] = word(words/wordsPerReg), data
-		case in.Args[1] == ir.None:
-			out = s.appendInst(opLoadSlot, isa.UD, 1)
-			out.src[0] = word(words / wordsPerReg)
-		case store:
-			m.Message = s.Port(isa.DwordWrite, s.SurfaceScratch(), control)
-			out = s.send(m, 0, []src{s.plus(in.Args[1], words), s.scalar(in.Args[2], lane)})
-		default:
-			m.Message = s.Port(isa.DwordRead, s.SurfaceScratch(), control)
-			out = s.send(m, 1, []src{s.plus(in.Args[1], words)})
-		}
-		if store {
-			out.writes = stateScratch
-		} else {
-			out.reads, s.srcs[v][lane] = stateScratch, out.result(0)
-		}
-	}
-}
-
-func (s *selector) accessVectorScratch(v ir.Value, in *ir.Inst, lanes int) {
-	const vertices = 2
-	first := int(in.Imm / 4 % 4)
-	offset := tempSrc(s.whole(s.plus(in.Args[1], in.Imm/16*vertices)))
-	if s.mask = isa.AllLanes; in.Op == ir.OpLoadScratch {
-		load := s.send(message{Message: s.Port(isa.DualBlockRead, s.SurfaceScratch(), 0), header: headerThread}, 1, []src{offset})
-		for lane := range lanes {
-			load.reads, s.srcs[v][lane] = stateScratch, load.result(0).lane(first+lane)
-		}
-		return
-	}
-	var data [4]src
-	s.appendLanes(data[:first], in.Args[2])
-	payload := []src{offset, tempSrc(s.whole(s.vector(data)))}
-	s.send(message{Message: s.Port(isa.DualBlockWrite, s.SurfaceScratch(), 0), header: headerThread}, 0, payload).writes = stateScratch
 }
 
 // barrier orders memory, and may also wait for the workgroup.
