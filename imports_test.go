@@ -13,7 +13,7 @@ var layers = [][]string{
 	{"backends"},
 	{"internal/engine", "internal/remote", "internal/bench", "internal/proof"},
 	{"pipeline", "internal/build", "internal/control", "internal/clitest"},
-	{"daemon"},
+	{"daemon", "internal/web"},
 	{"cmd"},
 }
 

@@ -142,7 +142,7 @@ func (f *follower) leave() {
 	}
 }
 
-// report passes on the root's results until ctx ends.
+// report passes on the root's results until ctx ends. Planned says that all of them will come again.
 func (f *follower) report(ctx context.Context, to build.Report) {
 	to.Built(0, f.known)
 	f.known = nil
@@ -151,8 +151,14 @@ func (f *follower) report(ctx context.Context, to build.Report) {
 		for _, e := range f.server.events.read(ctx, f.after) {
 			switch f.after = e.id; {
 			case e.root == nil: // it fell behind
-				records = slices.AppendSeq(records, f.tree.Load().Records)
-			case e.root == f.root && e.record != nil:
+				to.Planned(build.Plan{Shaders: f.tree.Load().Shaders()})
+				records = slices.Collect(f.tree.Load().Records)
+			case e.root != f.root:
+			case e.record == nil: // the configuration changed
+				to.Built(0, records)
+				to.Planned(build.Plan{Shaders: f.tree.Load().Shaders()})
+				records = nil
+			default:
 				records = append(records, *e.record)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,7 @@ const joinTimeout = 4 * time.Second
 
 func watchCommand(a *app) *cobra.Command {
 	var poll time.Duration
+	var page string
 	cmd := &cobra.Command{
 		Use:   "watch [DIR]",
 		Short: "Compile on every save, and serve the results on a socket",
@@ -26,27 +28,37 @@ func watchCommand(a *app) *cobra.Command {
 			"already, DIR is added to that one for as long as this command runs.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.watch(cmd.Context(), append(args, ".")[0], poll)
+			return a.watch(cmd.Context(), append(args, ".")[0], poll, page)
 		},
 	}
 	a.addDaemonFlags(cmd, &poll)
+	cmd.Flags().StringVar(&page, "web", "", "serve a live page of costs to this machine, on `PORT` or any that is free")
+	cmd.Flags().Lookup("web").NoOptDefVal = "0"
 	return cmd
 }
 
-func (a *app) watch(ctx context.Context, dir string, poll time.Duration) error {
+func (a *app) watch(ctx context.Context, dir string, poll time.Duration, page string) error {
 	project, err := a.project(dir)
 	if err != nil {
 		return err
 	}
-	printer := a.resultPrinter()
+	report := reports{a.resultPrinter()}
+	if page != "" {
+		table, stop, err := a.servePage(ctx, project, page)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		report = append(report, table)
+	}
 	options := a.daemonOptions(project, []string{dir}, poll)
-	options.Command.Report = printer
+	options.Command.Report = report
 	request := control.WatchRequest{Invocation: project.Invocation, Root: dir, Poll: poll}
 
 	// Joining comes first, since systemd may hold the socket of a daemon that it has yet to start.
 	other := socketOf(project)
 	for deadline := time.Now().Add(joinTimeout); ; time.Sleep(20 * time.Millisecond) {
-		absent := control.Daemon(other).Watch(ctx, request, joined{printer, a, other})
+		absent := control.Daemon(other).Watch(ctx, request, &joined{Report: report, app: a, socket: other})
 		switch {
 		case errors.Is(absent, context.Canceled):
 			return nil
@@ -68,11 +80,13 @@ func (a *app) watch(ctx context.Context, dir string, poll time.Duration) error {
 
 // joined is the report of a watch that another daemon serves.
 type joined struct {
-	*resultPrinter
+	build.Report
 	app    *app
 	socket string
+	told   sync.Once
 }
 
-func (j joined) Planned(build.Plan) {
-	j.app.log.Info().Str("socket", j.socket).Msg("joined the running daemon")
+func (j *joined) Planned(plan build.Plan) {
+	j.told.Do(func() { j.app.log.Info().Str("socket", j.socket).Msg("joined the running daemon") })
+	j.Report.Planned(plan)
 }
