@@ -42,7 +42,7 @@ func TestCorpus(t *testing.T) {
 			suite.run(t, &e)
 		})
 	}
-	if ran == len(suites) && wholeCorpus() {
+	if ran == len(suites) && *only == "" && *moreShaders == "" {
 		t.Run("evidence", e.check)
 	}
 }

@@ -11,9 +11,6 @@ import (
 
 // What both architectures decide alike about an access to memory or to a storage image.
 
-// TexelAddress numbers the one ir.OpTarget, which gives the address for an atomic operation on an image.
-const TexelAddress = 1
-
 // StateOf returns the kind of memory that an operation accesses.
 func StateOf(op ir.Op) regalloc.State {
 	switch op {

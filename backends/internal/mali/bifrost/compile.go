@@ -28,25 +28,9 @@ import (
 	"github.com/shaderd/shaderd/internal/target"
 )
 
-var caps = lower.Caps{
-	Lacks: []ir.Op{
-		ir.OpFSqrt, ir.OpFPow, ir.OpFFract, ir.OpFDot, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh, ir.OpUMulHigh,
-	},
-	SubgroupSize:  isa.WarpSize,
-	PixelCoord:    true,
-	PackHalves:    true,
-	FuseFMA:       true,
-	Scalar:        true,
-	ConstantData:  true,
-	SelectBytes:   256,
-	FoldOffsets:   true,
-	SplitAccesses: true,
-	TexelAddress:  mali.TexelAddress,
-	MergeAccesses: true,
-}
-
 var (
 	traits  = mali.Traits{Warp: common.Subgroup8, ReadPorts: 3, QuickLogic: true, PageWords: isa.MaxPushWords}
+	caps    = traits.Caps(ir.OpUMulHigh)
 	machine = mali.NewMachine(1)
 )
 

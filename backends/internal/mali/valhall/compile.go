@@ -30,25 +30,10 @@ import (
 	"github.com/shaderd/shaderd/internal/target"
 )
 
-var caps = lower.Caps{
-	Lacks: []ir.Op{
-		ir.OpFSqrt, ir.OpFPow, ir.OpFFract, ir.OpFDot, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh,
-	},
-	SubgroupSize:  isa.WarpSize,
-	PixelCoord:    true,
-	PackHalves:    true,
-	FuseFMA:       true,
-	Scalar:        true,
-	ConstantData:  true,
-	SelectBytes:   256,
-	FoldOffsets:   true,
-	SplitAccesses: true,
-	TexelAddress:  mali.TexelAddress,
-	MergeAccesses: true,
-}
-
 // The first page of fast uniforms also has the table of constants.
 var traits = mali.Traits{Warp: isa.Subgroup16, ReadPorts: 4, NoAlpha: mali.Float(1), PageWords: 64}
+
+var caps = traits.Caps()
 
 // A compiler holds every step's memory.
 type compiler struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 )
 
 // The threads of a warp that name one address make a single request. Each gets
@@ -35,25 +36,11 @@ func generalForm(op isa.Mods) (isa.Mods, uint32) {
 	return op, 0
 }
 
-func combine(op isa.Mods, a, b uint32) uint32 {
-	switch op {
-	case isa.AtomicSMin:
-		return uint32(min(int32(a), int32(b)))
-	case isa.AtomicSMax:
-		return uint32(max(int32(a), int32(b)))
-	case isa.AtomicUMin:
-		return min(a, b)
-	case isa.AtomicUMax:
-		return max(a, b)
-	case isa.AtomicAnd:
-		return a & b
-	case isa.AtomicOr:
-		return a | b
-	case isa.AtomicXor:
-		return a ^ b
-	}
-	return a + b
+var atomicCodes = map[isa.Mods]uint8{
+	isa.AtomicAdd: 2, isa.AtomicSMin: 8, isa.AtomicSMax: 9, isa.AtomicUMin: 10, isa.AtomicUMax: 11, isa.AtomicAnd: 12, isa.AtomicOr: 13, isa.AtomicXor: 14,
 }
+
+func combine(op isa.Mods, a, b uint32) uint32 { return numeric.Atomic(atomicCodes[op], a, b) }
 
 var identities = map[isa.Mods]uint32{
 	isa.AtomicSMin: math.MaxInt32, isa.AtomicSMax: 1 << 31, isa.AtomicUMin: math.MaxUint32, isa.AtomicAnd: math.MaxUint32,

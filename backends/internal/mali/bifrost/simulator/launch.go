@@ -1,7 +1,6 @@
 package simulator
 
 import (
-	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
 	"github.com/shaderd/shaderd/backends/internal/mali/driver"
@@ -63,11 +62,7 @@ func (r *run) startFragment(t *thread) preloads {
 	quad, pixel := r.pixel(t)
 	t.helper = !quad.Covers(pixel)
 	r.result.Outputs[t.index].Discarded = t.helper
-	x, y := quad.Pixel(pixel)
-	return preloads{
-		maliabi.PrimitiveID: quad.Inputs[pixel].Slots[sim.PrimitiveID][0], maliabi.BackFacing: bit(r.job.BackFacing),
-		maliabi.PixelXY: uint32(x | y<<16), maliabi.Coverage: bit(!t.helper), maliabi.SampleMaskAndID: bit(!t.helper),
-	}
+	return driver.FragmentIDs(r.job, t.index)
 }
 
 // pixel returns a fragment thread's quad and its place there.
@@ -102,14 +97,8 @@ func (r *run) dispatch() error {
 		for first := 0; first < count; first += isa.WarpSize {
 			warps = append(warps, r.newWarp(first, count, func(t *thread) preloads { return driver.ComputeIDs(size, group, t.index) }))
 		}
-		// Each warp runs as far as it can before the next starts, so that a missing barrier shows.
-		for len(warps) > 0 {
-			for _, w := range warps {
-				if err := w.execute(); err != nil {
-					return err
-				}
-			}
-			warps = slices.DeleteFunc(warps, func(w *warp) bool { return !w.leaveBarrier() })
+		if err := driver.RunWorkgroup(warps, (*warp).execute, (*warp).leaveBarrier); err != nil {
+			return err
 		}
 	}
 	return nil

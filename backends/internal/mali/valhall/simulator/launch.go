@@ -59,16 +59,7 @@ func (r *run) shadeQuads(p *program) error {
 		w := r.newWarp(p, first, 4*len(job.Quads), func(t *thread) preloads {
 			quad, pixel := r.pixel(t)
 			t.helper = !quad.Covers(pixel)
-			x, y := quad.Pixel(pixel)
-			inputs := &quad.Inputs[pixel].Slots
-			return preloads{
-				maliabi.PrimitiveID:     inputs[sim.PrimitiveID][0],
-				maliabi.BackFacing:      bit(job.BackFacing),
-				maliabi.PixelXY:         uint32(x) | uint32(y)<<16,
-				maliabi.Coverage:        bit(!t.helper),
-				maliabi.SampleMaskAndID: bit(!t.helper),
-				maliabi.Layer:           inputs[sim.Layer][0],
-			}
+			return driver.FragmentIDs(job, t.index)
 		})
 		if err := w.execute(); err != nil {
 			return err
@@ -91,23 +82,8 @@ func (r *run) dispatch(p *program) error {
 				return driver.ComputeIDs(size, group, t.index)
 			}))
 		}
-		if err := runWorkgroup(warps); err != nil {
+		if err := driver.RunWorkgroup(warps, (*warp).execute, (*warp).leaveBarrier); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// runWorkgroup runs each warp as far as it can go before starting the next, so
-// that a missing barrier shows.
-func runWorkgroup(warps []*warp) error {
-	for waiting := true; waiting; {
-		waiting = false
-		for _, w := range warps {
-			if err := w.execute(); err != nil {
-				return err
-			}
-			waiting = w.leaveBarrier() || waiting
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/driver"
+	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
@@ -173,29 +174,7 @@ func (w *warp) atomic(t *thread) results {
 	}
 	old := at.load(0)
 	if !compares || old.bits == w.decisive(t, w.staging(t, 1), "the comparand") {
-		at.store(0, word{bits: applyAtomic(op, old.bits, operand)})
+		at.store(0, word{bits: numeric.Atomic(uint8(op), old.bits, operand)})
 	}
 	return results{old}
-}
-
-func applyAtomic(op isa.Atomic, old, operand uint32) uint32 {
-	switch op {
-	case isa.AtomicAdd:
-		return old + operand
-	case isa.AtomicSMin:
-		return uint32(min(int32(old), int32(operand)))
-	case isa.AtomicSMax:
-		return uint32(max(int32(old), int32(operand)))
-	case isa.AtomicUMin:
-		return min(old, operand)
-	case isa.AtomicUMax:
-		return max(old, operand)
-	case isa.AtomicAnd:
-		return old & operand
-	case isa.AtomicOr:
-		return old | operand
-	case isa.AtomicXor:
-		return old ^ operand
-	}
-	return operand
 }

@@ -1,0 +1,59 @@
+package mali
+
+import (
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
+)
+
+// An Arch selects what Bifrost and Valhall do differently.
+type Arch interface {
+	// SelectMessage selects an access to an input, a vertex output, memory, an
+	// image or a texture, or a built-in whose place depends on the architecture.
+	SelectMessage(v ir.Value, in *ir.Inst)
+	// Finish selects what was left for the end of the program.
+	Finish()
+	// SampleEntry loads the word for a sample from the hardware's table of positions.
+	SampleEntry(sample Src) Src
+	// CubeFace returns a direction's largest magnitude, and the face that it points
+	// at, after the direction in a form that the other cube instructions take.
+	CubeFace(direction [3]Src) (fitted [3]Src, major, face Src)
+}
+
+// Traits are the facts about an architecture that selection goes by.
+type Traits struct {
+	Warp      isa.Subgroup
+	ReadPorts int // how many different registers an instruction can read
+	// QuickLogic says that and and or cost no more than a comparison.
+	QuickLogic bool
+	// NoAlpha is the cheapest source for ATEST where there is no alpha. Vulkan leaves alpha to coverage undefined then.
+	NoAlpha Src
+	// PageWords is how many fast uniforms can be read together with any other source.
+	PageWords int
+}
+
+// WarpSize returns how many threads run in step.
+func (t *Traits) WarpSize() uint32 { return 2 << t.Warp }
+
+// texelAddress numbers the one ir.OpTarget, which gives the address for an atomic operation on an image.
+const texelAddress = 1
+
+// Caps returns the lowerings that selection relies on, and the expansion of any other operations that the architecture lacks.
+func (t *Traits) Caps(lacks ...ir.Op) lower.Caps {
+	return lower.Caps{
+		Lacks: append(lacks,
+			ir.OpFSqrt, ir.OpFPow, ir.OpFFract, ir.OpFDot, ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem, ir.OpIMulHigh,
+		),
+		SubgroupSize:  t.WarpSize(),
+		PixelCoord:    true,
+		PackHalves:    true,
+		FuseFMA:       true,
+		Scalar:        true,
+		ConstantData:  true,
+		SelectBytes:   256,
+		FoldOffsets:   true,
+		SplitAccesses: true,
+		TexelAddress:  texelAddress,
+		MergeAccesses: true,
+	}
+}
