@@ -108,7 +108,7 @@ func (p *Push) pairing(a, b Word) (place int, ok bool) {
 // PlacePair returns fast uniforms in one slot that hold a and b, if CanPair.
 func (p *Push) PlacePair(a, b Word) (placeA, placeB uint8, ok bool) {
 	if p.paired(a, b) {
-		for i := max(p.words[a].place, p.words[b].place) &^ 1; ; i++ {
+		for i := 0; ; i++ {
 			if p.places[i] == a && p.places[i^1] == b {
 				return uint8(i), uint8(i ^ 1), true
 			}

@@ -23,7 +23,11 @@ func TestEveryPushedWordGetsAPlace(t *testing.T) {
 			b := Word((int(a) + 1 + random.IntN(count-1)) % count)
 			if random.IntN(3) == 0 {
 				holds[p.Place(a)] = a
-			} else if placeA, placeB, ok := p.PlacePair(a, b); ok {
+			} else if p.CanPair(a, b) {
+				placeA, placeB, _ := p.PlacePair(a, b)
+				if againA, againB, ok := p.PlacePair(a, b); !ok || againA != placeA || againB != placeB {
+					t.Fatalf("%d words: a pair at u%d and u%d was not found again", count, placeA, placeB)
+				}
 				if holds[placeA], holds[placeB] = a, b; placeA^placeB != 1 {
 					t.Fatalf("%d words: u%d and u%d are not one slot", count, placeA, placeB)
 				}

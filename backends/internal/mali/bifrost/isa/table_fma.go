@@ -27,7 +27,7 @@ var fmaForms = []form{
 	{op: FRoundF32, mask: 0x7ff860, exact: 0x70c020, sources: "p", fields: fields{{0x80, ",0.abs"}, {0x100, ",0.neg"}, {0x18, "-,,0.h0,0.h1"}, {0x600, roundings}}},
 	{op: FRoundV2F16, mask: 0x7ff860, exact: 0x70c000, sources: "p", fields: fields{{0x80, ",0.abs"}, {0x100, ",0.neg"}, {0x18, halves0}, {0x600, roundings}}},
 	{op: FCmpF32, mask: 0x7c0000, exact: 0x240000, sources: "pp", fields: fields{{0xe00, ",1.h0,1.h1,0.h0 1.h0,0.h0 1.h1,0.h1 1.h1,0.h0,0.h1"}, {0x40, ",1.abs"}, {0x80, ",0.neg"}, {0x100, ",1.neg"}, {0x1000, ",0.abs"}, {0xe000, conditions}, {0x30000, ",f1,m1"}}},
-	{op: FCmpV2F16, mask: 0x7c0000, exact: 0x640000, sources: "pp", ordered: true, fields: fields{{0xe000, "0.abs 1.abs eq,0.abs 1.abs gt,0.abs 1.abs ge,0.abs 1.abs ne,0.abs 1.abs lt,0.abs 1.abs le"}, {0x80, ",0.neg"}, {0x100, ",1.neg"}, {0x600, halves0}, {0x1800, halves1}, {0x30000, ",f1,m1"}}},
+	{op: FCmpV2F16, mask: 0x7c0000, exact: 0x640000, sources: "pp", ordered: true, fields: fields{{0xe000, conditions}, {0x80, ",0.neg"}, {0x100, ",1.neg"}, {0x600, halves0}, {0x1800, halves1}, {0x30000, ",f1,m1"}}},
 	{op: FMARScaleF32, mask: 0x7c0000, exact: 0x280000, sources: "ppxx", fields: fields{{0x7000, clamps}, {0x10000, ",1.neg"}, {0x8000, ",0.abs"}, {0x20000, ",2.neg"}}},
 	{op: FrexpMF32, mask: 0x7fffa0, exact: 0x701b20, sources: "p", fields: fields{{0x40, ",0.abs"}, {0x18, "-,,0.h0,0.h1"}}},
 	{op: FrexpMF32, mask: 0x7fff20, exact: 0x701a20, sources: "p", fields: fields{{0x40, ",0.abs"}, {0x0, "log"}, {0x18, "-,,0.h0,0.h1"}, {0x80, ",0.neg"}}},
