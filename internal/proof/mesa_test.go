@@ -32,20 +32,21 @@ func compileWithMesa(t *testing.T, target string, modules []string) map[string]*
 		t.Fatal(err)
 	}
 	oracle := testenv.Oracle(t, "mesa-compile")
-	binaries := map[string]*mesaBinary{}
+	var rows []map[string]string
 	var mutex sync.Mutex
 	inParallel(slices.Collect(slices.Chunk(modules, 100)), func(batch []string) {
-		for _, row := range mesaRows(t, oracle, target, dir, batch) {
-			if row["status"] != "ok" {
-				continue
-			}
-			base := filepath.Join(dir, row["sha256"])
-			binary := &mesaBinary{readFile(t, base+".bin"), readFile(t, base+".json"), row}
-			mutex.Lock()
-			binaries[row["file"]] = binary
-			mutex.Unlock()
-		}
+		more := mesaRows(t, oracle, target, dir, batch)
+		mutex.Lock()
+		defer mutex.Unlock()
+		rows = append(rows, more...)
 	})
+	// Equal modules in two batches write the same files, so none is read until all are done.
+	binaries := map[string]*mesaBinary{}
+	for _, row := range rows {
+		if base := filepath.Join(dir, row["sha256"]); row["status"] == "ok" {
+			binaries[row["file"]] = &mesaBinary{readFile(t, base+".bin"), readFile(t, base+".json"), row}
+		}
+	}
 	return binaries
 }
 
