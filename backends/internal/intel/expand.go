@@ -96,6 +96,10 @@ func (e *expander) builtin(b *ir.Builder, which ir.Builtin) ir.Ref {
 		if b.Stage != ir.Compute || invocations(b.Shader) <= uint32(e.width) {
 			return b.Word(0)
 		}
+	case ir.SubgroupInvocation:
+		if e.vec4 { // a vertex is a subgroup by itself; only scratch addresses keep this built-in
+			return b.Word(0)
+		}
 	case ir.LocalID:
 		rest := b.Op2(ir.OpIAdd, b.OpInt(ir.OpIMul, b.Builtin(ir.SubgroupID), uint32(e.width)), b.Builtin(ir.SubgroupInvocation))
 		var id [3]ir.Ref

@@ -26,7 +26,7 @@ func (e *expander) expandAccess(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 
 // interleave turns an offset in one invocation's scratch memory into one in the thread's; see accessScratch.
 func (e *expander) interleave(b *ir.Builder, in ir.Inst) ir.Ref {
-	offset, channel := in.Args[1], b.Builtin(ir.SubgroupInvocation)
+	offset, channel := in.Args[1], b.Keep(ir.Inst{Op: ir.OpLoadBuiltin, Type: ir.Word, Imm: uint32(ir.SubgroupInvocation)})
 	switch {
 	case offset == ir.None && e.vec4:
 		in.Args[1] = channel
