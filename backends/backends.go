@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/adreno"
+	"github.com/shaderd/shaderd/backends/internal/intel"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall"
 	"github.com/shaderd/shaderd/backends/internal/midgard"
@@ -22,6 +23,9 @@ var targets = []*Target{
 	valhall.G57(),
 	adreno.A630(),
 	adreno.A660(),
+	intel.Gen6(),
+	intel.Gen7(),
+	intel.Gen8(),
 }
 
 // All returns the targets, which the caller must not change.
