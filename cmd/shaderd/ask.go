@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -169,12 +170,15 @@ func eventsCommand(a *app) *cobra.Command {
 }
 
 func (a *app) events(ctx context.Context, root string) error {
-	daemon, _, err := a.connect(ctx, root)
+	daemon, status, err := a.connect(ctx, root)
 	if err == nil && root != "" {
 		root, err = filepath.Abs(root)
 	}
 	if err != nil {
 		return err
+	}
+	if root != "" && !slices.ContainsFunc(status.Roots, func(r client.Root) bool { return sameFile(r.Path, root) }) {
+		a.log.Warn().Msgf("%s is not one of the daemon's roots, so it has no events until `shaderd watch` adds it", root)
 	}
 	stream, err := daemon.Events(ctx, root, "")
 	if err != nil {

@@ -267,3 +267,10 @@ func TestCleaningTemporaryFilesUnderAWaitingCompilerDoesNoHarm(t *testing.T) {
 		_ = u.Command("find", "../tmp", "-name", pattern, "-exec", "rm", "-rf", "{}", "+").Run()
 	}
 }
+
+func TestEventsSaysWhenItsFolderIsNoRoot(t *testing.T) {
+	u := withModules(t)
+	u.Watch("shaders", onlySPIRV)
+	events := u.Start("events", "shaders/fx")
+	u.Eventually("a warning", func() bool { return strings.Contains(events.Log(), "not one of the daemon's roots") })
+}

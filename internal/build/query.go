@@ -33,7 +33,7 @@ func (t *Tree) Query(ctx context.Context, q Query) (result.Record, error) {
 	if !t.isShader(q.Name) {
 		return result.Record{}, fmt.Errorf("%w: %s %s", ErrNotFound, t.path(q.Name), t.whyNoShader(q.Name))
 	}
-	if t.programs.Changed() != nil {
+	if t.programs.Replaced() { // the rest of PATH would cost as much as the query
 		t.findCompilersAgain()
 	}
 	s := t.snapshot(q.Name)

@@ -45,6 +45,18 @@ func (s *Set) Changed() (paths []string) {
 	return paths
 }
 
+// Replaced is a quicker Changed, which leaves out the paths where nothing was.
+func (s *Set) Replaced() bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for path, old := range s.noted {
+		if old.stamp != (Stamp{}) && At(path) != old.stamp {
+			return true
+		}
+	}
+	return false
+}
+
 // Renew notes every path afresh.
 func (s *Set) Renew() {
 	s.mu.Lock()
