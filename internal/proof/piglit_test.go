@@ -23,6 +23,7 @@ var ldexpFailures = map[string]string{
 // knownFailures gives the cause of each piglit test that fails on a target, in our code or Mesa's.
 var knownFailures = map[string]map[string]string{
 	"mali-t860":  ldexpFailures,
+	"mali-g52":   ldexpFailures,
 	"mali-g57":   ldexpFailures,
 	"adreno-630": ldexpFailures,
 	"adreno-660": ldexpFailures,
