@@ -2,10 +2,7 @@ package mali_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -15,14 +12,11 @@ import (
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/target/targettest"
 )
 
 // These tests pin the shape and cost of the code. That it computes the right
 // values is for internal/proof, which runs it.
-
-var update = flag.Bool("update", false, "rewrite the expected listings")
-
-const separator = "\n# becomes, on "
 
 var g52, g57 = bifrost.G52(), valhall.G57()
 
@@ -32,61 +26,11 @@ func onBoth(t *testing.T, test func(*testing.T, *target.Target)) {
 	}
 }
 
-func parse(tb testing.TB, text string) *ir.Shader {
-	tb.Helper()
-	s, err := ir.Parse(text)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return s
-}
-
-func compile(c target.Compiler, s *ir.Shader, options pass.Options) (p target.Program, err error) {
-	run := &pass.Runner{Options: options}
-	defer run.Guard(&err)
-	return c.Compile(s, run), nil
-}
-
-// eachExample runs a test on the files that hold IR, and then its listings.
-func eachExample(t *testing.T, test func(t *testing.T, file, source, text string)) {
-	files, _ := filepath.Glob("testdata/*.ir")
-	if len(files) == 0 {
-		t.Fatal("no examples")
-	}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		source, _, _ := strings.Cut(string(text), separator)
-		t.Run(filepath.Base(file), func(t *testing.T) { test(t, file, source, string(text)) })
-	}
-}
-
-func TestListings(t *testing.T) {
-	eachExample(t, func(t *testing.T, file, source, want string) {
-		got := source
-		for _, gpu := range []*target.Target{g52, g57} {
-			p, listing := mustCompile(t, gpu, source)
-			got += separator + gpu.Name + "\n" + listing
-			metadata, _ := p.MetadataJSON()
-			if counted, err := gpu.Count(p.Code, metadata); err != nil || !reflect.DeepEqual(counted, p.Stats) {
-				t.Errorf("the bytes give %+v and error %v, but the compiler said %+v", counted, err, p.Stats)
-			}
-		}
-		if *update {
-			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		} else if got != want {
-			t.Errorf("got:\n%s\nwant:\n%s", got, want)
-		}
-	})
-}
+func TestListings(t *testing.T) { targettest.Listings(t, g52, g57) }
 
 func mustCompile(t *testing.T, gpu *target.Target, source string) (p target.Program, listing string) {
 	t.Helper()
-	p, err := compile(gpu.NewCompiler(), parse(t, source), pass.Options{Check: true})
+	p, err := targettest.Compile(gpu.NewCompiler(), targettest.Parse(t, source), pass.Options{Check: true})
 	if err == nil {
 		listing, err = gpu.Disassemble(p.Code)
 	}
@@ -99,12 +43,12 @@ func mustCompile(t *testing.T, gpu *target.Target, source string) (p target.Prog
 func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
 	onBoth(t, func(t *testing.T, gpu *target.Target) {
 		used := gpu.NewCompiler()
-		eachExample(t, func(t *testing.T, _, source, _ string) {
-			if _, err := compile(used, manyLiveValues(t, 200), pass.Options{ForceSpill: true}); err != nil {
+		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
+			if _, err := targettest.Compile(used, manyLiveValues(t, 200), pass.Options{ForceSpill: true}); err != nil {
 				t.Fatal(err)
 			}
-			got, _ := compile(used, parse(t, source), pass.Options{})
-			if want, err := compile(gpu.NewCompiler(), parse(t, source), pass.Options{}); err != nil || !reflect.DeepEqual(got, want) {
+			got, _ := targettest.Compile(used, s, pass.Options{})
+			if want, err := targettest.Compile(gpu.NewCompiler(), s, pass.Options{}); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v (error %v)", got, want, err)
 			}
 		})
@@ -114,9 +58,8 @@ func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
 func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
 	onBoth(t, func(t *testing.T, gpu *target.Target) {
 		c, run := gpu.NewCompiler(), &pass.Runner{}
-		eachExample(t, func(t *testing.T, _, source, _ string) {
+		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
 			// The code, the metadata, its lists and maps, and a name and location for each variable.
-			s := parse(t, source)
 			limit := float64(12 + 2*(len(s.Inputs)+len(s.Outputs)))
 			if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
 				t.Errorf("%v allocations, want at most %v", n, limit)
@@ -136,13 +79,13 @@ func manyLiveValues(tb testing.TB, n int) *ir.Shader {
 	for i := range n {
 		fmt.Fprintf(&text, "storeshared _, _, %%v%d aux=2 imm=%d\n", i, 32*(n-1-i))
 	}
-	return parse(tb, text.String())
+	return targettest.Parse(tb, text.String())
 }
 
 func TestOccupancyIsGivenUpBeforeSpilling(t *testing.T) {
 	onBoth(t, func(t *testing.T, gpu *target.Target) {
 		for _, c := range []struct{ live, registers, spills int }{{32, 32, 0}, {33, 64, 0}, {64, 64, 0}, {70, 64, 7}} {
-			p, err := compile(gpu.NewCompiler(), manyLiveValues(t, c.live), pass.Options{Check: true})
+			p, err := targettest.Compile(gpu.NewCompiler(), manyLiveValues(t, c.live), pass.Options{Check: true})
 			if err != nil || p.Stats.Registers != c.registers || p.Stats.Spills > c.spills || (p.Stats.Spills == 0) != (c.spills == 0) {
 				t.Errorf("%d live values: %+v, error %v", c.live, p.Stats, err)
 			}
@@ -158,7 +101,7 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 			"render targets": "output {\"location\":8,\"type\":\"32\"}\n%v:32 = const 1\nstoreoutput %v",
 			"demotes":        "%h:1 = ishelper\ndemote %h",
 		} {
-			_, err := compile(gpu.NewCompiler(), parse(t, "shader {\"stage\":\"fragment\"}\n"+source), pass.Options{})
+			_, err := targettest.Compile(gpu.NewCompiler(), targettest.Parse(t, "shader {\"stage\":\"fragment\"}\n"+source), pass.Options{})
 			if unsupported := new(pass.UnsupportedError); !errors.As(err, &unsupported) || !strings.Contains(unsupported.Feature, feature) {
 				t.Errorf("error %v, want one that names %q", err, feature)
 			}

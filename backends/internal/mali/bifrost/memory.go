@@ -96,7 +96,10 @@ func (c *compiler) carry(base address, low mali.Src, in *ir.Inst) mali.Src {
 		wrapped.Cond = common.LT
 		high = c.Do(common.IAddU32, base.high, wrapped.Out(0))
 	}
-	return c.Remember(mali.TopicCarry, low.Bits, high)
+	if pushed { // only then does the low word tell the base
+		c.Remember(mali.TopicCarry, low.Bits, high)
+	}
+	return high
 }
 
 // isAccessedOften reports whether two more accesses to a buffer follow soon in this block.

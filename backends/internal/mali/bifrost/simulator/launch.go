@@ -1,7 +1,6 @@
 package simulator
 
 import (
-
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
 	"github.com/shaderd/shaderd/backends/internal/mali/driver"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
