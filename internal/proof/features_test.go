@@ -51,6 +51,7 @@ var fragmentFeatures = map[string][2]string{
 	"image":         {"image2DArray t", "imageLoad(t, ivec3(gl_FragCoord.xy, 1)) + vec4(imageSize(t), 0) * p"},
 	"derivatives":   {"sampler2D t", "vec4(dFdxFine(p.x * p.y), dFdyFine(p.x * p.y), dFdxCoarse(p.z), fwidth(p.w)) * 30"},
 	"offset":        {"sampler2D t", "interpolateAtOffset(p, vec2(0.25, -0.125)) + interpolateAtCentroid(p)"},
+	"point":         {"sampler2D t", "vec4(gl_PointCoord, gl_SampleID, gl_FragCoord.x) * textureLod(t, vec2(0.3), 0.0)"},
 	"built-ins":     {"sampler2D t", "vec4(gl_FragCoord.zw, gl_FrontFacing, gl_HelperInvocation) + p"},
 }
 

@@ -104,10 +104,10 @@ func (b *bindings) slot(descriptor ir.Ref) (slot int, dynamic ir.Ref) {
 	resource, element, dynamic := b.shader.Descriptor(descriptor)
 	switch {
 	case resource < len(b.slots):
-	case resource == b.paramsResource:
-		return b.imageParams, ir.None
-	default:
+	case b.shader.Resources[resource].Set == ir.ConstantDataSet:
 		return b.constantData, ir.None
+	default:
+		return b.imageParams, ir.None
 	}
 	return b.slots[resource] + int(min(element, max(b.shader.Resources[resource].Count, 1)-1)), dynamic
 }

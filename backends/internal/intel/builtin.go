@@ -129,5 +129,9 @@ func (s *selector) sampleID() src {
 		return s.do(isa.And, isa.UD, s.do(isa.Shr, isa.UD, nibbles, s.do(isa.And, isa.UD, s.channel(), word(12))), word(0xF))
 	}
 	first := s.do(isa.Shr, isa.UD, s.do(isa.And, isa.UD, s.uniformAt(intelabi.SamplePairByte), word(0xC0)), word(5))
-	return s.do(isa.Add, isa.D, first, s.do(isa.Shr, isa.UD, s.channel(), word(2)))
+	// The subspans are consecutive samples of the same pixels, unless the target has only one sample.
+	at := s.payload.at(partSubspans, intelabi.SubspanOriginByte)
+	origins := s.as(s.do(isa.Mov, isa.UD, laidOutAt(at, isa.UD, eachOrigin)), isa.UD)
+	same := s.compare(comparison{origins, s.as(s.uniformAt(at), isa.UD), isa.CondZ}, s.takeFlag(), 1).result(0)
+	return s.do(isa.Add, isa.D, first, s.do(isa.And, isa.UD, s.do(isa.Shr, isa.UD, s.channel(), word(2)), same))
 }

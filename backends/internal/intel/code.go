@@ -64,10 +64,11 @@ type view struct {
 const (
 	eachChannel = iota
 	eachSubspan // x and y alternate
+	eachOrigin  // of a subspan: x and y together
 	everyOther
 )
 
-var layouts = [...]isa.Region{eachChannel: {V: 8, W: 8, H: 1}, eachSubspan: {V: 2, W: 4}, everyOther: {V: 16, W: 8, H: 2}}
+var layouts = [...]isa.Region{eachChannel: {V: 8, W: 8, H: 1}, eachSubspan: {V: 2, W: 4}, eachOrigin: {V: 1, W: 4}, everyOther: {V: 16, W: 8, H: 2}}
 
 func tempSrc(v regalloc.Value) src {
 	return src{kind: temp, bits: uint32(v), view: view{swizzle: isa.XYZW}}

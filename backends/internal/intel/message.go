@@ -58,6 +58,9 @@ func (m *message) headerRegs(in *inst) int {
 
 // length returns the registers that one send takes, and response those that it gives.
 func (m *message) length(in *inst) int {
+	if m.SFID == isa.SFIDInterpolator && isa.InterpolatorOf(m.Desc).At != isa.AtOffsets {
+		return 1 // which nothing reads
+	}
 	return m.headerRegs(in) + int(m.payload.end-m.payload.start)*int(m.width/8)
 }
 

@@ -147,6 +147,9 @@ func (p *payload) planParts(m mode, sh *ir.Shader, u *survey) {
 	want(partURBHandles, 1, sh.Stage == ir.Vertex && !m.vec4)
 	want(partSubspans, 1, sh.Stage == ir.Fragment)
 	modes := u.barycentrics
+	if u.reads(ir.PointCoord) {
+		modes |= 1 << barycentricOf(ir.Smooth, ir.AtCenter)
+	}
 	if m.unlitCentroids {
 		modes |= modes & (1<<barycentricOf(ir.Smooth, ir.AtCentroid) | 1<<barycentricOf(ir.NoPerspective, ir.AtCentroid)) >> 1
 	}
