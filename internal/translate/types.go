@@ -209,7 +209,7 @@ func accessFlags(d spirv.Decoration) ir.Flags {
 	switch d {
 	case spirv.DecorationNonWritable:
 		return ir.ReadOnly
-	case spirv.DecorationVolatile, spirv.DecorationCoherent:
+	case spirv.DecorationVolatile, spirv.DecorationCoherent, spirv.DecorationAliased:
 		return ir.Volatile
 	}
 	return 0

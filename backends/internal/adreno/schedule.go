@@ -28,6 +28,10 @@ const (
 	// is only hidden by work that is left, so such a path has to run ahead of the others.
 	urgency = 6
 
+	// A node's score is its height, plus loadFirst if it reads memory, less idleCost for each cycle that it would lose.
+	loadFirst = 1 << 20
+	idleCost  = 2 * loadFirst
+
 	stateBits = 8
 	passed    = -1 << 20 // the pressure at an instruction that has left the queue
 )
@@ -42,6 +46,7 @@ const (
 // A node is an instruction in the queue.
 type node struct {
 	inst     regalloc.Inst
+	priority int32
 	waiting  int32    // for how many others
 	earliest int32    // the cycle from which it needs no nop
 	needs    [2]int32 // for each kind of wait, the number of the last result that it reads
@@ -144,7 +149,11 @@ func (s *scheduler) build(b, live int32) {
 	}
 	s.graph.Invert()
 	for n := range int32(len(s.nodes) - 1) {
-		if s.nodes[n].waiting = int32(len(s.graph.Preds(sched.Node(n)))); s.nodes[n].waiting == 0 {
+		node := &s.nodes[n]
+		if node.priority = int32(min(s.graph.Height(sched.Node(n)), loadFirst-1)); node.unit == syUnit {
+			node.priority += loadFirst
+		}
+		if node.waiting = int32(len(s.graph.Preds(sched.Node(n)))); node.waiting == 0 {
 			s.ready = append(s.ready, n)
 		}
 	}
@@ -234,16 +243,22 @@ func (s *scheduler) addState(allocated *regalloc.Inst, in *inst, added *node) {
 // idle returns the cycles that would be lost before a node.
 func (s *scheduler) idle(n *node) int32 {
 	idle := max(n.earliest-s.cycle, 0)
-	for kind := range s.units {
-		if u := &s.units[kind]; n.needs[kind] > u.arrived {
-			idle = max(idle, u.due-s.time)
-		}
+	if u := &s.units[ssUnit]; n.needs[ssUnit] > u.arrived {
+		idle = max(idle, u.due-s.time)
+	}
+	if u := &s.units[syUnit]; n.needs[syUnit] > u.arrived {
+		idle = max(idle, u.due-s.time)
 	}
 	return idle
 }
 
 // pick takes the next instruction out of those that are ready.
 func (s *scheduler) pick() int32 {
+	if s.scheduled++; len(s.ready) == 1 {
+		n := s.ready[0]
+		s.ready = s.ready[:0]
+		return n
+	}
 	best, bestScore, leastIdle := 0, int32(-1<<31), int32(1<<30)
 	crowded, scanned, highest := s.peak+8 > s.limit, s.front, s.live
 	for i, n := range s.ready[:min(len(s.ready), maxCandidates)] {
@@ -251,11 +266,11 @@ func (s *scheduler) pick() int32 {
 			break
 		}
 		candidate := &s.nodes[n]
-		idle := s.idle(candidate)
-		score := int32(min(s.graph.Height(sched.Node(n)), 1<<20-1)) - idle<<21
-		if candidate.unit == syUnit {
-			score += 1 << 20
+		if candidate.priority <= bestScore { // which means that the best so far does not idle
+			continue
 		}
+		idle := s.idle(candidate)
+		score := candidate.priority - idle*idleCost
 		if leastIdle = min(leastIdle, idle); score <= bestScore {
 			continue
 		}
@@ -274,7 +289,6 @@ func (s *scheduler) pick() int32 {
 	}
 	n := s.ready[best]
 	s.forgone += int(s.idle(&s.nodes[n]) - leastIdle)
-	s.scheduled++
 	s.ready = append(s.ready[:best], s.ready[best+1:]...)
 	return n
 }
