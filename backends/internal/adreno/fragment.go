@@ -101,7 +101,7 @@ func (s *selector) prefetch(v ir.Value, operands []ir.Ref) bool {
 		limit = 2 + n/50
 	}
 	r, coord := s.shader.Resource(operands[ir.TexImage]), operands[ir.TexCoord]
-	if s.nesting > 0 || s.prefetches == limit || r.Dim != ir.Dim2D || r.Arrayed || r.Base != ir.Float ||
+	if s.walker.Depth > 0 || s.prefetches == limit || r.Dim != ir.Dim2D || r.Arrayed || r.Base != ir.Float ||
 		operands[ir.TexCompare]|operands[ir.TexOffset] != ir.None || !s.isZero(operands[ir.TexLod]) {
 		return false
 	}

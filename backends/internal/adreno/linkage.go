@@ -245,5 +245,5 @@ func (s *selector) selectEnd() {
 		}
 		s.useVector(&s.vectors[i])
 	}
-	s.endBlock(noBlock)
+	s.endBlock(isa.Inst{Op: isa.Jump})
 }

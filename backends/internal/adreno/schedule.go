@@ -197,7 +197,7 @@ func (s *scheduler) addNode(b int32, allocated *regalloc.Inst) int32 {
 		}
 		switch {
 		case val.def == 0:
-			if b <= 3 && slices.Contains(s.prefetched, use.Value) {
+			if slices.Contains(s.prefetched, use.Value) {
 				added.needs[syUnit], s.units[syUnit] = 1, unit{issued: 1, due: prefetchLatency}
 			}
 		case s.nodes[val.def-1].unit != noUnit:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/adreno/adrenoabi"
 	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
+	"github.com/shaderd/shaderd/internal/blocks"
 	"github.com/shaderd/shaderd/internal/intmap"
 	"github.com/shaderd/shaderd/internal/ir"
 )
@@ -53,21 +54,21 @@ func (s *selector) selectShader() {
 	s.stage, s.current, s.inPreamble, s.lastSum = s.shader.Stage, 0, false, constantSum{}
 	s.f.Reset()
 	s.memo.Reset()
-	s.flow.reset(n)
+	s.flow.reset()
 	s.linkage.reset()
 
-	s.startBlock()
+	s.walker.Begin(s.shader, s.live, s)
 	s.selectPreamble()
 	s.startHelperFlag()
 	for v := ir.Value(1); v < s.shader.Limit(); v++ {
 		s.current = v
-		if in := &s.shader.Insts[v]; in.Op >= ir.OpIf && in.Op <= ir.OpBreak {
-			v = s.selectControl(v, in)
-		} else if s.facts[v].is(inMain) && s.reachable {
+		if in := &s.shader.Insts[v]; blocks.IsMarker(in.Op) {
+			v = s.selectControl(v, in.Op)
+		} else if s.facts[v].is(inMain) && s.walker.Reachable {
 			s.selectInst(v, in)
 		}
 	}
-	if s.reachable {
+	if s.walker.Reachable {
 		s.selectEnd()
 	}
 	s.definePreloads()

@@ -18,7 +18,9 @@ func (s *selector) selectPreamble() {
 	if !s.hasPreamble {
 		return
 	}
-	entry := s.branch(isa.Inst{Op: isa.PreambleStart})
+	const entry, preamble, skip, rest = 0, 1, 2, 3 // the blocks
+	s.endBlock(isa.Inst{Op: isa.PreambleStart})
+	s.Start(0)
 	s.openScope()
 	s.inPreamble = true
 	for _, r := range s.consts.ranges {
@@ -46,12 +48,11 @@ func (s *selector) selectPreamble() {
 	s.inPreamble, s.current = false, 0
 	s.closeScope()
 
-	s.endBlock(entry + 3)
-	s.last().Op = isa.PreambleEnd
-	s.f.Blocks[entry].Succs[1] = entry + 2
-	s.startBlock()
-	s.endBlock(entry + 3)
-	s.startBlock()
+	s.endBlock(isa.Inst{Op: isa.PreambleEnd})
+	s.Start(0)
+	s.endBlock(isa.Inst{Op: isa.Jump})
+	s.Start(0)
+	*s.Succs(entry), s.Succs(preamble)[0], s.Succs(skip)[0] = [2]int32{preamble, skip}, rest, rest
 	s.findStored()
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/blocks"
 	"github.com/shaderd/shaderd/internal/intmap"
 	"github.com/shaderd/shaderd/internal/ir"
 )
@@ -33,19 +34,17 @@ type Selector struct {
 	srcs    [][4]Src // by ir.Value and lane
 	memo    intmap.Map[Src]
 
-	reachable bool
-	halves    isa.Swizzle // that names a 16-bit result: H0, or none while a pair is selected
-	depth     int         // of open constructs
-	joins     []int32     // by opener; see control.go
-	fragment  fragmentOutputs
-	needed    []bool // by regalloc.Value; see helpers.go
+	walker   blocks.Walker
+	halves   isa.Swizzle // that names a 16-bit result: H0, or none while a pair is selected
+	fragment fragmentOutputs
+	needed   []bool // by regalloc.Value; see helpers.go
 }
 
 // Begin starts on a lowered shader. All of its programs share one Layout and Push.
 func (s *Selector) Begin(shader *ir.Shader, arch Arch, traits Traits) {
 	s.Shader, s.arch, s.traits = shader, arch, traits
 	n := len(shader.Insts)
-	s.srcs, s.joins = slices.Grow(s.srcs[:0], n)[:n], slices.Grow(s.joins[:0], n)[:n]
+	s.srcs = slices.Grow(s.srcs[:0], n)[:n]
 	s.Layout.Reset(shader)
 	s.Linkage.reset(shader)
 	s.Push.reset(traits.PageWords)
@@ -54,16 +53,16 @@ func (s *Selector) Begin(shader *ir.Shader, arch Arch, traits Traits) {
 // Select fills p with the code for the live lanes of the shader.
 func (s *Selector) Select(p *Program, live []ir.Mask) {
 	s.program, s.Live, s.fragment = p, live, fragmentOutputs{}
-	s.depth, s.halves = 0, isa.H0
+	s.halves = isa.H0
 	s.countUses()
 	p.reset()
-	s.startBlock()
+	s.walker.Begin(s.Shader, live, blockBuilder{s})
 	for v, end := ir.Value(1), s.Shader.Limit(); v < end; v++ {
 		s.origin = v
 		switch in := &s.Shader.Insts[v]; {
-		case in.Op >= ir.OpIf && in.Op <= ir.OpBreak:
-			v = s.selectControl(v, in)
-		case live[v] == 0 || in.Op < ir.OpFAdd || !s.reachable:
+		case blocks.IsMarker(in.Op):
+			v = s.walker.Step(v)
+		case live[v] == 0 || in.Op < ir.OpFAdd || !s.walker.Reachable:
 		case in.Type == pairType && in.Op <= ir.OpSelect:
 			s.selectPair(v, in)
 		case in.Op <= ir.OpFLdexp:
@@ -74,14 +73,14 @@ func (s *Selector) Select(p *Program, live []ir.Mask) {
 			s.selectOther(v, in)
 		}
 	}
-	if !s.reachable {
+	if !s.walker.Reachable {
 		return
 	}
 	if s.Shader.Stage == ir.Fragment {
 		s.writeFragment()
 	}
 	s.arch.Finish()
-	s.endBlock(noBlock, noBlock)
+	s.endBlock()
 	if s.Shader.Stage == ir.Fragment {
 		s.markSkips()
 	}
