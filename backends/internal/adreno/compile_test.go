@@ -2,10 +2,7 @@ package adreno
 
 import (
 	"errors"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -14,90 +11,32 @@ import (
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/target/targettest"
 )
 
 // These tests pin the shape and cost of the code. That it computes the right
 // values is for subgroup_test.go and internal/proof, which run it.
 
-var update = flag.Bool("update", false, "rewrite the expected listings")
-
-const separator = "\n# becomes\n"
-
 func bothTargets() []*target.Target { return []*target.Target{A630(), A660()} }
-
-func parse(tb testing.TB, text string) *ir.Shader {
-	tb.Helper()
-	s, err := ir.Parse(text)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return s
-}
-
-func compile(c target.Compiler, s *ir.Shader, options pass.Options) (p target.Program, err error) {
-	run := &pass.Runner{Options: options}
-	defer run.Guard(&err)
-	return c.Compile(s, run), nil
-}
 
 func mustCompile(tb testing.TB, gpu *target.Target, s *ir.Shader) target.Program {
 	tb.Helper()
-	p, err := compile(gpu.NewCompiler(), s, pass.Options{Check: true})
+	p, err := targettest.Compile(gpu.NewCompiler(), s, pass.Options{Check: true})
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return p
 }
 
-// eachExample runs a test on the files that hold IR, the separator and its listings.
-func eachExample(t *testing.T, test func(t *testing.T, file, source, listing string)) {
-	files, _ := filepath.Glob("testdata/*.ir")
-	if len(files) == 0 {
-		t.Fatal("no examples")
-	}
-	for _, file := range files {
-		text, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		source, listing, _ := strings.Cut(string(text), separator)
-		t.Run(filepath.Base(file), func(t *testing.T) { test(t, file, source, listing) })
-	}
-}
-
-func TestListings(t *testing.T) {
-	eachExample(t, func(t *testing.T, file, source, want string) {
-		got := ""
-		for _, gpu := range bothTargets() {
-			p := mustCompile(t, gpu, parse(t, source))
-			listing, err := gpu.Disassemble(p.Code)
-			if got == "" {
-				got = listing
-			} else if listing != got {
-				got += "# or on the " + gpu.Name + "\n" + listing
-			}
-			metadata, _ := p.MetadataJSON()
-			if counted, countErr := gpu.Count(p.Code, metadata); errors.Join(err, countErr) != nil || !reflect.DeepEqual(counted, p.Stats) {
-				t.Errorf("the bytes give %+v and error %v, but the compiler said %+v", counted, errors.Join(err, countErr), p.Stats)
-			}
-		}
-		if *update {
-			if err := os.WriteFile(file, []byte(source+separator+got), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		} else if got != want {
-			t.Errorf("listing:\n%s\nwant:\n%s", got, want)
-		}
-	})
-}
+func TestListings(t *testing.T) { targettest.Listings(t, bothTargets()...) }
 
 func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
 	used := A660().NewCompiler()
-	eachExample(t, func(t *testing.T, _, source, _ string) {
-		if _, err := compile(used, manyLiveValues(t, 250, 1, 16), pass.Options{ForceSpill: true}); err != nil {
+	targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
+		if _, err := targettest.Compile(used, manyLiveValues(t, 250, 1, 16), pass.Options{ForceSpill: true}); err != nil {
 			t.Fatal(err)
 		}
-		if got, _ := compile(used, parse(t, source), pass.Options{}); !reflect.DeepEqual(got, mustCompile(t, A660(), parse(t, source))) {
+		if got, _ := targettest.Compile(used, s, pass.Options{}); !reflect.DeepEqual(got, mustCompile(t, A660(), s)) {
 			t.Errorf("a used compiler gives %+v", got)
 		}
 	})
@@ -105,9 +44,8 @@ func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
 
 func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
 	c, run := A660().NewCompiler(), &pass.Runner{}
-	eachExample(t, func(t *testing.T, _, source, _ string) {
+	targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
 		const limit = 8 // the code, the metadata and its lists
-		s := parse(t, source)
 		if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
 			t.Errorf("%v allocations, want at most %v", n, limit)
 		}
@@ -127,7 +65,7 @@ func manyLiveValues(tb testing.TB, n, rounds, invocations int) *ir.Shader {
 			fmt.Fprintf(&text, "storeshared _, _, %%r%dv%d aux=2 imm=%d\n", round, i, 8*(n-1-i))
 		}
 	}
-	return parse(tb, text.String())
+	return targettest.Parse(tb, text.String())
 }
 
 func TestWavesAreGivenUpBeforeSpilling(t *testing.T) {
@@ -156,7 +94,7 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 		"render targets": "output {\"location\":8,\"type\":\"32\"}\n%v:32 = const 1" + store,
 		"8-bit":          "resource {\"kind\":\"ssbo\",\"count\":1}\n%d:32 = descriptor\n%v:8 = const 1\nstorebuffer %d, _, %v",
 	} {
-		_, err := compile(A630().NewCompiler(), parse(t, "shader {\"stage\":\"fragment\"}\n"+source), pass.Options{})
+		_, err := targettest.Compile(A630().NewCompiler(), targettest.Parse(t, "shader {\"stage\":\"fragment\"}\n"+source), pass.Options{})
 		if unsupported := new(pass.UnsupportedError); !errors.As(err, &unsupported) || !strings.Contains(unsupported.Feature, feature) {
 			t.Errorf("error %v, want one that names %q", err, feature)
 		}

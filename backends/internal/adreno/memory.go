@@ -83,7 +83,7 @@ func (s *selector) selectAccess(v ir.Value, in *ir.Inst) {
 	case ir.OpLoadBuffer, ir.OpStoreBuffer, ir.OpAtomicBuffer:
 		if t.Size() == ir.Bits8 {
 			pass.Unsupported("8-bit access to storage buffers")
-		} else if in.Flags&(ir.ReadOnly|ir.Volatile) == ir.ReadOnly && in.Op == ir.OpLoadBuffer && (s.gpu.Gen4 || t.Lanes() == 1) {
+		} else if in.Flags&ir.ReadOnly != 0 && in.Op == ir.OpLoadBuffer && (s.gpu.Gen4 || t.Lanes() == 1) {
 			s.fetchFromBuffer(v, in)
 			return
 		}
@@ -160,7 +160,7 @@ func (s *selector) selectImage(v ir.Value, in *ir.Inst) {
 	for i := range n {
 		coords[i] = s.bits(in.Args[1].Lane(i))
 	}
-	if in.Op == ir.OpLoadImage && in.Flags&(ir.ReadOnly|ir.Volatile) == ir.ReadOnly && r.Dim == ir.Dim2D && !r.Arrayed {
+	if in.Op == ir.OpLoadImage && in.Flags&ir.ReadOnly != 0 && r.Dim == ir.Dim2D && !r.Arrayed {
 		s.fetchFromImage(v, in, coords[:n])
 		return
 	}

@@ -66,7 +66,7 @@ func (p *plan) analyze(s *ir.Shader) {
 	p.facts[0].traits = isUniform | isFree
 	p.layout.reset(s)
 	p.consts.reset(s)
-	p.markUnwritten()
+	markUnwritten(s, &p.layout)
 	for v := ir.Value(1); v < s.Limit(); v++ {
 		if in := &s.Insts[v]; in.Op >= ir.OpIf && in.Op <= ir.OpBreak {
 			v = p.noteMarker(v, in)
@@ -78,32 +78,6 @@ func (p *plan) analyze(s *ir.Shader) {
 	stored := p.hoist()
 	p.consts.place(stored)
 	p.hasPreamble = stored > 0 || slices.ContainsFunc(p.consts.ranges, func(r wordRange) bool { return r.slot < dataSlot })
-}
-
-// markUnwritten makes ReadOnly the loads from buffers and images that the shader never
-// writes. SPIR-V lets bindings overlap only if they say so, and those are Volatile.
-func (p *plan) markUnwritten() {
-	s := p.shader
-	if !slices.ContainsFunc(s.Resources, func(r ir.Resource) bool { return r.Kind == ir.StorageBuffer || r.Kind == ir.Image }) {
-		return
-	}
-	var written uint64 // by slot, modulo 64
-	slotBit := func(in *ir.Inst) uint64 { return 1 << (p.layout.slots[s.Def(in.Args[0]).Imm] % 64) }
-	for i := range s.Insts {
-		switch in := &s.Insts[i]; in.Op {
-		case ir.OpStoreBuffer, ir.OpAtomicBuffer, ir.OpStoreImage, ir.OpAtomicImage:
-			if written |= slotBit(in); in.Flags&ir.Volatile != 0 {
-				return
-			}
-		case ir.OpStoreGlobal, ir.OpAtomicGlobal:
-			return
-		}
-	}
-	for i := range s.Insts {
-		if in := &s.Insts[i]; (in.Op == ir.OpLoadBuffer || in.Op == ir.OpLoadImage) && in.Flags&ir.Volatile == 0 && written&slotBit(in) == 0 {
-			in.Flags |= ir.ReadOnly
-		}
-	}
 }
 
 func (p *plan) noteMarker(v ir.Value, in *ir.Inst) ir.Value {
@@ -199,9 +173,9 @@ func (p *plan) noteOther(in *ir.Inst) bool {
 		kind := ir.TexOp(in.Aux)
 		return kind >= ir.TexSize || p.depth == 0 && (kind == ir.TexSampleLod || kind == ir.TexFetch || kind == ir.TexGather)
 	case op == ir.OpLoadImage:
-		return in.Flags&(ir.ReadOnly|ir.Volatile) == ir.ReadOnly && p.depth == 0
+		return in.Flags&ir.ReadOnly != 0 && p.depth == 0
 	case op == ir.OpLoadBuffer:
-		return in.Flags&(ir.ReadOnly|ir.Volatile) == ir.ReadOnly && (p.depth == 0 || in.Args[1] == ir.None && p.shader.Resource(in.Args[0]).Count == 1)
+		return in.Flags&ir.ReadOnly != 0 && (p.depth == 0 || in.Args[1] == ir.None && p.shader.Resource(in.Args[0]).Count == 1)
 	case op == ir.OpBarrier:
 		p.hasBarrier = p.hasBarrier || in.Aux == 1
 	case op == ir.OpDemote:

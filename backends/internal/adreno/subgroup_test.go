@@ -16,6 +16,7 @@ import (
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/sim"
 	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/target/targettest"
 )
 
 // A trial's buffer has a record of words for each invocation.
@@ -71,7 +72,7 @@ func diverging(op operation) *ir.Shader {
 
 func load(t *testing.T, gpu *target.Target, s *ir.Shader, options pass.Options) sim.Shader {
 	t.Helper()
-	p, err := compile(gpu.NewCompiler(), s, options)
+	p, err := targettest.Compile(gpu.NewCompiler(), s, options)
 	if err != nil {
 		t.Fatal(err)
 	}
