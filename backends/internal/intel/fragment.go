@@ -58,7 +58,7 @@ func (s *selector) interpolateAt(in *ir.Inst, plane src, how ir.Interpolation) *
 	case ir.Sampling(in.Aux) == ir.AtOffset:
 		request.At, payload = isa.AtOffsets, payload[:2]
 		for axis := range payload {
-			scaled := s.do(isa.Rndd, isa.F, s.do(isa.Mul, isa.F, s.scalar(in.Args[0], axis), float(16)))
+			scaled := s.do(isa.Mul, isa.F, s.scalar(in.Args[0], axis), float(16))
 			within := s.emit(isa.Sel, isa.D, s.mixed(isa.Mov, isa.D, s.as(scaled, isa.F)).result(0), word(7))
 			within.cond, payload[axis] = isa.CondL, within.result(0)
 		}
