@@ -67,7 +67,9 @@ func (tx *Tx) Delete(bucket Bucket, key []byte) error {
 // vetted returns the bucket once the pages on the way to key have proved
 // sound, and with them some neighbours on either side.
 func (tx *Tx) vetted(bucket Bucket, key []byte, neighbours int) (*bolt.Bucket, error) {
-	p, err := tx.Before.rootOf(bucket)
+	buffer := pageBuffers.Get().(*pageBuffer)
+	defer pageBuffers.Put(buffer)
+	p, err := tx.Before.rootOf(bucket, buffer)
 	if err != nil {
 		return nil, err
 	}
@@ -78,11 +80,11 @@ func (tx *Tx) vetted(bucket Bucket, key []byte, neighbours int) (*bolt.Bucket, e
 			if tx.leaves[branch.child(i)] {
 				continue
 			}
-			child, err := tx.Before.childOf(branch, i, depth)
+			child, err := tx.Before.childOf(branch, i, depth, buffer)
 			if err != nil {
 				return nil, err
 			}
-			if tx.leaves[child.id()] = child.kind() == leafPage; i == taken {
+			if tx.leaves[child.id()] = child.kind() == leafPage; i == taken && child.kind() == branchPage {
 				p = child
 			}
 		}

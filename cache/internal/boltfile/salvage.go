@@ -20,7 +20,7 @@ func Salvage(path string, visit func(key, value []byte) error) error {
 	}
 	s := &Snapshot{file: file, info: info, meta: meta{end: pageID(info.Size() / pageSize)}}
 	for id := pageID(2); id < s.end; id++ {
-		p, err := s.page(id)
+		p, err := s.page(id, new(pageBuffer))
 		if err != nil && !errors.As(err, new(*DamageError)) {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 )
 
@@ -68,7 +69,7 @@ func (s *Snapshot) load() (err error) {
 	if s.Size() > s.info.Size() {
 		return s.Damaged("the file is truncated")
 	}
-	if s.buckets, err = s.node(s.root); err == nil && s.buckets.kind() != leafPage {
+	if s.buckets, err = s.node(s.root, new(pageBuffer)); err == nil && s.buckets.kind() != leafPage {
 		err = s.Damaged("the list of buckets is unreadable")
 	}
 	return err
@@ -105,7 +106,7 @@ func (s *Snapshot) FileSize() int64 { return s.info.Size() }
 
 // Used checks the list of free pages, and returns [Snapshot.Size] less those.
 func (s *Snapshot) Used() (int64, error) {
-	p, err := s.page(s.freeList)
+	p, err := s.page(s.freeList, new(pageBuffer))
 	if err != nil {
 		return 0, err
 	}
@@ -124,12 +125,17 @@ func (s *Snapshot) Used() (int64, error) {
 	return s.Size() - int64(count)*pageSize, nil
 }
 
-// node reads a branch or a leaf.
-func (s *Snapshot) node(id pageID) (page, error) {
+// A pageBuffer is room to read a page into. Lookups share them, or a large build would spend its time collecting leaves.
+type pageBuffer [pageSize]byte
+
+var pageBuffers = sync.Pool{New: func() any { return new(pageBuffer) }}
+
+// node reads a branch or a leaf. A leaf may lie in the buffer.
+func (s *Snapshot) node(id pageID, buffer *pageBuffer) (page, error) {
 	if p, ok := s.branches.Load(id); ok {
 		return p.(page), nil
 	}
-	p, err := s.page(id)
+	p, err := s.page(id, buffer)
 	if err != nil {
 		return nil, err
 	}
@@ -137,16 +143,17 @@ func (s *Snapshot) node(id pageID) (page, error) {
 		return nil, s.Damaged("page %d is unreadable", id)
 	}
 	if p.kind() == branchPage {
+		p = slices.Clone(p)
 		s.branches.Store(id, p)
 	}
 	return p, nil
 }
 
-func (s *Snapshot) page(id pageID) (page, error) {
+func (s *Snapshot) page(id pageID, buffer *pageBuffer) (page, error) {
 	if id < 2 || id >= s.end {
 		return nil, s.Damaged("page %d is out of range", id)
 	}
-	first := make(page, pageSize)
+	first := page(buffer[:])
 	if err := s.readAt(first, int64(id)*pageSize); err != nil {
 		return nil, err
 	}

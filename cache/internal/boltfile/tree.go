@@ -10,22 +10,24 @@ type Bucket string
 
 // Get returns the value of key, or nil.
 func (s *Snapshot) Get(bucket Bucket, key []byte) ([]byte, error) {
-	p, err := s.rootOf(bucket)
+	buffer := pageBuffers.Get().(*pageBuffer)
+	defer pageBuffers.Put(buffer)
+	p, err := s.rootOf(bucket, buffer)
 	for depth := 0; err == nil && p.kind() == branchPage; depth++ {
-		p, err = s.childOf(p, p.childFor(key), depth)
+		p, err = s.childOf(p, p.childFor(key), depth, buffer)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if i, exact := p.search(key); exact {
-		return p.value(i), nil
+		return bytes.Clone(p.value(i)), nil
 	}
 	return nil, nil
 }
 
 // Walk visits the keys after the given one in order, until visit returns false.
 func (s *Snapshot) Walk(bucket Bucket, after []byte, visit func(key, value []byte) bool) error {
-	root, err := s.rootOf(bucket)
+	root, err := s.rootOf(bucket, new(pageBuffer))
 	if err != nil {
 		return err
 	}
@@ -49,7 +51,7 @@ func (s *Snapshot) Walk(bucket Bucket, after []byte, visit func(key, value []byt
 			return true, nil
 		}
 		for i := p.childFor(after); i < p.count(); i++ {
-			child, err := s.childOf(p, i, depth)
+			child, err := s.childOf(p, i, depth, new(pageBuffer))
 			if err != nil {
 				return false, err
 			}
@@ -63,11 +65,11 @@ func (s *Snapshot) Walk(bucket Bucket, after []byte, visit func(key, value []byt
 	return err
 }
 
-func (s *Snapshot) childOf(branch page, i, depth int) (page, error) {
+func (s *Snapshot) childOf(branch page, i, depth int, buffer *pageBuffer) (page, error) {
 	if depth > maxDepth {
 		return nil, s.Damaged("page %d is its own ancestor", branch.id())
 	}
-	return s.node(branch.child(i))
+	return s.node(branch.child(i), buffer)
 }
 
 // emptyLeaf is every bucket of a new file.
@@ -77,7 +79,7 @@ func emptyLeaf() page {
 	return p
 }
 
-func (s *Snapshot) rootOf(bucket Bucket) (page, error) {
+func (s *Snapshot) rootOf(bucket Bucket, buffer *pageBuffer) (page, error) {
 	if s.Empty() {
 		return emptyLeaf(), nil
 	}
@@ -86,7 +88,7 @@ func (s *Snapshot) rootOf(bucket Bucket) (page, error) {
 	if i, exact := s.buckets.search([]byte(bucket)); exact && len(s.buckets.value(i)) >= bucketHeaderSize {
 		value := s.buckets.value(i)
 		if root := pageID(native.Uint64(value)); root != 0 {
-			return s.node(root)
+			return s.node(root, buffer)
 		}
 		if inline := page(value[bucketHeaderSize:]); inline.wellFormed() && inline.kind() == leafPage {
 			return inline, nil
