@@ -15,8 +15,8 @@ type ratios struct{ instructions, cost float64 }
 // ceilings hold each target's gains. Lower one when the benchmark shows a new gain.
 var ceilings = map[string]ratios{
 	"mali-t860": {1, 1},
-	"mali-g52":  {1, 1},
-	"mali-g57":  {1, 1},
+	"mali-g52":  {0.89, 0.88},
+	"mali-g57":  {0.8, 0.98},
 
 	"intel-gen6": {1, 1},
 	"intel-gen7": {1, 1},
