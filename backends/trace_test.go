@@ -33,7 +33,7 @@ func checkTraces(t *testing.T, paths []string, options pass.Options) {
 		t.Run(gpu.Name, func(t *testing.T) {
 			c := compiler.New(options)
 			for _, path := range paths {
-				err := checkTrace(t, c, path, gpu)
+				err := checkTrace(c, path, gpu)
 				if _, unsupported := errors.AsType[*pass.UnsupportedError](err); err != nil && !unsupported {
 					t.Errorf("%s: %v", path, err)
 				}
@@ -42,7 +42,7 @@ func checkTraces(t *testing.T, paths []string, options pass.Options) {
 	}
 }
 
-func checkTrace(t *testing.T, c *compiler.Compiler, path string, gpu *Target) error {
+func checkTrace(c *compiler.Compiler, path string, gpu *Target) error {
 	var m spirv.Module
 	var traced trace.Trace
 	data, err := os.ReadFile(path)
@@ -57,9 +57,6 @@ func checkTrace(t *testing.T, c *compiler.Compiler, path string, gpu *Target) er
 	program, err := c.Generate(shader, gpu)
 	if err != nil {
 		return err
-	}
-	if traced.Units == nil {
-		t.Skip("this back end writes no trace")
 	}
 	listing, err := gpu.Disassemble(program.Code)
 	lines, instructions := 0, 0

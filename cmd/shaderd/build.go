@@ -87,6 +87,7 @@ func (a *app) submit(ctx context.Context, project *config.Project, request build
 		}
 	}
 	err = a.withBuilder(project, func(builder *build.Builder) error {
+		builder.Engine.KeepBuffers = true
 		summary, err = builder.Build(ctx, request, report)
 		return err
 	})

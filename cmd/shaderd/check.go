@@ -61,7 +61,7 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	if err != nil {
 		return err
 	}
-	records, summary, err := a.measure(ctx, paths)
+	records, summary, err := a.measure(ctx, paths, false)
 	if err != nil {
 		return err
 	}

@@ -77,6 +77,9 @@ func TestReportPutsTheWorstFirstInEveryFormat(t *testing.T) {
 		return text
 	}
 	report("json")
+	if cached, fresh := u.Run(0, "report").Stdout, u.Run(0, "report", "--no-cache").Stdout; cached != fresh {
+		t.Errorf("with a cache:\n%s\nand without:\n%s", cached, fresh)
+	}
 	mustMatch(t, report("table"), `^worst.frag +\d+ +64 +50% +[1-9]\d* +[\d.]+ +\w+ +[\d.]+\+ \w+\nmid.frag`)
 	mustMatch(t, report("Markdown"), regexp.QuoteMeta("| `` =1+1 a\\|`b`.frag `` | mali-g57 | "))
 	mustMatch(t, report("shader-db"), `^mid.frag - mali-g57 FS shader: \d+ inst, .* 0:0 spills:fills$`)

@@ -93,8 +93,7 @@ func TestThePageDrawsOnlyTheRowsInView(t *testing.T) {
 	for i := range 10_000 {
 		u.Write(fmt.Sprintf("s/%d/%04d.vert.spv", i/100, i), module)
 	}
-	d, url := watchWithPage(u, "s", "-t", "mali-t860")
-	d.Idle()
+	_, url := watchWithPage(u, "s", "-t", "mali-t860")
 	b := u.Browse(url, 1280, 900)
 	b.Await("#summary", "10,000 shaders")
 	b.Press("End")
@@ -162,8 +161,9 @@ func TestScreenshots(t *testing.T) {
 	b := u.Browse(url, 1600, 1000)
 	shoot := func(name string) { u.Must(os.WriteFile(*screenshots+"/"+name+".png", b.Screenshot(), 0o666)) }
 	b.Await("#summary", "7 shaders")
+	b.Await("#code-title", "mali")
 	u.Write("shaders/fx/glow.frag", strings.Replace(u.Read("shaders/fx/glow.frag"), "octave < 3", "octave < 4", 1))
-	b.Await("#source", "octave < 4")
+	b.Await("#rows-0", "+")
 	d.Idle()
 	b.Press("ArrowRight", "ArrowRight")
 	b.Await("#code-title", "mali-g57")

@@ -82,7 +82,7 @@ func (a *app) report(ctx context.Context, paths []string, f *reportFlags) error 
 	case f.top < 0:
 		return fmt.Errorf("--top: %d is negative", f.top)
 	}
-	records, summary, err := a.measure(ctx, paths)
+	records, summary, err := a.measure(ctx, paths, format == "json")
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,8 @@ func gpusOf(project *config.Project) ([]engine.Target, error) {
 }
 
 // measure compiles for the GPUs, writes no outputs, and returns the records. Errors are printed on the way.
-func (a *app) measure(ctx context.Context, paths []string) ([]result.Record, build.Summary, error) {
+// Unless digests are wanted or a cache can keep it, nothing is made but the figures.
+func (a *app) measure(ctx context.Context, paths []string, digests bool) ([]result.Record, build.Summary, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -135,7 +136,16 @@ func (a *app) measure(ctx context.Context, paths []string) ([]result.Record, bui
 		return nil, build.Summary{}, err
 	}
 	m := &measurement{buildReport: newBuildReport(false, false, true)}
-	summary, err := a.submit(ctx, project, build.Request{Invocation: project.Invocation, Paths: paths, NoOutputs: true}, m)
+	request, summary := build.Request{Invocation: project.Invocation, Paths: paths, NoOutputs: true}, build.Summary{}
+	if digests || project.Cache != "" || project.Remote != nil {
+		summary, err = a.submit(ctx, project, request, m)
+	} else {
+		err = a.withBuilder(project, func(b *build.Builder) (err error) {
+			b.Store, b.Engine.FiguresOnly, b.Engine.KeepBuffers = engine.Discard{}, true, true
+			summary, err = b.Build(ctx, request, m)
+			return err
+		})
+	}
 	m.close()
 	for _, warning := range summary.Warnings {
 		a.warnOnce(warning)

@@ -50,7 +50,7 @@ func NewCode(disassembly string, t *trace.Trace) (Code, error) {
 	origins, pressure, n := t.Origins(), t.Pressure(), 0
 	for line := range strings.Lines(disassembly) {
 		row := Row{Text: strings.TrimRight(line, " \n")}
-		if t.HasStep(line) && len(t.Steps) > 0 {
+		if t.HasStep(line) {
 			if n < len(t.Steps) {
 				row.Step = &Step{ir.Value(origins[n].Line), int(t.Steps[n].Instructions), t.Steps[n].Cycles, pressure[n]}
 			}

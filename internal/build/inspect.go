@@ -43,16 +43,20 @@ func (t *Tree) Inspect(ctx context.Context, q Query) (*Subject, error) {
 		return nil, err
 	}
 	s.Entry = slices.IndexFunc(records, func(r result.Record) bool { return sameEntry(r, s.Record) })
-	switch module := new(spirv.Module); {
-	case now.err != nil:
-	case now.program != nil:
-		for _, member := range now.sources.Members {
-			s.Sources = append(s.Sources, annotate.NewFile(engine.FileName(t.Project.Root, member), member.Name, string(member.Data)))
+	s.readSources()
+	return s, nil
+}
+
+func (s *Subject) readSources() {
+	switch r, module := s.run, new(spirv.Module); {
+	case r.err != nil:
+	case r.program != nil:
+		for _, member := range r.sources.Members {
+			s.Sources = append(s.Sources, annotate.NewFile(engine.FileName(r.tree.Project.Root, member), member.Name, string(member.Data)))
 		}
 	case module.Parse(s.Code()) == nil:
 		s.Sources = annotate.Embedded(module)
 	}
-	return s, nil
 }
 
 // Code returns the SPIR-V as it is shipped, or nil if there is none.

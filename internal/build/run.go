@@ -52,6 +52,9 @@ func (r *run) results(ctx context.Context, targets span) []result.Record {
 // allResults is results for every target, with the SPIR-V out before any GPU's work starts.
 func (r *run) allResults(ctx context.Context) []result.Record {
 	spirv, gpus := r.tree.phases()
+	if r.tree.builder.Engine.FiguresOnly { // and so nobody will ask again
+		return recordsOf(r.compile(ctx, r.tree.Targets[gpus.from:]))
+	}
 	return append(r.results(ctx, spirv), r.results(ctx, gpus)...)
 }
 

@@ -58,7 +58,7 @@ func (t *Table) WriteText(w io.Writer, colour bool) {
 		heading += " on " + t.Shaders[0].Records[0].Target
 		nameWidth = max(labelWidth, len(heading))
 	}
-	fmt.Fprintln(w, paint(faint, fmt.Sprintf("%-*s  instructions  registers  occupancy  spills   shortest           longest", nameWidth, heading)))
+	fmt.Fprintln(w, paint(faint, fmt.Sprintf("%-*s  instructions  registers  occupancy  spills   shortest            longest", nameWidth, heading)))
 	for s, r := range t.records {
 		name := s.Label
 		if blocks {
@@ -90,7 +90,7 @@ func alignPath(cell string) string {
 	if !strings.HasSuffix(number, "+") {
 		number += " "
 	}
-	return fmt.Sprintf("%10s %-6s", number, unit)
+	return fmt.Sprintf("%10s %-7s", number, unit)
 }
 
 var backticks = regexp.MustCompile("`+")

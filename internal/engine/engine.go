@@ -10,6 +10,7 @@ package engine
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/singleflight"
@@ -26,10 +27,26 @@ type Store interface {
 	Put(cache.Key, []byte)
 }
 
+// Discard is a Store that keeps nothing.
+type Discard struct{}
+
+// Get finds nothing.
+func (Discard) Get(cache.Key) ([]byte, bool) { return nil, false }
+
+// Put does nothing.
+func (Discard) Put(cache.Key, []byte) {}
+
 // An Engine does equal work in flight only once. The zero Engine is ready, and
 // safe for concurrent use.
 type Engine struct {
 	FrontEnds frontend.Pool
+
+	// KeepBuffers lets workers stay as large as their largest shader, which suits a process that soon ends.
+	KeepBuffers bool
+	// FiguresOnly is for a report without a cache. Outcomes have no code or metadata,
+	// and steps are remembered here as they are, not encoded for a store.
+	FiguresOnly bool
+	steps       sync.Map
 
 	// lookupOnly makes every miss an error, in place of work.
 	lookupOnly bool
@@ -71,6 +88,11 @@ func cached[S any, P interface {
 	*S
 	step
 }](e *Engine, store Store, key result.Digest, compute func() (*S, error)) (value *S, ran bool, err error) {
+	if e.FiguresOnly {
+		once, _ := e.steps.LoadOrStore(key, sync.OnceValues(func() (*S, error) { ran = true; return compute() }))
+		value, err = once.(func() (*S, error))()
+		return value, ran, err
+	}
 	shared, err, _ := e.flights.Do(string(key[:]), func() (any, error) {
 		if found := lookup[S, P](store, key); found != nil {
 			return found, nil

@@ -111,7 +111,9 @@ func (s *gpuShader) generate(gpu *target.Target) (p *program, err error) {
 		v, err := judge(err)
 		return &program{verdict: v}, err
 	}
-	addPaths(&compiled.Stats, &s.worker.trace)
+	if addPaths(&compiled.Stats, &s.worker.trace); s.engine.FiguresOnly {
+		return &program{Stats: compiled.Stats}, nil
+	}
 	abi, err := compiled.MetadataJSON()
 	return &program{Code: putBlob(s.store, compiled.Code), ABI: abi, Stats: compiled.Stats}, err
 }
@@ -120,11 +122,11 @@ func (s *gpuShader) generate(gpu *target.Target) (p *program, err error) {
 func (s *gpuShader) runBackEnd(shader *ir.Shader, gpu *target.Target) (target.Program, error) {
 	s.engine.generated.Add(1)
 	s.startClock()
-	if s.worker.trace.Begin(trace.Machine{}, shader); cap(s.worker.trace.Steps) > largeTrace {
+	if s.worker.trace.Begin(trace.Machine{}, shader); cap(s.worker.trace.Steps) > largeTrace && !s.engine.KeepBuffers {
 		s.worker.trace = trace.Trace{}
 	}
 	compiled, err := s.worker.compiler.Generate(shader, gpu)
-	if len(shader.Insts) > largeShader {
+	if len(shader.Insts) > largeShader && !s.engine.KeepBuffers {
 		s.worker.compiler.Release(gpu)
 	}
 	return compiled, err
@@ -173,6 +175,8 @@ func (s *gpuShader) compile(gpu *target.Target, o *Outcome) {
 		o.Fail(err)
 	case p.failed():
 		o.fail(p.verdict)
+	case s.engine.FiguresOnly:
+		o.Stats = &p.Stats
 	default:
 		o.succeed(p.Code, putBlob(s.store, metadata(s.module.Reflection.data, gpu.Name, p.ABI)), p.Stats)
 	}

@@ -115,6 +115,9 @@ func (e *Engine) inspect(store Store, code []byte) (found *inspection, err error
 	for _, point := range reflected.EntryPoints {
 		found.Entries = append(found.Entries, entry{point.Name, point.Stage})
 	}
+	if e.FiguresOnly {
+		return found, nil
+	}
 	for range w.module.Functions() {
 		found.Instructions++
 	}

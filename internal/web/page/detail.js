@@ -136,7 +136,7 @@ export class Detail {
     const { cost, problem } = line;
     return html("div", { role: "option", class: problem?.severity === "error" ? "flawed" : "" },
       html("span", { class: "count", share: (cost?.instructions ?? 0) / this.most }, cost?.instructions),
-      html("span", { class: "cycles" }, cost?.bound && `${cost.cycles.toFixed(2)} ${cost.bound.padEnd(5)}`),
+      html("span", { class: "cycles" }, cost?.bound && `${cost.cycles.toFixed(2)} ${cost.bound.padEnd(7)}`),
       html("span", { class: "number" }, line.line),
       html("span", { class: cost || problem ? "text" : "text faint" }, line.text),
       problem && html("span", { class: `remark ${problem.severity}` }, problem.message));

@@ -39,7 +39,7 @@ export class Plot {
     const most = Math.max(this.peak, 1, ...this.#limits.map((limit) => limit.registers));
     const x = (n) => (left + this.#width * n / steps.length).toFixed(1);
     const y = (registers) => Math.round(bottom - (bottom - top) * registers / most) + 0.5;
-    const marks = steps.map((step, n) => (this.#marked(step) ? `M${x(n)} ${y(most)}H${x(n + Math.max(1, steps.length / this.#width))}V${y(0)}H${x(n)}z` : ""));
+    const marks = steps.map((step, n) => (this.#marked(step) ? `M${x(n)} ${y(step.pressure)}H${x(n + Math.max(1, steps.length / this.#width))}V${y(0)}H${x(n)}z` : ""));
     const label = (registers) => svg("text", { x: left - 6, y: y(registers) + 3.5, "text-anchor": "end" }, registers);
     let lastY = Infinity;
     this.box.replaceChildren(
