@@ -111,7 +111,8 @@ func (c *checker) opcode() {
 	c.forbid(c.Has(Align16) && c.Size > 8 && c.gen < Gen8, "before Gen8 an Align16 instruction has at most 8 channels")
 	c.forbid(c.Src[1].IsARF(ARFAccumulator), "only the first source may be the accumulator")
 	if c.gen == Gen7 && (c.ReadsAcc() || c.WritesAcc()) && c.anySource(isDword) {
-		c.forbid(c.Size+c.Group%16 > 8, "Gen7 has an integer accumulator only for the first 8 channels")
+		implied := c.Op == Mac || c.Op == Mach || c.Has(AccWrite) // which one then goes by the first channel
+		c.forbid(c.Size > 8 || implied && c.Group%16 >= 8, "Gen7 has an integer accumulator only for the first 8 channels")
 	}
 	switch c.Op {
 	case Cmp, Cmpn:

@@ -189,6 +189,8 @@ func TestRules(t *testing.T) {
 		{Gen7, alu8(Mul, d(2), d(4), Reg(6, UW)), ""},
 		{Gen7, alu8(Mul, d(2), Reg(6, UW), d(4)), "narrower factor"},
 		{Gen7, wide(alu8(Mul, Acc(D), d(4), d(6))), "integer accumulator"},
+		{Gen7, with(alu8(Mach, d(2), d(4), d(6)), func(in *Inst) { in.Group = 8 }), "integer accumulator"},
+		{Gen7, with(alu8(Mul, Acc(D), d(4), d(6)), func(in *Inst) { in.Group = 8 }), ""},
 		{Gen7, with(alu8(Cmp, Null(F), f(4), f(6)), func(in *Inst) { in.Cond = CondL }), "Switch"},
 		{Gen8, alu8(Sel, f(2), f(4), f(6)), "predicate or a condition"},
 		{Gen7, wide(alu8(Mad, f(2), f(4), f(6), f(8))), "at most 8 channels"},
