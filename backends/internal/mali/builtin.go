@@ -139,15 +139,23 @@ func (s *Selector) Viewport(position ir.Ref) [4]Src {
 	return window
 }
 
-// fixedSlot returns the slot of a descriptor whose size the driver is to supply.
-func (s *Selector) fixedSlot(descriptor ir.Ref) int {
+// Fact returns one word of a system value about a descriptor. Those of an array
+// that is indexed at run time lie side by side, and are loaded.
+func (s *Selector) Fact(descriptor ir.Ref, which maliabi.Sysval, word int) Src {
 	slot, dynamic := s.Layout.Slot(descriptor)
-	if dynamic != ir.None {
-		pass.Unsupported("the size of a resource that is chosen at run time")
+	if which.Index = int(slot); dynamic == ir.None {
+		return s.Sysval(which, word)
 	}
-	return int(slot)
+	const most = 1024
+	count := s.Shader.Resource(descriptor).Count
+	if count > most {
+		pass.Unsupported("the size of one of more than %d resources, chosen at run time", most)
+	}
+	buffer, offset := s.Layout.Sysvals(which, int(count))
+	entry := s.Do(isa.LShiftOrI32, s.Get(dynamic), Byte(4), Int(0))
+	return s.loadUniform(buffer, s.Add(entry, offset+4*uint32(word)))
 }
 
 func (s *Selector) bufferSize(in *ir.Inst) Src {
-	return s.Sysval(maliabi.Sysval{Name: maliabi.SSBO, Index: s.fixedSlot(in.Args[0])}, 2)
+	return s.Fact(in.Args[0], maliabi.Sysval{Name: maliabi.SSBO}, 2)
 }

@@ -268,3 +268,32 @@ func TestOnlyAWorkgroupBarrierIsAnInstruction(t *testing.T) {
 		}
 	})
 }
+
+func TestSizesOfResourcesChosenAtRunTime(t *testing.T) {
+	onBoth(t, func(t *testing.T, gpu *target.Target) {
+		data := []byte{2, 11: 0}
+		job := dispatch(data)
+		job.Images = map[sim.Binding]*sim.Image{}
+		for i := range 3 {
+			job.Buffers[sim.Binding{Binding: 2, Element: i}] = make([]byte, 16*(i+1))
+			job.Images[sim.Binding{Binding: 1, Element: i}] = sim.NewImage(sim.Shape{
+				Dim: sim.Dim2D, Format: sim.Format{Channels: 1, Bits: 32, Kind: sim.Uint}, Size: [3]int{i + 1, i + 5},
+			})
+		}
+		run(t, gpu, fmt.Sprintf(`shader {"stage":"compute","workgroup_size":[1,1,1]}
+			resource {"kind":"ssbo","count":1}
+			resource {"kind":"image","binding":1,"count":3,"base":"uint","format":33}
+			resource {"kind":"ssbo","binding":2,"count":3}
+			%%out:32 = descriptor
+			%%which:32 = loadbuffer %%out, _ aux=4
+			%%image:32 = descriptor %%which imm=1
+			%%buffer:32 = descriptor %%which imm=2
+			%%sizes:32x2 = texture %%image, _, _, _, _, _, _, _, _, _, _ aux=%d
+			%%bytes:32 = buffersize %%buffer
+			%%all:32x3 = vec %%sizes.x, %%sizes.y, %%bytes
+			storebuffer %%out, _, %%all aux=4`, ir.TexSize), job)
+		if want := []byte{0: 3, 4: 7, 8: 48, 11: 0}; !bytes.Equal(data, want) {
+			t.Errorf("got %v, want %v", data, want)
+		}
+	})
+}

@@ -182,7 +182,11 @@ func (s *Selector) Sysval(which maliabi.Sysval, word int) Src {
 	if s.Push.hasRoom(buffer, offset, 1) {
 		return s.Push.request(buffer, offset)
 	}
-	load := s.Send(isa.LdBufferI32, 1, nil, Int(offset), Int(maliabi.TableUBO<<24|buffer))
+	return s.loadUniform(buffer, Int(offset))
+}
+
+func (s *Selector) loadUniform(buffer uint32, offset Src) Src {
+	load := s.Send(isa.LdBufferI32, 1, nil, offset, Int(maliabi.TableUBO<<24|buffer))
 	load.Flags = isa.Unsigned
 	return load.Out(0)
 }

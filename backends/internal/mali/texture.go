@@ -18,10 +18,10 @@ func (s *Selector) selectTextureQuery(v ir.Value, in *ir.Inst) {
 	image := operands[ir.TexImage]
 	switch ir.TexOp(in.Aux) {
 	case ir.TexLevels:
-		s.Set(v, 0, s.Sysval(maliabi.Sysval{Name: maliabi.TextureLevels, Index: s.fixedSlot(image)}, 0))
+		s.Set(v, 0, s.Fact(image, maliabi.Sysval{Name: maliabi.TextureLevels}, 0))
 		return
 	case ir.TexSamples:
-		s.Set(v, 0, s.Sysval(maliabi.Sysval{Name: maliabi.TextureSamples, Index: s.fixedSlot(image)}, 0))
+		s.Set(v, 0, s.Fact(image, maliabi.Sysval{Name: maliabi.TextureSamples}, 0))
 		return
 	}
 	sizes := s.SizesOf(image)
@@ -29,7 +29,7 @@ func (s *Selector) selectTextureQuery(v ir.Value, in *ir.Inst) {
 		if !s.Live[v].Has(lane) {
 			continue
 		}
-		size := s.Sysval(sizes, lane)
+		size := s.Fact(image, sizes, lane)
 		if level := operands[ir.TexLod]; level != ir.None && lane < sizes.Dimensions && !s.Get(level).Is(0) {
 			size = s.Do(isa.RShiftOrI32, size, s.Part(s.Get(level), isa.B0), Int(0))
 			size = s.binary(ir.OpUMax, ir.Bits32, size, Int(1))
@@ -41,7 +41,7 @@ func (s *Selector) selectTextureQuery(v ir.Value, in *ir.Inst) {
 // SizesOf names the system value with the sizes of an image's first level.
 func (s *Selector) SizesOf(image ir.Ref) maliabi.Sysval {
 	r := s.Shader.Resource(image)
-	sizes := maliabi.Sysval{Name: maliabi.TextureSize, Index: s.fixedSlot(image), Dimensions: r.Dim.Coords(), Array: r.Arrayed}
+	sizes := maliabi.Sysval{Name: maliabi.TextureSize, Dimensions: r.Dim.Coords(), Array: r.Arrayed}
 	if r.Kind == ir.Image {
 		sizes.Name = maliabi.ImageSize
 	}
@@ -173,7 +173,7 @@ func (s *Selector) CubeLOD(c *Cube, image, dx, dy ir.Ref) Src {
 		return s.Do(isa.FMAF32, ds, ds, s.Mul(dt, dt))
 	}
 	longest := s.Do(isa.FMaxF32, squared(dx), squared(dy))
-	texels := s.Mul(s.Do(isa.U32ToF32, s.Sysval(s.SizesOf(image), 0)), c.inverse)
+	texels := s.Mul(s.Do(isa.U32ToF32, s.Fact(image, s.SizesOf(image), 0)), c.inverse)
 	// A face spans two units, hence the one level less.
 	return s.Do(isa.FMAF32, s.log2(s.Mul(s.Mul(longest, texels), texels)), Float(0.5), Float(-1))
 }

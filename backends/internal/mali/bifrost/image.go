@@ -36,7 +36,7 @@ func (c *compiler) texel(op isa.Op, mods isa.Mods, results int, in *ir.Inst) *ma
 	case image.Dim == ir.Dim3D:
 		second = at.Z
 	case image.Multisampled && image.Arrayed:
-		at.Y = c.Do(common.IAddU32, at.Y, c.Do(common.IMulI32, at.Sample, c.Sysval(c.SizesOf(in.Args[0]), 1)))
+		at.Y = c.Do(common.IAddU32, at.Y, c.Do(common.IMulI32, at.Sample, c.Fact(in.Args[0], c.SizesOf(in.Args[0]), 1)))
 	case image.Multisampled:
 		second = at.Sample
 	}
