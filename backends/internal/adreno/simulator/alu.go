@@ -100,7 +100,7 @@ func (w *wave) compute(out *vector, src *[3]isa.Operand) {
 		case domain == isa.Floats:
 			out[lane] = floatResult(in, half, a, b, c)
 		default:
-			out[lane] = integer(in.Op, half, a, b, c)
+			out[lane] = integerResult(in.Op, half, a, b, c)
 		}
 	}
 }
@@ -201,6 +201,20 @@ func float(op isa.Op, x, y, z float64) float64 {
 		return math.Cos(x)
 	}
 	return x // absneg.f
+}
+
+// integerResult wraps a result of half sources at 16 bits, and extends it for a
+// full register. Only the 24-bit products keep all 32 (Mesa: ir3_cf.c), and
+// ashr.b extends with zeros (Mesa: ir3_output_conv_type).
+func integerResult(op isa.Op, half bool, a, b, c uint32) uint32 {
+	x := integer(op, half, a, b, c)
+	switch {
+	case !half || op == isa.MulU24 || op == isa.MulS24:
+		return x
+	case op.Domain() == isa.Signed && op != isa.AShr:
+		return uint32(int16(x))
+	}
+	return uint32(uint16(x))
 }
 
 func integer(op isa.Op, half bool, a, b, c uint32) uint32 {

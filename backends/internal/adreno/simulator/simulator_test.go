@@ -107,6 +107,22 @@ func TestEachMissingWaitIsAFault(t *testing.T) {
 	}
 }
 
+func TestHalfIntegersWrapBeforeTheyAreWidened(t *testing.T) {
+	for _, c := range []struct {
+		op         isa.Op
+		a, b, want uint32
+	}{
+		{isa.AddU, 0xffff, 2, 1},
+		{isa.SubU, 1, 2, 0xffff},
+		{isa.AddS, 0x7fff, 1, 0xffff8000},
+		{isa.MulU24, 0x100, 0x100, 0x10000},
+	} {
+		if got := integerResult(c.op, true, c.a, c.b, 0); got != c.want {
+			t.Errorf("%v of %#x and %#x is %#x, want %#x", c.op, c.a, c.b, got, c.want)
+		}
+	}
+}
+
 func TestGetlastLetsOneLaneOfTheFirstClusterAndAllLaterLanesThrough(t *testing.T) {
 	got, err := execute([]isa.Inst{
 		{Op: isa.GetLast, Cluster: 2, Imm: 2},
