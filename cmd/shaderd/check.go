@@ -73,9 +73,13 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	if err != nil {
 		return err
 	}
+	a.warnOfIdleBudgets(scope, results)
 	if baseline != nil && !f.update {
 		if scope.folders && len(baseline.Entries) > 0 && !shareAFile(baseline, results) {
 			return fmt.Errorf("%s has none of these shaders, whose names here start from %s: check from where it was written, or use --update", f.baseline, scope.base)
+		}
+		if len(baseline.Entries) > 0 && !slices.ContainsFunc(baseline.Entries, func(e gate.Entry) bool { return slices.Contains(scope.targets, e.Target) }) {
+			return fmt.Errorf("%s has no results for %s, so nothing could be worse: --update adds them", f.baseline, strings.Join(scope.targets, ", "))
 		}
 		if baseline.Compiler != compilerName() {
 			a.log.Warn().Msgf("the baseline is from %s, so some changes may be the compiler's", plain(baseline.Compiler))
@@ -85,6 +89,9 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 	}
 
 	findings := gate.Check(results, baseline, scope.holds)
+	if f.update && len(baseline.Entries) == 0 { // a first baseline would list every shader
+		findings = slices.DeleteFunc(findings, func(f gate.Finding) bool { return f.Kind == gate.Appeared })
+	}
 	fails := func(k gate.Kind) bool { return k.Fails() && (!f.update || k != gate.Worse && k != gate.Stopped) }
 	printer := findingPrinter{format: format, base: scope.base, fails: fails}
 	printer.print(findings, len(results))
@@ -128,6 +135,20 @@ func (f *checkFlags) readBaseline() (*gate.Baseline, error) {
 	return baseline, nil
 }
 
+// warnOfIdleBudgets speaks only if the whole project was checked: a budget may be for another part.
+func (a *app) warnOfIdleBudgets(scope *checkScope, results []gate.Result) {
+	if !slices.Contains(scope.paths, scope.base) {
+		return
+	}
+	names := make([]string, len(results))
+	for i := range results {
+		names[i] = results[i].Path
+	}
+	for _, warning := range scope.project.IdleBudgets(names) {
+		a.warn(warning)
+	}
+}
+
 func shareAFile(baseline *gate.Baseline, results []gate.Result) bool {
 	files := map[string]bool{}
 	for _, e := range baseline.Entries {
@@ -142,6 +163,7 @@ type checkScope struct {
 	base           string
 	paths, targets []string
 	folders        bool
+	project        *config.Project
 }
 
 func (a *app) checkScope(paths, targets []string) (*checkScope, error) {
@@ -149,7 +171,7 @@ func (a *app) checkScope(paths, targets []string) (*checkScope, error) {
 	if err != nil {
 		return nil, err
 	}
-	scope := &checkScope{base: project.Invocation.Dir, targets: targets}
+	scope := &checkScope{base: project.Invocation.Dir, targets: targets, project: project}
 	if project.File != "" {
 		scope.base = filepath.Dir(project.File)
 	}

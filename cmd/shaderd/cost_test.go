@@ -105,13 +105,16 @@ func TestCheckFailsOnlyForRegressions(t *testing.T) {
 		return exit.Stdout + exit.Stderr
 	}
 	mustMatch(t, check(2), "--update writes it")
-	check(0, "--update")
+	if first := check(0, "--update"); strings.Contains(first, "appeared") {
+		t.Errorf("a first baseline lists its shaders:\n%s", first)
+	}
+	mustMatch(t, check(2, "-t", "mali-g52"), "has no results for mali-g52, so")
 	mustMatch(t, check(0, "s"), "^4 results checked$")
 	written := u.Read("base.json")
 
 	u.Write("s/a,b.frag", spillingShader)
 	mustMatch(t, check(1), `^worse +s/a,b.frag mali-g57: spills 0 -> \d+$`, `^worse +s/a,b.frag mali-t860: occupancy 100% -> 25%`)
-	mustMatch(t, check(1, "--format", "github"), `^::error file=s/a%2Cb.frag,line=1,title=shaderd%3A worse on mali-g57::.*occupancy 100%25 -> 50%25$`)
+	mustMatch(t, check(1, "--format", "github"), `^::error file=s/a%2Cb.frag,line=1,title=shaderd%3A worse::.*mali-g57: occupancy 100%25 -> 50%25%0A.*mali-t860: spills.*\n4 results`)
 	mustMatch(t, check(1, "--json"), `^\{"kind":"worse","path":"s/a,b.frag",.*"figure":"spills","reference":0,.*"fails":true`)
 	check(0, "s/other.frag")
 	if check(0, "--update", "s/other.frag", "-t", "mali-g57"); u.Read("base.json") != written {
@@ -153,6 +156,10 @@ func TestCheckHoldsShadersToTheirBudgets(t *testing.T) {
 	mustMatch(t, check(1, noSpills), `^over budget fx/a.frag mali-t860: spills \d+, and the budget is 0`, "4 results checked, 2 over budget")
 	check(0, noSpills+"[[budgets]]\nmatch = \"fx/**\"\nspills = 10000\n")
 	mustMatch(t, check(1, "[[budgets]]\ntargets = [\"mali-g5*\"]\noccupancy = 1\n"), "mali-g57: occupancy 50%, and the budget is 100%", ", 1 over budget")
+	idle := check(0, "[[budgets]]\nmatch = \"ui/*\"\nspills = 0\n[[budgets]]\nmatch = \"fz/*\"\nspills = 0\n")
+	if mustMatch(t, idle, `"fz/\*" matches no shader`); strings.Contains(idle+u.Run(0, "check", "-t", "mali-g57", "fx").Stderr, "ui/*") {
+		t.Error("a budget that matches is called idle")
+	}
 	mustMatch(t, check(2, noSpills+"targets = [\"mali-g75\"]\n"), `"mali-g75" is none of the GPUs`)
 	mustMatch(t, check(2, "[[budgets]]\nspils = 0\n"), `shaderd.toml:2: unknown key`)
 	mustMatch(t, check(2, "[tolerance]\ncycles = 1\n"), `"cycles" is not one of instructions`)
@@ -239,6 +246,9 @@ func TestPreviewDrawsOnEveryTarget(t *testing.T) {
 		t.Errorf("the interpreter drew %v, and half precision %v", exact, half)
 	}
 	mustMatch(t, u.Run(2, "preview", "--set", "green=1", "a.frag").Stderr, `no uniform "green", only .*p.blue`)
+	mustMatch(t, u.Run(2, "preview", "--texture", "albedo=a.frag.png", "a.frag").Stderr, `no 2D texture "albedo", nor any other`)
+	mustMatch(t, u.Run(2, "preview", "-o", "copy.frag", "a.frag").Stderr, `"copy.frag" does not end in .png`)
+	mustMatch(t, u.Read("copy.frag"), "^#version")
 	mustMatch(t, u.Run(2, "preview", "--size", "100000", "a.frag").Stderr, "1 to 4096")
 	mustMatch(t, u.Run(2, "preview", clitest.Example("spirv/mesh.vert.spv")).Stderr, `no entry point "fragment"`)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -23,6 +24,7 @@ func (p findingPrinter) print(findings []gate.Finding, results int) {
 	defer out.Flush()
 	annotates := p.format == "github" || p.format == "" && os.Getenv("GITHUB_ACTIONS") == "true"
 	counts, colour := map[gate.Kind]int{}, colours(os.Stdout)
+	var notes annotations
 	for _, f := range findings {
 		if counts[f.Kind]++; p.format == "json" {
 			_ = jsonLines(out).Encode(struct { // a finding always encodes
@@ -42,9 +44,10 @@ func (p findingPrinter) print(findings []gate.Finding, results int) {
 			kind = "\x1b[32m" + kind + "\x1b[0m"
 		}
 		if fmt.Fprintln(out, kind, text); annotates && p.fails(f.Kind) {
-			fmt.Fprintln(out, p.annotation(&f, text))
+			notes.add(p.place(&f), kindText(f.Kind), text)
 		}
 	}
+	notes.print(out)
 
 	summary := count(results, "result") + " checked"
 	for _, kind := range gate.Kinds {
@@ -66,9 +69,31 @@ var (
 	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
 )
 
-// annotation returns the workflow command that shows a finding on its file in a pull request.
-func (p findingPrinter) annotation(f *gate.Finding, text string) string {
+// place returns the properties that put a finding on its line in a pull request.
+func (p findingPrinter) place(f *gate.Finding) string {
 	file := nameFrom(cmp.Or(os.Getenv("GITHUB_WORKSPACE"), workingDir()), p.base, cmp.Or(f.Cause.File, f.Path))
-	return fmt.Sprintf("::error file=%s,line=%d,title=%s::%s", githubProperty.Replace(file), max(f.Cause.Line, 1),
-		githubProperty.Replace("shaderd: "+kindText(f.Kind)+" on "+f.Target), githubMessage.Replace(text))
+	return fmt.Sprintf("file=%s,line=%d", githubProperty.Replace(file), max(f.Cause.Line, 1))
+}
+
+// annotations gathers failures by place. GitHub shows only ten errors of a step, and one edit can worsen dozens of figures.
+type annotations struct {
+	heads []string
+	lines map[string][]string
+}
+
+func (a *annotations) add(place, kind, text string) {
+	head := place + ",title=" + githubProperty.Replace("shaderd: "+kind)
+	if a.lines == nil {
+		a.lines = map[string][]string{}
+	}
+	if a.lines[head] == nil {
+		a.heads = append(a.heads, head)
+	}
+	a.lines[head] = append(a.lines[head], text)
+}
+
+func (a *annotations) print(out io.Writer) {
+	for _, head := range a.heads {
+		fmt.Fprintf(out, "::error %s::%s\n", head, githubMessage.Replace(strings.Join(a.lines[head], "\n")))
+	}
 }

@@ -144,6 +144,7 @@ func TestThePageIsOnlyForItsUser(t *testing.T) {
 			t.Errorf("%s as %q: status %d, want %d", c.url, c.host, got, c.want)
 		}
 	}
+	mustMatch(t, u.Run(2, "watch", "--web", "8080").Stderr, "write --web=8080")
 	if exit := u.Run(2, "watch", "--web=0.0.0.0:0", "s"); !strings.Contains(exit.Stderr, "this machine only") {
 		t.Error(exit.Stderr)
 	}

@@ -43,7 +43,7 @@ func previewCommand(a *app) *cobra.Command {
 	addPickFlags(cmd, &f.query.Variant, &f.query.Entry)
 	flags := cmd.Flags()
 	flags.Lookup("target").Usage = "the GPU `NAME` whose simulator draws (default: reference, the interpreter)"
-	flags.StringVarP(&f.file, "output", "o", "", "write to `FILE`, or with - to standard output (default: the shader's name and .png)")
+	flags.StringVarP(&f.file, "output", "o", "", "write to the .png `FILE`, or with - to standard output (default: the shader's name and .png)")
 	flags.StringVar(&f.size, "size", "256", "the picture's `WIDTH[xHEIGHT]` in pixels")
 	flags.StringArrayVar(&f.uniforms, "set", nil, "give a uniform or push constant its numbers: `NAME=A,B`")
 	flags.StringArrayVar(&f.textures, "texture", nil, "give a 2D texture a PNG or JPEG: `NAME=FILE`")
@@ -101,6 +101,9 @@ func (a *app) preview(ctx context.Context, path string, f *previewFlags) error {
 
 func (f *previewFlags) options() (preview.Options, error) {
 	o := preview.Options{Alpha: f.alpha, Uniforms: map[string][]float64{}, Textures: map[string]image.Image{}}
+	if err := f.checkOutput(); err != nil {
+		return o, err
+	}
 	width, height, both := strings.Cut(strings.ReplaceAll(strings.ToLower(f.size), "×", "x"), "x")
 	if !both {
 		height = width
@@ -134,6 +137,14 @@ func (f *previewFlags) options() (preview.Options, error) {
 		o.Textures[strings.TrimSpace(name)] = picture
 	}
 	return o, nil
+}
+
+// checkOutput keeps a slip such as "-o glow.frag" from replacing a shader with its picture.
+func (f *previewFlags) checkOutput() error {
+	if f.file == "" || f.file == "-" || strings.EqualFold(filepath.Ext(f.file), ".png") {
+		return nil
+	}
+	return fmt.Errorf("--output: %q does not end in .png", f.file)
 }
 
 func readPicture(file string) (image.Image, error) {

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"strconv"
 	"sync"
 	"time"
 
@@ -28,6 +31,9 @@ func watchCommand(a *app) *cobra.Command {
 			"already, DIR is added to that one for as long as this command runs.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && page == "0" && isStrayPort(args[0]) {
+				return fmt.Errorf("there is no folder %s: to choose the port, write --web=%[1]s", args[0])
+			}
 			return a.watch(cmd.Context(), append(args, ".")[0], poll, page)
 		},
 	}
@@ -35,6 +41,13 @@ func watchCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&page, "web", "", "serve a live page of costs to this machine, on `PORT` or any that is free")
 	cmd.Flags().Lookup("web").NoOptDefVal = "0"
 	return cmd
+}
+
+// isStrayPort recognises the number of "--web 8080", which is parsed as a folder's name.
+func isStrayPort(dir string) bool {
+	_, notPort := strconv.ParseUint(dir, 10, 16)
+	_, absent := os.Stat(dir)
+	return notPort == nil && absent != nil
 }
 
 func (a *app) watch(ctx context.Context, dir string, poll time.Duration, page string) error {

@@ -71,6 +71,20 @@ func (p *Project) CheckBudgetTargets(known []string) error {
 	return nil
 }
 
+// IdleBudgets returns a warning for each budget of the project's file that matches none of the root's
+// shaders, and so cannot fail. Only a root that is the file's whole folder can tell.
+func (p *Project) IdleBudgets(names []string) (warnings []error) {
+	for _, l := range p.layers {
+		for _, b := range l.Budgets {
+			matches := func(name string) bool { return matchPattern(b.Match, name) }
+			if l.Origin == p.File && l.Dir == p.Root && b.Match != "" && !slices.ContainsFunc(names, matches) {
+				warnings = append(warnings, fmt.Errorf("%s: [[budgets]] with match = %q matches no shader: a pattern with a slash starts from that file's folder", l.Origin, b.Match))
+			}
+		}
+	}
+	return warnings
+}
+
 // Tolerances returns how much worse than its baseline each figure may get.
 func (p *Project) Tolerances() map[cost.Figure]cost.Tolerance {
 	tolerances := map[cost.Figure]cost.Tolerance{}

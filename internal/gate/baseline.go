@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/shaderd/shaderd/internal/cost"
@@ -52,7 +53,7 @@ func Parse(text []byte) (*Baseline, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		cause := syntax.Error()
 		if bytes.Contains(text, []byte("\n<<<<<<<")) {
-			cause = "it has merge conflicts"
+			cause = "it has merge conflicts: take either side, then use --update"
 		}
 		return nil, fmt.Errorf("line %d: not a baseline: %s", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), cause)
 	}
@@ -64,10 +65,15 @@ func Parse(text []byte) (*Baseline, error) {
 	case b.Format < 1:
 		return nil, errors.New(`not a baseline: it has no "format"`)
 	}
+	seen := map[Key]Entry{}
 	for _, e := range b.Entries {
 		if e.Path == "" || e.Target == "" || e.Status != result.Unsupported && (e.Status != result.OK || e.Values == nil) {
 			return nil, fmt.Errorf("the result for %q on %q lacks its path, target, status or figures", e.Path, e.Target)
 		}
+		if first, twice := seen[e.Key]; twice && !reflect.DeepEqual(first, e) {
+			return nil, fmt.Errorf("it has two results for %q on %q, as after a merge that kept both sides: delete one", e.Path, e.Target)
+		}
+		seen[e.Key] = e
 	}
 	return &b, nil
 }
@@ -79,7 +85,7 @@ func (b *Baseline) Updated(compiler string, results []Result, inScope func(Key) 
 		entries = append(entries, r.Entry)
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return a.compare(b.Key) })
-	return &Baseline{Format, compiler, entries}
+	return &Baseline{Format, compiler, slices.CompactFunc(entries, func(a, b Entry) bool { return a.Key == b.Key })}
 }
 
 // Text returns the file: a line for each result, in order, so that it makes short diffs.

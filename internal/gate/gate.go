@@ -75,7 +75,7 @@ func Check(results []Result, baseline *Baseline, inScope func(Key) bool) (findin
 		case r.Status == result.Unsupported:
 			tell(Appeared, r.Cause.Message)
 		case old.Status != result.OK:
-			tell(Appeared, fmt.Sprintf("%d instructions, %d registers, %d spills", r.Instructions, r.Registers, r.Spills))
+			tell(Appeared, fmt.Sprintf("instructions %d, registers %d, spills %d", r.Instructions, r.Registers, r.Spills))
 		default:
 			findings = append(findings, r.compareWith(*old.Values)...)
 		}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -35,12 +36,29 @@ func TestFormat1IsStillRead(t *testing.T) {
 	}
 }
 
+// merged is a baseline with a line from each side of a merge.
+func merged(ours, theirs int) string {
+	const line = `{"path": "a.frag", "target": "mali-g57", "status": "ok", "instructions": %d}`
+	return fmt.Sprintf(`{"format": 1, "results": [`+line+","+line+"]}", ours, theirs)
+}
+
+func TestARepeatedLineCountsOnce(t *testing.T) {
+	b, err := Parse([]byte(merged(20, 20)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if entries := b.Updated("", nil, func(Key) bool { return false }).Entries; len(entries) != 1 {
+		t.Errorf("an update kept %+v", entries)
+	}
+}
+
 func TestWhatIsNoBaselineIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"format": 2, "results": 7}`:                    "upgrade",
 		`{"name": "game"}`:                               `no "format"`,
 		"{\n<<<<<<< HEAD\n":                              "line 2: not a baseline: it has merge conflicts",
 		`{"format": 1, "results": [{"path": "a.frag"}]}`: `"a.frag"`,
+		merged(20, 30):                                   `two results for "a.frag" on "mali-g57"`,
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %q", text, err, want)

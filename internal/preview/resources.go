@@ -120,10 +120,17 @@ func resources(layout *seeded.Layout, m *reflection.Module, o *Options) (sim.Res
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Textures)) {
 		if !slices.Contains(samplers, name) {
-			return r, NameError{fmt.Errorf("the shader has no 2D texture %q, only %q", name, samplers)}
+			return r, missing("2D texture", name, samplers)
 		}
 	}
 	return r, setUniforms(uniforms, o)
+}
+
+func missing(kind, name string, others []string) NameError {
+	if len(others) == 0 {
+		return NameError{fmt.Errorf("the shader has no %s %q, nor any other", kind, name)}
+	}
+	return NameError{fmt.Errorf("the shader has no %s %q, only %s", kind, name, strings.Join(others, ", "))}
 }
 
 func setUniforms(uniforms []uniform, o *Options) error {
@@ -137,11 +144,11 @@ func setUniforms(uniforms []uniform, o *Options) error {
 		found := slices.DeleteFunc(slices.Clone(uniforms), func(u uniform) bool { return !strings.HasSuffix("."+u.name, "."+name) })
 		switch {
 		case len(found) == 0:
-			return NameError{fmt.Errorf("the shader has no uniform %q, only %q", name, names)}
+			return missing("uniform", name, names)
 		case len(found) > 1:
 			return NameError{fmt.Errorf("%q could be %q or %q", name, found[0].name, found[1].name)}
 		case len(values) > len(found[0].scalars):
-			return NameError{fmt.Errorf("%s takes at most %d numbers, not %d", name, len(found[0].scalars), len(values))}
+			return NameError{fmt.Errorf("%s is given %d numbers, and has room for %d", name, len(values), len(found[0].scalars))}
 		}
 		found[0].set(values)
 	}
