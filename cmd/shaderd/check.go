@@ -105,7 +105,7 @@ func (a *app) check(ctx context.Context, paths []string, f *checkFlags) error {
 		}
 		a.log.Info().Msgf("wrote %s", plain(f.baseline))
 	}
-	if slices.ContainsFunc(findings, func(f gate.Finding) bool { return fails(f.Kind) }) || f.strict && summary.Unsupported > 0 {
+	if f.strict && tellUnsupported(records) || slices.ContainsFunc(findings, func(f gate.Finding) bool { return fails(f.Kind) }) {
 		return errFailed
 	}
 	return nil

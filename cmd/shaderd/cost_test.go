@@ -165,6 +165,17 @@ func TestCheckHoldsShadersToTheirBudgets(t *testing.T) {
 	mustMatch(t, check(2, "[tolerance]\ncycles = 1\n"), `"cycles" is not one of instructions`)
 }
 
+func TestUnsupportedFailsOnlyWithAReason(t *testing.T) {
+	u := userWithGLSL(t, map[string]string{"a.comp": "#version 450\nlayout(local_size_x = 8) in;\nvoid main() {}\n"})
+	const reason, both = `^a.comp: warning: intel-gen6: unsupported: compute`, "--target=intel-gen6,intel-gen7"
+	for _, command := range []string{"report", "check"} {
+		u.Run(0, command, both)
+		mustMatch(t, u.Run(1, command, both, "--strict").Stderr, reason)
+	}
+	mustMatch(t, u.Run(0, "disasm", both, "a.comp").Stderr, reason)
+	mustMatch(t, u.Run(1, "disasm", "--target=intel-gen6", "a.comp").Stderr, reason)
+}
+
 func TestMovedLinesShowThoughTheCodeIsCached(t *testing.T) {
 	u := userWithGLSL(t, map[string]string{
 		"wave.glsl": "vec4 wave(vec4 x) {\n    return sin(x);\n}\n",

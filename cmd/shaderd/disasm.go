@@ -118,13 +118,20 @@ func disassemble(out io.Writer, target engine.Target, path string, code []byte) 
 
 func (a *app) disassembleShader(ctx context.Context, out io.Writer, subject *build.Subject, gpus []engine.Target, f *disasmFlags) (failure error) {
 	diagnostics, annotated := newBuildReport(false, true, false), annotatedPrinter{out: out, subject: subject}
+	unsupported := 0
 	for _, gpu := range gpus {
 		outcome, err := subject.Compile(ctx, gpu)
 		if err != nil {
 			return err
 		}
 		if diagnostics.diagnose(&outcome.Record); outcome.Status != result.OK {
-			if failure = errFailed; f.dump == "" {
+			if outcome.Status == result.Unsupported {
+				unsupported++
+			}
+			if outcome.Status == result.Error || unsupported == len(gpus) {
+				failure = errFailed
+			}
+			if f.dump == "" {
 				continue
 			}
 		}

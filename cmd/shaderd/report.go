@@ -106,10 +106,22 @@ func (a *app) report(ctx context.Context, paths []string, f *reportFlags) error 
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	if summary.Failed > 0 || f.strict && summary.Unsupported > 0 {
+	if f.strict && tellUnsupported(records) || summary.Failed > 0 {
 		return errFailed
 	}
 	return nil
+}
+
+// tellUnsupported prints why each unsupported record is so, and reports whether there is any.
+func tellUnsupported(records []result.Record) (found bool) {
+	diagnostics := newBuildReport(false, true, false)
+	for i := range records {
+		if records[i].Status == result.Unsupported {
+			diagnostics.diagnose(&records[i])
+			found = true
+		}
+	}
+	return found
 }
 
 // gpusOf returns the project's targets, less spirv.
