@@ -91,7 +91,11 @@ func wantAllHits(u *clitest.User, when string, records []result.Record) {
 		u.Errorf("%s: no records", when)
 	}
 	for _, r := range records {
-		if r.Cache != result.Hit || r.Status != result.OK {
+		want := result.OK
+		if r.Target == "intel-gen6" && r.Stage == result.Compute {
+			want = result.Unsupported
+		}
+		if r.Cache != result.Hit || r.Status != want {
 			u.Errorf("%s: %s for %s is %s, with a cache %s", when, r.Path, r.Target, r.Status, r.Cache)
 		}
 	}
