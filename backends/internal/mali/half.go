@@ -17,7 +17,9 @@ var pairType = ir.Vector(ir.Bits16, 2)
 func (s *Selector) selectPair(v ir.Value, in *ir.Inst) {
 	if in.Op == ir.OpFNeg || in.Op == ir.OpFAbs {
 		for lane := range 2 {
-			s.srcs[v][lane] = s.selectFloat(&ir.Inst{Op: in.Op, Args: [4]ir.Ref{in.Args[0].Lane(lane)}})
+			if s.Live[v]>>lane&1 != 0 {
+				s.srcs[v][lane] = s.selectFloat(&ir.Inst{Op: in.Op, Args: [4]ir.Ref{in.Args[0].Lane(lane)}})
+			}
 		}
 		return
 	}
@@ -55,6 +57,11 @@ func (s *Selector) define(v ir.Value, word Src) {
 func (s *Selector) operand(r ir.Ref) Src {
 	if r.Lanes() == 1 {
 		return s.Get(r)
+	}
+	for lane := range 2 {
+		if s.Live[r.Value()]>>r.Source(lane)&1 == 0 { // nothing stands for a dead lane, so the other fills both halves
+			return s.Lane(r, 1-lane)
+		}
 	}
 	low, high := s.Lane(r, 0), s.Lane(r, 1)
 	if low.Kind != Temp || high.Kind != Temp || low.Flags|high.Flags != 0 || low.Bits == high.Bits {
