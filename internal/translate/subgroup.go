@@ -53,7 +53,7 @@ func (t *Translator) subgroup() bool {
 		case spirv.OpGroupNonUniformInverseBallot <= op && op <= spirv.OpGroupNonUniformBallotFindMSB:
 			t.define(t.readBallot())
 		case spirv.OpGroupNonUniformIAdd <= op && op <= spirv.OpGroupNonUniformLogicalXor:
-			t.define(t.reduce(reductions[op-spirv.OpGroupNonUniformIAdd]))
+			t.reduce(reductions[op-spirv.OpGroupNonUniformIAdd])
 		default:
 			return false
 		}
@@ -108,11 +108,8 @@ func (t *Translator) allEqual(id spirv.ID) ir.Ref {
 	return t.vote(ir.OpVoteAll, equal)
 }
 
-func (t *Translator) reduce(operator ir.Op) ir.Ref {
-	in, x := ir.Inst{Op: ir.OpReduce, Aux: uint8(operator)}, t.arg(5)
-	if operator.TakesFloats() && t.b.SizeOf(x) < ir.Bits16 {
-		t.invalid("needs floats")
-	}
+func (t *Translator) reduce(operator ir.Op) {
+	in := ir.Inst{Op: ir.OpReduce, Aux: uint8(operator)}
 	switch operation := spirv.GroupOperation(t.in[4]); operation {
 	case spirv.GroupOperationReduce:
 	case spirv.GroupOperationClusteredReduce:
@@ -126,7 +123,42 @@ func (t *Translator) reduce(operator ir.Op) ir.Ref {
 	default:
 		pass.Unsupported("the group operation %v", operation)
 	}
-	return t.across(in, x, ir.None)
+	if t.isWide(t.word(5)) {
+		t.defineWide(t.wideReduce(in, t.wideArg(t.in[5])))
+		return
+	}
+	x := t.arg(5)
+	if operator.TakesFloats() && t.b.SizeOf(x) < ir.Bits16 {
+		t.invalid("needs floats")
+	}
+	t.define(t.across(in, x, ir.None))
+}
+
+// wideReduce makes a reduction or scan of 64-bit integers from those of words.
+func (t *Translator) wideReduce(in ir.Inst, x wide) wide {
+	b := &t.b
+	of := func(word ir.Ref) ir.Ref { return t.across(in, word, ir.None) }
+	switch operator := ir.Op(in.Aux); operator {
+	case ir.OpAnd, ir.OpOr, ir.OpXor:
+		return wide{of(x.lo), of(x.hi)}
+	case ir.OpIAdd:
+		// The low word is summed in halves, which leaves room for the carries.
+		low, middle := of(b.OpInt(ir.OpAnd, x.lo, 0xffff)), of(b.OpInt(ir.OpUShr, x.lo, 16))
+		return t.wideAdd(wide{low, of(x.hi)}, wide{b.OpInt(ir.OpShl, middle, 16), b.OpInt(ir.OpUShr, middle, 16)})
+	case ir.OpIMin, ir.OpUMin, ir.OpIMax, ir.OpUMax:
+		if in.Op != ir.OpReduce {
+			break
+		}
+		// Among the invocations with the best high word, the low word decides.
+		hi, lowOperator, identity := of(x.hi), ir.OpUMax, uint32(0)
+		if operator == ir.OpIMin || operator == ir.OpUMin {
+			lowOperator, identity = ir.OpUMin, ^uint32(0)
+		}
+		in.Aux = uint8(lowOperator)
+		return wide{of(b.Select(b.Op2(ir.OpIEq, x.hi, hi), x.lo, b.IntLike(x.lo, identity))), hi}
+	}
+	pass.Unsupported("a subgroup's product, running minimum or running maximum of 64-bit integers")
+	return wide{}
 }
 
 // invocationsBelow returns a ballot of the invocations numbered less than count.
