@@ -129,6 +129,7 @@ func (s *Selector) blend(target int, coverage Src) {
 	}
 	blend := s.Send(isa.Blend, 0, staging, FAU(isa.BlendDescriptor0+2*isa.SpecialWord(target)), coverage)
 	blend.Vector, blend.Format, blend.Writes = isa.V4, format, Outputs
+	blend.Reads = Scratch // keeps a store that nothing reads from sinking to where a blend shader has taken its registers
 }
 
 // Format returns the register format of 32-bit values of a type.
