@@ -14,16 +14,14 @@ type ratios struct{ instructions, cost float64 }
 
 // ceilings hold each target's gains. Lower one when the benchmark shows a new gain.
 var ceilings = map[string]ratios{
-	"mali-t860": {1, 1},
-	"mali-g52":  {0.89, 0.88},
-	"mali-g57":  {0.8, 0.98},
-
-	"intel-gen6": {1, 1},
-	"intel-gen7": {1, 1},
-	"intel-gen8": {1, 1},
-
-	"adreno-630": {1, 1},
-	"adreno-660": {1, 1},
+	"mali-t860":  {0.94, 0.995},
+	"mali-g52":   {0.88, 0.87},
+	"mali-g57":   {0.795, 0.97},
+	"adreno-630": {1, 0.995},
+	"adreno-660": {0.995, 0.82},
+	"intel-gen6": {0.92, 0.765},
+	"intel-gen7": {0.92, 0.87},
+	"intel-gen8": {0.96, 0.905},
 }
 
 // cost returns the GPU's own measure of a program's time. Each gives only one of these.

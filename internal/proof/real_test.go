@@ -56,7 +56,11 @@ const helpersAstray = "its helpers skip a texture that decides whether they reac
 func testRealShaders(t *testing.T, e *evidence) {
 	paths := realShaders(t)
 	counts := compareEverywhere(t, sampled(paths), mesaSubjects(t, paths), e)
-	if wholeCorpus() && counts.count(allAgree) < 300/every() {
+	least := 300
+	if every() > 1 {
+		least = 180 / every() // a sample is lumpy, since shaders of one name go together
+	}
+	if wholeCorpus() && counts.count(allAgree) < least {
 		t.Errorf("only %d shaders %s", counts.count(allAgree), allAgree)
 	}
 }

@@ -23,8 +23,16 @@ func (t *Translator) access(op ir.Op, p *pointer, offset uint32) ir.Inst {
 	return in
 }
 
+// checkAlignment holds a block to the one rule that all of Vulkan's layouts share.
+func (t *Translator) checkAlignment(in *ir.Inst, p *pointer, size ir.Size) {
+	if p.space != globalSpace && in.Alignment() < size.Bytes() {
+		t.invalid("uses a %d-bit member of a block at an offset or stride that is not a multiple of its size", size)
+	}
+}
+
 func (t *Translator) loadBytes(p *pointer, offset uint32, of ir.Type) ir.Ref {
 	in := t.access(ir.OpLoadBuffer, p, offset)
+	t.checkAlignment(&in, p, of.Size())
 	if in.Type = of; of.Size() != ir.Bool {
 		return t.b.Emit(in)
 	}
@@ -34,6 +42,7 @@ func (t *Translator) loadBytes(p *pointer, offset uint32, of ir.Type) ir.Ref {
 
 func (t *Translator) storeBytes(p *pointer, offset uint32, value ir.Ref) {
 	in := t.access(ir.OpStoreBuffer, p, offset)
+	t.checkAlignment(&in, p, t.b.SizeOf(value))
 	in.Flags &^= ir.ReadOnly
 	in.Args[2] = t.boolAsWord(value)
 	t.b.Emit(in)
