@@ -3,6 +3,7 @@ package mali_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -105,6 +106,19 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 			if unsupported := new(pass.UnsupportedError); !errors.As(err, &unsupported) || !strings.Contains(unsupported.Feature, feature) {
 				t.Errorf("error %v, want one that names %q", err, feature)
 			}
+		}
+	})
+}
+
+// A blend shader takes registers, so nothing may be left to do after it.
+func TestNoStoreSinksBelowBlend(t *testing.T) {
+	source, err := os.ReadFile("testdata/reduced/late-store.ir")
+	if err != nil {
+		t.Fatal(err)
+	}
+	onBoth(t, func(t *testing.T, gpu *target.Target) {
+		if _, listing := mustCompile(t, gpu, string(source)); strings.LastIndex(listing, "STORE") > strings.Index(listing, "BLEND") {
+			t.Error(listing)
 		}
 	})
 }
