@@ -64,8 +64,15 @@ func testPiglit(t *testing.T, e *evidence) {
 			return
 		}
 		modules := map[string]*module{}
+		inSample := len(sampled([]string{path})) > 0
 		for _, s := range subjects {
+			if !inSample && s.target != nil && s.name != s.target.Name {
+				continue // outside the sample, only each GPU's usual code
+			}
 			witnesses, err := runPiglit(test, s, modules)
+			if s.byMesa != nil && !isUnsupported(err) {
+				counts.add(s.name+" compiled", name)
+			}
 			switch {
 			case err == nil:
 				counts.add(s.name+" pass", name)
@@ -91,17 +98,17 @@ func testPiglit(t *testing.T, e *evidence) {
 	})
 	counts.log(t)
 	for _, gpu := range targets() {
-		uncompiled := counts.sets[mesaSubject(gpu, nil).name+" unsupported"]
+		compiled := counts.sets[mesaSubject(gpu, nil).name+" compiled"]
 		for _, form := range widths(gpu) {
 			for _, name := range []string{form.Name, form.Name + ", spilling"} {
 				passed := 0
-				for test := range counts.sets[name+" pass"] {
-					if !uncompiled[test] {
+				for test := range compiled {
+					if counts.sets[name+" pass"][test] {
 						passed++
 					}
 				}
-				if compiled := len(paths) - len(uncompiled); wholeCorpus() && float64(passed) < 0.995*float64(compiled) {
-					t.Errorf("%s passes %d tests, under 99.5%% of the %d that Mesa compiled", name, passed, compiled)
+				if wholeCorpus() && (passed == 0 || float64(passed) < 0.995*float64(len(compiled))) {
+					t.Errorf("%s passes %d tests, under 99.5%% of the %d that Mesa compiled", name, passed, len(compiled))
 				}
 			}
 		}
