@@ -173,21 +173,27 @@ func TestDamagedEntryIsAMissUntilPutAgain(t *testing.T) {
 
 func TestVerifyRecoversWhatWasSetAside(t *testing.T) {
 	t.Parallel()
-	data := readDatabase(t, filled(t, 300))
-	clear(data[:2*pageSize])
-	dir := withDatabase(t, data)
-	c := open(t, dir, 0)
-	if n := c.hits(0, 300); n != 0 {
-		t.Errorf("%d hits", n)
-	}
-	c.wantWarning("set aside as " + damagedName)
-	c.fill(300, 310)
-	if report, err := c.Verify(); err != nil || report != (Report{Entries: 310, SetAside: true, Recovered: 300}) {
-		t.Errorf("%+v, %v", report, err)
-	}
-	c.wantAll(0, 310)
-	if _, err := os.Stat(filepath.Join(dir, damagedName)); err == nil {
-		t.Error("the damaged file is still there")
+	for name, header := range map[string]struct{ from, to int }{
+		"first header page": {0, pageSize}, "second": {pageSize, 2 * pageSize}, "both": {0, 2 * pageSize},
+	} {
+		t.Run(name, func(t *testing.T) {
+			data := readDatabase(t, filled(t, 300))
+			clear(data[header.from:header.to])
+			dir := withDatabase(t, data)
+			c := open(t, dir, 0)
+			if n := c.hits(0, 300); n != 0 {
+				t.Errorf("%d hits", n)
+			}
+			c.wantWarning("set aside as " + damagedName)
+			c.fill(300, 310)
+			if report, err := c.Verify(); err != nil || report != (Report{Entries: 310, SetAside: true, Recovered: 300}) {
+				t.Errorf("%+v, %v", report, err)
+			}
+			c.wantAll(0, 310)
+			if _, err := os.Stat(filepath.Join(dir, damagedName)); err == nil {
+				t.Error("the damaged file is still there")
+			}
+		})
 	}
 }
 

@@ -58,13 +58,12 @@ func (s *Snapshot) load() (err error) {
 	}
 	first, firstOK := parseMeta(head)
 	second, secondOK := parseMeta(head[pageSize:])
-	switch {
-	case firstOK && (!secondOK || first.commit >= second.commit):
-		s.meta = first
-	case secondOK:
-		s.meta = second
-	default:
+	// bbolt would go on with the other page, and so lose a commit without a word.
+	if !firstOK || !secondOK {
 		return s.Damaged("the header is unreadable")
+	}
+	if s.meta = first; second.commit > first.commit {
+		s.meta = second
 	}
 	if s.Size() > s.info.Size() {
 		return s.Damaged("the file is truncated")
