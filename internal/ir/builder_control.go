@@ -20,8 +20,6 @@ type Var uint32
 // A Label names an open block or loop, to break out of.
 type Label int32
 
-type scope uint32
-
 type variable struct {
 	value Ref
 	typ   Type
@@ -35,7 +33,7 @@ type assignment struct {
 // A frame is an open construct. Its slices are reused by later ones.
 type frame struct {
 	opener     Value
-	scopeDepth int
+	scope      Value // the marker that began the open arm or body
 	trailDepth int
 	merged     []Var
 	carried    []Var // a loop's loopphis, in order
@@ -71,7 +69,7 @@ func (b *Builder) Set(v Var, value Ref) {
 func (b *Builder) Reachable() bool { return !b.dead }
 
 // InScope reports whether an operand may be used here.
-func (b *Builder) InScope(r Ref) bool { return b.scopeOpen[b.scopeOf[r.Value()]] }
+func (b *Builder) InScope(r Ref) bool { return !b.hidden[r.Value()] }
 
 // If opens an if. Its Else may be left out.
 func (b *Builder) If(condition Ref, merged ...Var) {
@@ -83,8 +81,8 @@ func (b *Builder) Else() {
 	f := b.innermost()
 	b.noteEdge(f)
 	b.closeScope(f)
-	b.Insts[f.opener].Args[1] = Ref(b.appendMarker(OpElse, f))
-	b.openScope()
+	f.scope = b.appendMarker(OpElse, f)
+	b.Insts[f.opener].Args[1] = Ref(f.scope)
 	b.dead = false
 }
 
@@ -131,7 +129,7 @@ func (b *Builder) End() {
 		if !b.dead {
 			b.Break(Label(len(b.frames) - 1))
 		}
-		if f.edgeCount == 0 || f.edgeCount == 1 && b.scopeOpen[b.scopeOf[f.lastBreak]] {
+		if f.edgeCount == 0 || f.edgeCount == 1 && !b.hidden[f.lastBreak] {
 			b.removeBlock(f)
 			return
 		}
@@ -165,25 +163,19 @@ func (b *Builder) open(opener Inst, merged []Var) Label {
 	}
 	b.frames = b.frames[:depth+1]
 	f := b.innermost()
-	*f = frame{
-		opener: b.append(&opener), scopeDepth: len(b.scopes), trailDepth: len(b.trail),
-		merged: append(f.merged[:0], merged...), carried: f.carried[:0], edges: f.edges[:0],
-	}
-	b.openScope()
+	f.opener, f.trailDepth, f.edgeCount, f.lastBreak = b.append(&opener), len(b.trail), 0, 0
+	f.scope, f.merged, f.carried, f.edges = f.opener, append(f.merged[:0], merged...), f.carried[:0], f.edges[:0]
 	return Label(depth)
-}
-
-func (b *Builder) openScope() {
-	b.scopes = append(b.scopes, scope(len(b.scopeOpen)))
-	b.scopeOpen = append(b.scopeOpen, true)
 }
 
 // closeScope hides the values of an arm or body, and undoes its assignments.
 func (b *Builder) closeScope(f *frame) {
-	for _, s := range b.scopes[f.scopeDepth:] {
-		b.scopeOpen[s] = false
+	for v, insts := f.scope+1, b.Insts; int(v) < len(insts); v++ {
+		in := &insts[v]
+		if b.hidden[v] = !in.Op.Floating(); in.Op.Opens() {
+			v = Value(in.Imm) - 1 // what is inside was hidden when it ended
+		}
 	}
-	b.scopes = b.scopes[:f.scopeDepth]
 	for i := len(b.trail) - 1; i >= f.trailDepth; i-- {
 		b.vars[b.trail[i].to].value = b.trail[i].old
 	}
@@ -200,7 +192,7 @@ func (b *Builder) appendMarker(op Op, f *frame) Value {
 
 func (b *Builder) noteEffect(v Value) {
 	b.lastWrite = v
-	for i := len(b.frames) - 1; i >= 0; i-- {
+	for i := range b.frames {
 		b.Insts[b.frames[i].opener].Flags |= Effects
 	}
 }

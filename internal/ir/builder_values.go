@@ -4,11 +4,13 @@ import "errors"
 
 // Const returns a one-lane constant.
 func (b *Builder) Const(size Size, bits uint32) Ref {
-	return b.keep(&Inst{Op: OpConst, Type: Vector(size, 1), Args: [4]Ref{Ref(bits & size.Ones())}})
+	return b.number(headOf(OpConst, Vector(size, 1), 0), Ref(bits&size.Ones()), None, None, None, 0)
 }
 
 // Word returns a 32-bit constant.
-func (b *Builder) Word(bits uint32) Ref { return b.Const(Bits32, bits) }
+func (b *Builder) Word(bits uint32) Ref {
+	return b.number(head(OpConst)|head(Word)<<8, Ref(bits), None, None, None, 0)
+}
 
 // Bool returns true or false.
 func (b *Builder) Bool(value bool) Ref { return b.Const(Bool, truth(value)) }
@@ -37,66 +39,73 @@ func (b *Builder) Consts(size Size, lanes ...uint32) Ref {
 
 // Undef returns a value that may hold anything.
 func (b *Builder) Undef(t Type) Ref {
-	return b.keep(&Inst{Op: OpUndef, Type: Vector(t.Size(), 1)}).Splat(t.Lanes())
+	return b.number(headOf(OpUndef, Vector(t.Size(), 1), 0), None, None, None, None, 0).Splat(t.Lanes())
 }
 
 // Vec gathers single lanes into one operand. Lanes of one value need only a swizzle.
 func (b *Builder) Vec(lanes ...Ref) Ref {
-	if len(lanes) == 1 {
-		return b.Component(lanes[0], 0)
-	}
-	in := Inst{Op: OpVec, Type: Vector(b.SizeOf(lanes[0]), len(lanes))}
-	var bits [4]uint32
-	oneValue, constant := true, true
+	var parts [4]Ref
+	var sources trait
+	var strangers, swizzle Ref
+	var sizes Type
+	insts := b.Insts
 	for i, lane := range lanes {
-		lane = b.Component(lane, 0)
-		def := b.Def(lane)
-		in.Args[i], bits[i] = lane, def.Bits(lane.Source(0))
-		oneValue = oneValue && lane.Value() == in.Args[0].Value()
-		constant = constant && def.Op == OpConst
-		if def.Type.Size() != in.Type.Size() && b.Reject != nil {
-			b.Reject(errors.New("the lanes of a vector differ in size"))
+		def := &insts[lane.Value()]
+		if lane = lane.Lane(0); def.Op == OpVec {
+			lane = def.Args[lane&3]
+			def = &insts[lane.Value()]
 		}
+		parts[i&3], sources, sizes = lane, sources|traits[def.Op], sizes|def.Type
+		strangers, swizzle = strangers|(lane^parts[0]), swizzle|lane&3<<(2*i&7)
 	}
+	size := sizes.Size()
 	switch {
-	case constant:
-		return b.Consts(in.Type.Size(), bits[:len(lanes)]...)
-	case !oneValue:
-		return b.keep(&in)
+	case size&(size-1) != 0 && b.Reject != nil:
+		b.Reject(errors.New("the lanes of a vector differ in size"))
+	case len(lanes) == 1:
+		return parts[0]
+	case sources&varies == 0:
+		var bits [4]uint32
+		for i, part := range parts[:len(lanes)] {
+			bits[i] = b.Def(part).Bits(part.Source(0))
+		}
+		return b.Consts(size, bits[:len(lanes)]...)
+	case strangers.Value() == 0:
+		return parts[0]&^refSelection | Ref(len(lanes)-1)<<refLanesShift | swizzle
 	}
-	r := in.Args[0]
-	for _, lane := range in.Args[1:len(lanes)] {
-		r = r.Append(lane.Source(0))
-	}
-	return r
+	return b.number(headOf(OpVec, Vector(size, len(lanes)), 0), parts[0], parts[1], parts[2], parts[3], 0)
 }
 
-// Op1 builds a lanewise operation on one operand.
+// Op1 builds an Evaluable operation on one operand.
 func (b *Builder) Op1(op Op, x Ref) Ref { return b.Convert(op, b.SizeOf(x), x) }
 
-// Convert builds a lanewise operation on one operand, with a result of another size.
+// Convert builds an Evaluable operation on one operand, with a result of another size.
 func (b *Builder) Convert(op Op, size Size, x Ref) Ref {
-	return b.Emit(Inst{Op: op, Type: Vector(size, x.Lanes()), Flags: b.flagsFor(op), Args: [4]Ref{x}})
+	return b.arithmetic(expr{head: headOf(op, Vector(size, x.Lanes()), b.flagsFor(op)), x: x})
 }
 
-// Op2 builds a lanewise operation on two operands. A single lane beside a vector is repeated.
+// Op2 builds an Evaluable operation on two operands. A single lane beside a vector is repeated.
 func (b *Builder) Op2(op Op, x, y Ref) Ref {
 	size, lanes := b.SizeOf(x), max(x.Lanes(), y.Lanes())
 	if op.has(compares) {
 		size = Bool
 	}
-	args := [4]Ref{x.widen(lanes), y.widen(lanes)}
-	return b.Emit(Inst{Op: op, Type: Vector(size, lanes), Flags: b.flagsFor(op), Args: args})
+	if x.Lanes() != y.Lanes() {
+		x, y = x.widen(lanes), y.widen(lanes)
+	}
+	return b.arithmetic(expr{head: headOf(op, Vector(size, lanes), b.flagsFor(op)), x: x, y: y})
 }
 
 // Op3 builds an OpFFma or an OpSelect, repeating single lanes as Op2 does.
 func (b *Builder) Op3(op Op, x, y, z Ref) Ref {
 	lanes := max(x.Lanes(), y.Lanes(), z.Lanes())
-	args := [4]Ref{x.widen(lanes), y.widen(lanes), z.widen(lanes)}
-	return b.Emit(Inst{Op: op, Type: Vector(b.SizeOf(z), lanes), Flags: b.flagsFor(op), Args: args})
+	if lanes > 1 {
+		x, y, z = x.widen(lanes), y.widen(lanes), z.widen(lanes)
+	}
+	return b.arithmetic(expr{headOf(op, Vector(b.SizeOf(z), lanes), b.flagsFor(op)), x, y, z})
 }
 
-// OpInt builds a lanewise operation on x and an integer of x's size.
+// OpInt builds an Evaluable operation on x and an integer of x's size.
 func (b *Builder) OpInt(op Op, x Ref, k uint32) Ref {
 	if op == OpShl || op == OpIShr || op == OpUShr {
 		return b.Op2(op, x, b.Word(k))
@@ -104,7 +113,7 @@ func (b *Builder) OpInt(op Op, x Ref, k uint32) Ref {
 	return b.Op2(op, x, b.IntLike(x, k))
 }
 
-// OpFloat builds a lanewise operation on x and a float of x's size.
+// OpFloat builds an Evaluable operation on x and a float of x's size.
 func (b *Builder) OpFloat(op Op, x Ref, k float64) Ref { return b.Op2(op, x, b.FloatLike(x, k)) }
 
 // Select builds "if condition then x else y".

@@ -3,13 +3,13 @@ package ir
 // The rules that the Builder applies to each instruction. A rule looks at most
 // two definitions deep, and never adds work: whatever it builds stands in for
 // the instruction that was asked for. So nothing needs to iterate.
+//
+// Builder.arithmetic skips them for distinct operands, unless the operation
+// peeks or an operand is telling. A new rule may need one of those traits.
 
-// fold returns what replaces in, or else false, having perhaps changed in.
-func (b *Builder) fold(in *Inst) (Ref, bool) {
+// foldOther returns what replaces an instruction that is not Evaluable, or else false, having perhaps changed it.
+func (b *Builder) foldOther(in *Inst) (Ref, bool) {
 	switch {
-	case in.Op.has(evaluable):
-		r := b.foldArithmetic(in)
-		return r, r != None
 	case in.Op == OpFDot:
 		r := b.foldDot(in)
 		return r, r != None
@@ -30,74 +30,55 @@ func (b *Builder) fold(in *Inst) (Ref, bool) {
 	return None, false
 }
 
-func (b *Builder) foldArithmetic(in *Inst) Ref {
-	args := in.Args[:ops[in.Op].operands]
-	constants, undefs := 0, 0
-	for _, r := range args {
-		switch b.Def(r).Op {
-		case OpConst:
-			constants++
-		case OpUndef:
-			undefs++
-		}
-	}
-	switch {
-	case constants == len(args):
-		return b.evaluate(in)
-	case undefs == len(args):
-		return b.Undef(in.Type)
-	}
-	// Constants go second, so that rules look in one place; the rest sort, so that a+b finds b+a.
-	if in.Op.has(commutative) {
-		first, second := b.Def(args[0]).Op == OpConst, b.Def(args[1]).Op == OpConst
-		if first && !second || first == second && args[0] > args[1] {
-			args[0], args[1] = args[1], args[0]
-		}
-	}
-	var r Ref
-	switch {
-	case in.Op == OpSelect:
-		return b.foldSelect(in)
-	case in.Op.Converts():
-		r = b.foldConversion(in)
-	case in.Op.has(floats):
+// fold returns what replaces e, or None. Sources has the traits of all its operands' operations.
+func (b *Builder) fold(e expr, sources trait) (r Ref) {
+	switch op := e.op(); {
+	case sources&varies == 0:
+		return b.evaluate(e)
+	case sources&defined == 0:
+		return b.Undef(e.typ())
+	case op == OpSelect:
+		return b.foldSelect(e)
+	case op.Converts():
+		r = b.foldConversion(e)
+	case op.has(floats):
 		flags := b.Flags
-		b.Flags = in.Flags
-		r = b.foldFloat(in)
+		b.Flags = e.flags()
+		r = b.foldFloat(e)
 		b.Flags = flags
 	default:
-		r = b.foldInt(in)
+		r = b.foldInt(op, e.x, e.y)
 	}
-	if r == None && constants == len(args)-1 {
-		return b.foldOverChoice(in)
+	if r == None && sources&chooses != 0 {
+		return b.foldOverChoice(e)
 	}
 	return r
 }
 
-func (b *Builder) evaluate(in *Inst) Ref {
+func (b *Builder) evaluate(e expr) Ref {
 	var result [4]uint32
-	lanes, from := in.Type.Lanes(), b.SizeOf(in.Args[0])
-	for lane := range lanes {
-		var x [3]uint32
-		for i, r := range in.Args[:ops[in.Op].operands] {
-			x[i] = b.Def(r).Bits(r.Source(lane))
-		}
-		result[lane] = Eval(in.Op, in.Type.Size(), from, x[0], x[1], x[2])
+	x, y, z := b.Def(e.x), b.Def(e.y), b.Def(e.z)
+	lanes, size := e.typ().Lanes(), e.typ().Size()
+	for i := range lanes {
+		result[i] = Eval(e.op(), size, x.Type.Size(), x.Bits(e.x.Source(i)), y.Bits(e.y.Source(i)), z.Bits(e.z.Source(i)))
 	}
-	return b.Consts(in.Type.Size(), result[:lanes]...)
+	return b.Consts(size, result[:lanes]...)
 }
 
 // Match reports whether r is computed by a lanewise op, and if so returns that
 // instruction's first two operands as r sees them.
 func (s *Shader) Match(op Op, r Ref) (x, y Ref, ok bool) {
-	def := s.Def(r)
-	if def.Op != op {
-		return None, None, false
+	if def := &s.Insts[r>>refValueShift]; def.Op == op {
+		return def.seenBy(r)
 	}
-	if def.Args[1] != None {
-		y = def.Args[1].Through(r)
+	return
+}
+
+func (in *Inst) seenBy(r Ref) (x, y Ref, ok bool) {
+	if in.Args[1] != None {
+		y = in.Args[1].Through(r)
 	}
-	return def.Args[0].Through(r), y, true
+	return in.Args[0].Through(r), y, true
 }
 
 // matchConst is Match where the second operand must be a constant.
@@ -119,23 +100,27 @@ func (b *Builder) matchChoice(r Ref) (condition, yes, no Ref, ok bool) {
 
 // foldOverChoice turns op(c ? j : k, constants) into c ? op(j) : op(k). It is
 // what undoes a Bool's trip through a number.
-func (b *Builder) foldOverChoice(in *Inst) Ref {
-	for i, r := range in.Args[:ops[in.Op].operands] {
-		if condition, yes, no, ok := b.matchChoice(r); ok {
-			arm := *in
-			arm.Args[i] = yes
-			yes = b.evaluate(&arm)
-			arm.Args[i] = no
-			return b.Select(condition, yes, b.evaluate(&arm))
+func (b *Builder) foldOverChoice(e expr) Ref {
+	var condition Ref
+	var arms [2][3]Ref
+	for i, r := range [...]Ref{e.x, e.y, e.z} {
+		if arms[0][i], arms[1][i] = r, r; r == None || b.isConst(r) {
+			continue
 		}
+		c, yes, no, ok := b.matchChoice(r)
+		if !ok || condition != None {
+			return None
+		}
+		condition, arms[0][i], arms[1][i] = c, yes, no
 	}
-	return None
+	yes := b.evaluate(expr{e.head, arms[0][0], arms[0][1], arms[0][2]})
+	return b.Select(condition, yes, b.evaluate(expr{e.head, arms[1][0], arms[1][1], arms[1][2]}))
 }
 
-func (b *Builder) foldSelect(in *Inst) Ref {
-	condition, yes, no := in.Args[0], in.Args[1], in.Args[2]
+func (b *Builder) foldSelect(e expr) Ref {
+	condition, yes, no := e.x, e.y, e.z
 	if bit, ok := b.Constant(condition); ok {
-		return in.Args[2-bit]
+		return [...]Ref{no, yes}[bit]
 	}
 	switch {
 	case yes == no || b.Def(no).Op == OpUndef:
@@ -152,7 +137,7 @@ func (b *Builder) foldSelect(in *Inst) Ref {
 	if c, _, ok := b.Match(OpSelect, no); ok && c == condition {
 		return b.Select(condition, yes, b.Def(no).Args[2].Through(no))
 	}
-	if in.Type.Size() != Bool {
+	if e.typ().Size() != Bool {
 		return None
 	}
 	y, yesKnown := b.Constant(yes)
@@ -170,21 +155,21 @@ func (b *Builder) foldSelect(in *Inst) Ref {
 	return None
 }
 
-func (b *Builder) foldConversion(in *Inst) Ref {
-	x, size := in.Args[0], in.Type.Size()
-	if in.Op != OpF2F && in.Op != OpI2I && in.Op != OpU2U {
+func (b *Builder) foldConversion(e expr) Ref {
+	op, x, size := e.op(), e.x, e.typ().Size()
+	if op != OpF2F && op != OpI2I && op != OpU2U {
 		return None
 	}
 	from := b.SizeOf(x)
 	if from == size {
 		return x
 	}
-	if in.Op == OpI2I && size < from {
-		in.Op = OpU2U
+	if op == OpI2I && size < from {
+		return b.Convert(OpU2U, size, x)
 	}
 	// Widening loses nothing, so it can be skipped before narrowing or more of the same.
 	def := b.Def(x)
-	if def.Op == in.Op || in.Op == OpU2U && def.Op == OpI2I && size < from {
+	if def.Op == op || op == OpU2U && def.Op == OpI2I && size < from {
 		if inner := def.Args[0].Through(x); b.SizeOf(inner) < from {
 			return b.Convert(def.Op, size, inner)
 		}
@@ -201,7 +186,7 @@ func (b *Builder) foldDot(in *Inst) Ref {
 	if b.isConst(x) && b.isConst(y) {
 		return b.Fold(OpFAdd, b.Op2(OpFMul, x, y))
 	}
-	if in.Flags&Exact != 0 {
+	if in.Flags&Exact != 0 || b.Def(x).Op > OpVec && b.Def(y).Op > OpVec {
 		return None
 	}
 	var xs, ys [4]Ref

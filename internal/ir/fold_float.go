@@ -3,57 +3,110 @@ package ir
 import "math"
 
 // isFloat reports whether every lane of r is the constant x. Zero matches either sign.
-func (s *Shader) isFloat(r Ref, x float64) bool {
-	k, ok := s.floatConstant(r)
-	return ok && k == x
-}
+func (s *Shader) isFloat(r Ref, x float64) bool { return s.floatOrNaN(r) == x }
 
-func (s *Shader) floatConstant(r Ref) (float64, bool) {
-	bits, ok := s.Constant(r)
-	if !ok {
-		return 0, false
+// floatOrNaN returns the constant that is in every lane of r, or else a NaN, which equals nothing.
+func (s *Shader) floatOrNaN(r Ref) float64 {
+	if def := s.Def(r); def.Op == OpConst {
+		if bits, ok := def.sameBits(r); ok {
+			return def.Type.Size().Float(bits)
+		}
 	}
-	return s.SizeOf(r).Float(bits), true
+	return math.NaN()
 }
 
-// matchInexact is Match for a rule that changes how the matched instruction rounds.
-func (b *Builder) matchInexact(op Op, r Ref) (x, y Ref, ok bool) {
-	if b.Def(r).Flags&Exact != 0 {
-		return None, None, false
+// matchSum reports whether r is x + k, for a constant k that may be moved.
+func (b *Builder) matchSum(r Ref) (x, k Ref, ok bool) {
+	if def := b.Def(r); def.Op == OpFAdd && def.Flags&Exact == 0 && b.isConst(def.Args[1]) {
+		x, k, _ = def.seenBy(r)
+		return x, k, !b.rounds(k)
 	}
-	return b.Match(op, r)
+	return None, None, false
 }
 
-func (b *Builder) foldFloat(in *Inst) Ref {
-	if r := b.foldFloatExactly(in); r != None || in.Flags&Exact != 0 {
-		return r
+// Exact allows only the rules that change no result. The others are those that Vulkan allows
+// unless told otherwise: they reassociate, or ignore NaNs, infinities and the sign of zero.
+func (b *Builder) foldFloat(e expr) Ref {
+	op, x, y, loose := e.op(), e.x, e.y, e.flags()&Exact == 0
+	switch {
+	case y == None:
+		return b.foldUnary(op, x, loose)
+	case op == OpFFma:
+		return b.foldFused(x, y, e.z, loose)
+	case b.isConst(y):
+		return b.foldFloatByConstant(op, x, y, loose)
 	}
-	return b.foldFloatLoosely(in)
+	return b.foldFloatVariables(op, x, y, loose)
 }
 
-// foldFloatExactly holds the rules that change no result.
-func (b *Builder) foldFloatExactly(in *Inst) Ref {
-	x, y := in.Args[0], in.Args[1]
-	def := b.Def(x).Op
-	switch in.Op {
+func (b *Builder) foldUnary(op Op, x Ref, loose bool) Ref {
+	def := b.Def(x)
+	inner, undoes := def.Args[0], loose && def.Flags&Exact == 0
+	switch from := def.Op; op {
 	case OpFNeg:
-		if inner, _, ok := b.Match(OpFNeg, x); ok {
-			return inner
+		if from == OpFNeg {
+			return inner.Through(x)
 		}
 	case OpFAbs:
-		if inner, _, ok := b.Match(OpFNeg, x); ok {
-			return b.Op1(OpFAbs, inner)
+		if from == OpFNeg {
+			return b.Op1(OpFAbs, inner.Through(x))
 		}
-		if def == OpFAbs || def == OpFSat {
+		if from == OpFAbs || from == OpFSat {
 			return x
 		}
 	case OpFSat:
-		if def == OpFSat {
+		if from == OpFSat {
 			return x
 		}
+		if from == OpFMax && loose && b.isFloat(def.Args[1].Through(x), 0) {
+			return b.Op1(OpFSat, inner.Through(x))
+		}
 	case OpFFloor, OpFCeil, OpFTrunc, OpFRound:
-		if OpFFloor <= def && def <= OpFRound || def == OpI2F || def == OpU2F {
+		if OpFFloor <= from && from <= OpFRound || from == OpI2F || from == OpU2F {
 			return x
+		}
+	case OpFRcp:
+		if from == OpFSqrt && undoes {
+			return b.Op1(OpFRsq, inner.Through(x))
+		}
+		if from == OpFRcp && undoes {
+			return inner.Through(x)
+		}
+	case OpFLog2:
+		if from == OpFExp2 && undoes {
+			return inner.Through(x)
+		}
+	}
+	return None
+}
+
+func (b *Builder) foldFused(x, y, z Ref, loose bool) Ref {
+	switch k := b.floatOrNaN(y); {
+	case k == 1:
+		return b.Op2(OpFAdd, x, z)
+	case !loose:
+	case b.isConst(x) || k == 0 || k == -1:
+		return b.Op2(OpFAdd, b.Op2(OpFMul, x, y), z)
+	case b.isFloat(z, 0):
+		return b.Op2(OpFMul, x, y)
+	}
+	return None
+}
+
+// foldFloatVariables simplifies x op y, where y is no constant.
+func (b *Builder) foldFloatVariables(op Op, x, y Ref, loose bool) Ref {
+	dx, dy := b.Def(x), b.Def(y)
+	switch op {
+	case OpFAdd:
+		if loose && dy.Op == OpFNeg && dy.Args[0].Through(y) == x {
+			return b.IntLike(x, 0)
+		}
+	case OpFMul:
+		if dx.Op == OpFNeg && dy.Op == OpFNeg {
+			return b.Op2(OpFMul, dx.Args[0].Through(x), dy.Args[0].Through(y))
+		}
+		if loose && x == y && dx.Op == OpFSqrt && dx.Flags&Exact == 0 {
+			return b.Op1(OpFAbs, dx.Args[0].Through(x))
 		}
 	case OpFMin, OpFMax:
 		if x == y {
@@ -63,88 +116,47 @@ func (b *Builder) foldFloatExactly(in *Inst) Ref {
 		if x == y {
 			return b.Bool(false).Splat(x.Lanes())
 		}
-	case OpFMul:
-		if b.isFloat(y, 1) {
+	case OpFDiv:
+		if k := b.floatOrNaN(x); loose && k == 1 {
+			return b.Op1(OpFRcp, y)
+		} else if loose && k == 0 {
 			return x
 		}
-		if b.isFloat(y, -1) {
-			return b.Op1(OpFNeg, x)
-		}
-		if inner, _, ok := b.Match(OpFNeg, x); ok && (b.isConst(y) || b.Def(y).Op == OpFNeg) {
-			return b.Op2(OpFMul, inner, b.Op1(OpFNeg, y))
-		}
-	case OpFFma:
-		if b.isFloat(y, 1) {
-			return b.Op2(OpFAdd, x, in.Args[2])
+	case OpFPow:
+		if loose && b.floatOrNaN(x) > 0 {
+			return b.Op1(OpFExp2, b.Op2(OpFMul, y, b.Op1(OpFLog2, x)))
 		}
 	}
 	return None
 }
 
-// foldFloatLoosely holds the rules that Vulkan allows unless told otherwise:
-// they reassociate, or ignore NaNs, infinities and the sign of zero.
-func (b *Builder) foldFloatLoosely(in *Inst) Ref {
-	x, y := in.Args[0], in.Args[1]
-	switch in.Op {
-	case OpFAdd:
+// foldFloatByConstant simplifies x op y, where y is a constant and x is not.
+func (b *Builder) foldFloatByConstant(op Op, x, y Ref, loose bool) Ref {
+	switch k := b.floatOrNaN(y); {
+	case op == OpFMul:
+		return b.foldProduct(x, y, k, loose)
+	case !loose:
+	case op == OpFAdd && k == 0:
+		return x
+	case op == OpFAdd:
 		return b.foldSum(x, y)
-	case OpFMul:
-		return b.foldProduct(x, y)
-	case OpFFma:
-		switch z := in.Args[2]; {
-		case b.isConst(x) || b.isFloat(y, 0) || b.isFloat(y, -1):
-			return b.Op2(OpFAdd, b.Op2(OpFMul, x, y), z)
-		case b.isFloat(z, 0):
-			return b.Op2(OpFMul, x, y)
-		}
-	case OpFDiv:
-		if b.isFloat(x, 1) {
-			return b.Op1(OpFRcp, y)
-		}
-		if b.isFloat(x, 0) {
-			return x
-		}
-	case OpFMin:
-		return b.foldClamp(x, y, 1, OpFMax, 0)
-	case OpFMax:
-		return b.foldClamp(x, y, 0, OpFMin, 1)
-	case OpFSat:
-		if inner, k, ok := b.Match(OpFMax, x); ok && b.isFloat(k, 0) {
-			return b.Op1(OpFSat, inner)
-		}
-	case OpFRcp:
-		if inner, _, ok := b.matchInexact(OpFSqrt, x); ok {
-			return b.Op1(OpFRsq, inner)
-		}
-		if inner, _, ok := b.matchInexact(OpFRcp, x); ok {
-			return inner
-		}
-	case OpFLog2:
-		if inner, _, ok := b.matchInexact(OpFExp2, x); ok {
-			return inner
-		}
-	case OpFPow:
-		return b.foldPower(x, y)
+	case op == OpFMin && k == 1:
+		return b.foldClamp(x, OpFMax, 0)
+	case op == OpFMax && k == 0:
+		return b.foldClamp(x, OpFMin, 1)
+	case op == OpFPow:
+		return b.foldPower(x, k)
 	}
 	return None
 }
 
 func (b *Builder) foldSum(x, y Ref) Ref {
-	if b.isFloat(y, 0) {
-		return x
-	}
-	if inner, _, ok := b.Match(OpFNeg, y); ok && inner == x {
-		return b.IntLike(x, 0)
-	}
-	if !b.isConst(y) {
-		return None
-	}
-	if inner, k, ok := b.matchInexact(OpFAdd, x); ok && b.isConst(k) && !b.rounds(k) {
+	if inner, k, ok := b.matchSum(x); ok {
 		return b.Op2(OpFAdd, inner, b.Op2(OpFAdd, k, y))
 	}
 	// j - (x + k), which 1 - (1 - x) comes to.
 	if negated, _, ok := b.Match(OpFNeg, x); ok {
-		if inner, k, ok := b.matchInexact(OpFAdd, negated); ok && b.isConst(k) && !b.rounds(k) {
+		if inner, k, ok := b.matchSum(negated); ok {
 			return b.FSub(b.FSub(y, k), inner)
 		}
 	}
@@ -156,18 +168,21 @@ func (b *Builder) rounds(k Ref) bool {
 	return math.Abs(b.SizeOf(k).Float(b.Def(k).Bits(k.Source(0)))) >= 1<<22
 }
 
-func (b *Builder) foldProduct(x, y Ref) Ref {
-	if b.isConst(y) {
-		if b.isFloat(y, 0) {
-			return b.IntLike(y, 0)
+func (b *Builder) foldProduct(x, y Ref, k float64, loose bool) Ref {
+	switch def := b.Def(x); {
+	case k == 1:
+		return x
+	case k == -1:
+		return b.Op1(OpFNeg, x)
+	case def.Op == OpFNeg:
+		return b.Op2(OpFMul, def.Args[0].Through(x), b.Op1(OpFNeg, y))
+	case !loose:
+	case k == 0:
+		return b.IntLike(y, 0)
+	case def.Op == OpFMul && def.Flags&Exact == 0 && b.isConst(def.Args[1]):
+		if j := def.Args[1].Through(x); b.moderate(j) && b.moderate(y) {
+			return b.Op2(OpFMul, def.Args[0].Through(x), b.Op2(OpFMul, j, y))
 		}
-		if inner, k, ok := b.matchInexact(OpFMul, x); ok && b.isConst(k) && b.moderate(k) && b.moderate(y) {
-			return b.Op2(OpFMul, inner, b.Op2(OpFMul, k, y))
-		}
-		return None
-	}
-	if inner, _, ok := b.matchInexact(OpFSqrt, x); ok && x == y {
-		return b.Op1(OpFAbs, inner)
 	}
 	return None
 }
@@ -187,10 +202,7 @@ func (b *Builder) moderate(k Ref) bool {
 }
 
 // foldClamp finds min(max(x, 0), 1) and max(min(x, 1), 0).
-func (b *Builder) foldClamp(x, y Ref, bound float64, other Op, otherBound float64) Ref {
-	if !b.isFloat(y, bound) {
-		return None
-	}
+func (b *Builder) foldClamp(x Ref, other Op, otherBound float64) Ref {
 	if b.Def(x).Op == OpFSat {
 		return x
 	}
@@ -200,15 +212,8 @@ func (b *Builder) foldClamp(x, y Ref, bound float64, other Op, otherBound float6
 	return None
 }
 
-func (b *Builder) foldPower(x, y Ref) Ref {
-	if b.isConst(x) {
-		if k, ok := b.floatConstant(x); ok && k > 0 {
-			return b.Op1(OpFExp2, b.Op2(OpFMul, y, b.Op1(OpFLog2, x)))
-		}
-	}
-	k, ok := b.floatConstant(y)
+func (b *Builder) foldPower(x Ref, k float64) Ref {
 	switch {
-	case !ok:
 	case k == 0.5:
 		return b.Op1(OpFSqrt, x)
 	case k == 1:

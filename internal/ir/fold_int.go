@@ -2,8 +2,7 @@ package ir
 
 import "math/bits"
 
-func (b *Builder) foldInt(in *Inst) Ref {
-	op, x, y := in.Op, in.Args[0], in.Args[1]
+func (b *Builder) foldInt(op Op, x, y Ref) Ref {
 	if op == OpNot {
 		return b.foldNot(x)
 	}

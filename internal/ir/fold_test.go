@@ -35,7 +35,7 @@ func checkRules(t *testing.T, leaves []uint32, choices []Op, agree func(got, wan
 	var b Builder
 	var s Shader
 	for range 30000 {
-		b.Reset(&s, new(Shader))
+		b.Reset(&s, new(Shader), 0)
 		var inputs []uint32
 		var words, bools []term
 		for i := range uint32(2) {
@@ -108,7 +108,7 @@ func TestFloatRulesChangeOnlyRounding(t *testing.T) {
 
 func TestExactArithmeticIsLeftAlone(t *testing.T) {
 	var b Builder
-	b.Reset(new(Shader), new(Shader))
+	b.Reset(new(Shader), new(Shader), 0)
 	x := b.Emit(Inst{Op: OpLoadInput, Type: Word})
 	b.Flags = Exact
 	sum := b.OpFloat(OpFAdd, x, 1)

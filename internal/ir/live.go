@@ -10,6 +10,9 @@ import "slices"
 // the sweep has passed, and such values are revisited at once.
 type Liveness struct {
 	Lanes []Mask // by Value
+	// Types and Flags are those of all instructions, ORed together.
+	Types Type
+	Flags Flags
 
 	shader  *Shader
 	swept   Value
@@ -21,31 +24,50 @@ func (l *Liveness) Analyze(s *Shader) {
 	l.shader = s
 	l.Lanes = slices.Grow(l.Lanes[:0], len(s.Insts))[:len(s.Insts)]
 	clear(l.Lanes)
-	lanes := l.Lanes
-	for v := s.Limit() - 1; v > 0; v-- {
-		in := &s.Insts[v]
-		if in.Op.has(evaluable) { // the usual case, whose operands all come before it
-			if live := lanes[v]; live != 0 {
+	insts := s.Insts
+	lanes := l.Lanes[:len(insts)]
+	var heads head
+	for v := len(insts) - 1; v > 0; v-- {
+		in, live := &insts[v], lanes[v]
+		heads |= in.head()
+		own := traits[in.Op]
+		if own&evaluable != 0 {
+			if live != 0 {
 				lanes[in.Args[0].Value()] |= in.Args[0].Reads(live)
 				lanes[in.Args[1].Value()] |= in.Args[1].Reads(live)
 				lanes[in.Args[2].Value()] |= in.Args[2].Reads(live)
 			}
 			continue
 		}
-		if in.Op.has(effect) || in.Flags&Effects != 0 || in.Op == OpBreak {
-			lanes[v] |= 1
+		if own&effect != 0 || in.Flags&Effects != 0 || in.Op == OpBreak {
+			live |= 1
+			lanes[v] = live
 		}
-		if lanes[v] == 0 || in.Op.Floating() {
-			continue
+		switch {
+		case live == 0 || in.Op <= OpUndef:
+		case in.Op == OpVec:
+			for ; live != 0; live &= live - 1 {
+				r := in.Args[live.First()&3]
+				lanes[r.Value()] |= 1 << (r & 3)
+			}
+		case in.Op >= OpFDot && own&(lanewise|listed) == 0 && in.Op != OpStoreLocal:
+			for _, r := range in.Args[:in.Op.Operands()] {
+				lanes[r.Value()] |= r.readsAll()
+			}
+		default:
+			l.follow(Value(v))
 		}
-		l.swept = v
+	}
+	l.Types, l.Flags = heads.typ(), heads.flags()
+}
+
+// follow marks the operands of any instruction, and goes back over those that the sweep has passed.
+func (l *Liveness) follow(v Value) {
+	l.swept = v
+	for l.markOperands(v); len(l.revisit) > 0; {
+		last := len(l.revisit) - 1
+		v, l.revisit = l.revisit[last], l.revisit[:last]
 		l.markOperands(v)
-		for len(l.revisit) > 0 {
-			last := len(l.revisit) - 1
-			again := l.revisit[last]
-			l.revisit = l.revisit[:last]
-			l.markOperands(again)
-		}
 	}
 }
 
@@ -68,7 +90,9 @@ func (l *Liveness) markOperands(v Value) {
 		l.mark(in.Args[1].Value(), in.Args[1].Reads(Mask(in.Aux)))
 	default:
 		for _, r := range l.shader.Operands(in) {
-			l.mark(r.Value(), r.Reads(FirstLanes(r.Lanes())))
+			if r != None {
+				l.mark(r.Value(), r.readsAll())
+			}
 		}
 	}
 }

@@ -151,7 +151,7 @@ const (
 	NumOps
 )
 
-type trait uint16
+type trait uint32
 
 const (
 	lanewise    trait = 1 << iota // lane i of the result needs only lane i of each operand
@@ -164,6 +164,15 @@ const (
 	floats                        // Exact and Relaxed apply
 	compares                      // gives Bools
 	listed                        // its operands are in Shader.Lists
+
+	// The rest let the Builder tell quickly that no rule applies. They follow from the above.
+	peeks     // its rules look at how any operand was computed
+	telling   // the rules of other operations look at an operand that it computes
+	constant  // OpConst
+	varies    // neither OpConst nor None's OpNop
+	defined   // neither OpUndef nor None's OpNop
+	chooses   // OpSelect
+	describes // OpDescriptor
 
 	alu  = lanewise | evaluable | pure | speculable
 	falu = alu | floats
@@ -307,7 +316,27 @@ var ops = [256]opInfo{
 
 func (op Op) String() string { return ops[op].name }
 
-func (op Op) has(t trait) bool { return ops[op].traits&t != 0 }
+// traits and operandCounts are the columns of ops that inner loops read, packed to stay in the cache.
+var traits, operandCounts = func() (traits [256]trait, counts [256]uint8) {
+	for op, info := range ops[:NumOps] {
+		traits[op], counts[op] = info.traits|varies|defined, info.operands
+		if info.operands == 1 {
+			traits[op] |= peeks
+		}
+	}
+	for _, op := range [...]Op{OpSelect, OpISub, OpAnd, OpOr} {
+		traits[op] |= peeks
+	}
+	traits[OpNop] = 0
+	traits[OpConst] ^= telling | constant | varies
+	traits[OpUndef] ^= telling | defined
+	traits[OpFNeg] |= telling
+	traits[OpSelect] |= chooses
+	traits[OpDescriptor] |= describes
+	return traits, counts
+}()
+
+func (op Op) has(t trait) bool { return traits[op]&t != 0 }
 
 // Lanewise reports whether each lane of the result needs only that lane of each operand.
 func (op Op) Lanewise() bool { return op.has(lanewise) }
@@ -334,7 +363,7 @@ func (op Op) Compares() bool { return op.has(compares) }
 func (op Op) TakesFloats() bool { return op.has(floats) }
 
 // Floating reports whether op is a constant or undef, which has no place or scope.
-func (op Op) Floating() bool { return op == OpConst || op == OpUndef }
+func (op Op) Floating() bool { return op-OpConst <= OpUndef-OpConst }
 
 // Opens reports whether op starts a construct.
 func (op Op) Opens() bool { return op == OpIf || op == OpBlock || op == OpLoop }
@@ -355,4 +384,4 @@ func (op Op) Converts() bool { return OpF2F <= op && op <= OpU2U }
 func (op Op) Subgroup() bool { return OpElect <= op && op <= OpExclusiveScan }
 
 // Operands returns how many operands op takes, unless they are a list.
-func (op Op) Operands() int { return int(ops[op].operands) }
+func (op Op) Operands() int { return int(operandCounts[op]) }

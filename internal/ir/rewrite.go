@@ -4,8 +4,8 @@ import "slices"
 
 // A Visitor is the particular part of a pass.
 type Visitor interface {
-	// Visit is offered each live instruction and construct. It returns zero to
-	// have it copied; or else deals with it, and returns where to go on from.
+	// Visit is offered the live instructions and constructs that Begin was told of. It returns
+	// zero to have one copied; or else deals with it, and returns where to go on from.
 	Visit(v Value) (next Value)
 }
 
@@ -25,6 +25,7 @@ type Rewriter struct {
 	DropFlags Flags
 
 	visitor Visitor
+	offered OpSet
 	copies  []copied // by Value of Src
 	exits   []exit   // by opener in Src
 	pending []Var    // a stack of variable lists
@@ -37,23 +38,42 @@ type copied struct {
 	whole Value
 }
 
-// Begin starts a copy of src into dst. The visitor may be nil.
-func (r *Rewriter) Begin(dst, src *Shader, visitor Visitor) {
-	r.Reset(dst, src)
-	r.Src, r.visitor, r.pending = src, visitor, r.pending[:0]
+// Begin starts a copy of src into dst, in which the visitor is offered some operations.
+func (r *Rewriter) Begin(dst, src *Shader, visitor Visitor, offered OpSet) {
+	count := len(src.Insts)
+	if r.Scalar {
+		count *= 2
+	}
+	r.Reset(dst, src, count)
+	r.Src, r.visitor, r.offered, r.pending = src, visitor, offered, r.pending[:0]
 	r.Live.Analyze(src)
 	r.copies = slices.Grow(r.copies[:0], len(src.Insts))[:len(src.Insts)]
 	r.exits = slices.Grow(r.exits[:0], len(src.Insts))[:len(src.Insts)]
 	clear(r.copies)
 }
 
+// Offer adds to the operations that the visitor is offered.
+func (r *Rewriter) Offer(more *OpSet) { r.offered.Include(more) }
+
 // Run copies all of Src.
 func (r *Rewriter) Run() { r.Copy(1, r.Src.Limit()) }
 
 // Copy copies the instructions in [from, to), which are whole constructs, for as long as they are reachable.
 func (r *Rewriter) Copy(from, to Value) {
+	insts, lanes := r.Src.Insts, r.Live.Lanes
 	for v := from; v < to && !r.dead; {
-		v = r.Step(v)
+		switch in := &insts[v]; {
+		case in.Op <= OpUndef:
+			v++
+		case !in.Op.has(evaluable) || r.offered.Has(in.Op):
+			v = r.Step(v)
+		default:
+			if lanes[v] != 0 {
+				r.Position = r.Src.Positions[v]
+				r.copyArithmetic(v, expr{in.head(), in.Args[0], in.Args[1], in.Args[2]})
+			}
+			v++
+		}
 	}
 }
 
@@ -67,7 +87,7 @@ func (r *Rewriter) Step(v Value) Value {
 		return v + 1
 	}
 	r.Position = r.Src.Positions[v]
-	if r.visitor != nil {
+	if r.offered.Has(in.Op) {
 		if next := r.visitor.Visit(v); next != 0 {
 			return next
 		}
@@ -86,6 +106,10 @@ func (r *Rewriter) Step(v Value) Value {
 
 // CopyInst builds in, whose operands are values of Src, as the new value of v.
 func (r *Rewriter) CopyInst(v Value, in *Inst) {
+	if in.Op.has(evaluable) {
+		r.copyArithmetic(v, expr{in.head(), in.Args[0], in.Args[1], in.Args[2]})
+		return
+	}
 	live, out := r.Live.Lanes[v], *in
 	out.Flags &^= r.DropFlags
 	switch {
@@ -100,10 +124,10 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 			piece := r.piece(rest, in.Type)
 			rest &^= piece
 			out.Type = Vector(in.Type.Size(), piece.Count())
-			for i, arg := range in.Args[:ops[in.Op].operands] {
+			for i, arg := range in.Args[:in.Op.Operands()] {
 				out.Args[i] = r.MapLanes(arg, piece)
 			}
-			r.DefineLanes(v, piece, r.Emit(out))
+			r.DefineLanes(v, piece, r.emit(&out))
 		}
 	case in.Op.has(listed):
 		var operands [NumTexOperands]Ref
@@ -113,19 +137,54 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 		r.Define(v, r.EmitList(out, operands[:]))
 	case in.Op == OpStoreLocal:
 		out.Args[0], out.Args[1] = r.Map(in.Args[0]), r.mapMasked(in.Args[1], Mask(in.Aux))
-		r.Emit(out)
+		r.emit(&out)
 	default:
-		for i, arg := range in.Args[:ops[in.Op].operands] {
+		for i, arg := range in.Args[:in.Op.Operands()] {
 			out.Args[i] = r.Map(arg)
 		}
 		if !in.Op.LoadsMemory() {
-			r.Define(v, r.Emit(out))
+			r.Define(v, r.emit(&out))
 			return
 		}
 		first, count := live.First(), live.End()-live.First()
 		out.Type = Vector(in.Type.Size(), count)
 		out.Imm += uint32(first) * in.Type.Size().Bytes()
-		r.DefineLanes(v, FirstLanes(count)<<first, r.Emit(out))
+		r.DefineLanes(v, FirstLanes(count)<<first, r.emit(&out))
+	}
+}
+
+// copyArithmetic is CopyInst for an Evaluable operation.
+func (r *Rewriter) copyArithmetic(v Value, src expr) {
+	live, size := r.Live.Lanes[v], src.typ().Size()
+	out := expr{head: src.head &^ headOf(0, 0, r.DropFlags)}
+	if !r.Scalar && live&(live-1) != 0 || r.Pairs && size == Bits16 {
+		for rest := live; rest != 0; {
+			piece := r.piece(rest, src.typ())
+			rest &^= piece
+			out.head, out.x = out.withType(Vector(size, piece.Count())), r.MapLanes(src.x, piece)
+			if src.y != None {
+				out.y = r.MapLanes(src.y, piece)
+			}
+			if src.z != None {
+				out.z = r.MapLanes(src.z, piece)
+			}
+			r.DefineLanes(v, piece, r.arithmetic(out))
+		}
+		return
+	}
+	out.head = out.withType(Vector(size, 1))
+	for ; live != 0; live &= live - 1 {
+		lane := live.First()
+		if out.x = r.mapped(src.x, lane); out.x == None {
+			out.x = r.copyFloating(src.x, lane)
+		}
+		if out.y = r.mapped(src.y, lane); out.y == None && src.y != None {
+			out.y = r.copyFloating(src.y, lane)
+		}
+		if out.z = r.mapped(src.z, lane); out.z == None && src.z != None {
+			out.z = r.copyFloating(src.z, lane)
+		}
+		r.defineLane(v, lane, r.arithmetic(out))
 	}
 }
 
@@ -161,16 +220,28 @@ func (r *Rewriter) DefineLanes(v Value, lanes Mask, value Ref) {
 	to.whole = 0
 }
 
+func (r *Rewriter) defineLane(v Value, lane int, value Ref) {
+	if def := &r.Insts[value>>refValueShift]; def.Op == OpVec {
+		value = def.Args[value&3]
+	}
+	to := &r.copies[v]
+	to.lanes[lane&3], to.whole = value, 0
+}
+
+// mapped is MapLane, but gives None for what has no copy yet.
+func (r *Rewriter) mapped(src Ref, i int) Ref { return r.copies[src.Value()].lanes[src.Source(i)] }
+
 // MapLane returns the new value of lane i of an operand of Src.
 func (r *Rewriter) MapLane(src Ref, i int) Ref {
-	if mapped := r.copies[src.Value()].lanes[src.Source(i)]; mapped != None {
+	if mapped := r.mapped(src, i); mapped != None {
 		return mapped
 	}
-	return r.copyFloating(src.Lane(i))
+	return r.copyFloating(src, i)
 }
 
 // copyFloating copies a lane of a constant when it is first used. Any other lane that has no copy is undefined.
-func (r *Rewriter) copyFloating(lane Ref) Ref {
+func (r *Rewriter) copyFloating(src Ref, i int) Ref {
+	lane := src.Lane(i)
 	def, to := r.Src.Def(lane), &r.copies[lane.Value()]
 	mapped := &to.lanes[lane.Source(0)]
 	if def.Op != OpConst {
@@ -186,23 +257,19 @@ func (r *Rewriter) MapLanes(src Ref, lanes Mask) Ref {
 	if whole := r.copies[src.Value()].whole; whole != 0 && lanes == FirstLanes(src.Lanes()) {
 		return Ref(whole)<<refValueShift | src&refSelection
 	}
-	first := r.MapLane(src, lanes.First())
-	if lanes&(lanes-1) == 0 {
-		return first
-	}
-	parts, n, swizzled := [4]Ref{first}, 1, first
-	for lanes &= lanes - 1; lanes != 0; lanes &= lanes - 1 {
-		part := r.MapLane(src, lanes.First())
-		if part.Value() == swizzled.Value() {
-			swizzled = swizzled.Append(part.Source(0))
-		} else {
-			swizzled = None
+	var parts [4]Ref
+	var strangers, swizzle Ref
+	n := 0
+	for ; lanes != 0; n, lanes = n+1, lanes&(lanes-1) {
+		part := r.mapped(src, lanes.First())
+		if part == None {
+			part = r.copyFloating(src, lanes.First())
 		}
 		parts[n&3] = part
-		n++
+		strangers, swizzle = strangers|(part^parts[0]), swizzle|part&3<<(2*n&7)
 	}
-	if swizzled != None {
-		return swizzled
+	if strangers.Value() == 0 {
+		return parts[0]&^refSelection | Ref(n-1)<<refLanesShift | swizzle
 	}
 	return r.Vec(parts[:n]...)
 }

@@ -35,22 +35,26 @@ func (s *Shader) Operands(in *Inst) []Ref {
 	if in.Op.has(listed) {
 		return s.Lists[in.Args[0]:][:in.Args[1]]
 	}
-	return in.Args[:ops[in.Op].operands]
+	return in.Args[:operandCounts[in.Op]]
 }
 
 // Constant returns an operand's bits, if it is a constant with the same in each lane.
 func (s *Shader) Constant(r Ref) (bits uint32, ok bool) {
-	def := s.Def(r)
-	if def.Op != OpConst {
-		return 0, false
+	if def := &s.Insts[r>>refValueShift]; def.Op == OpConst {
+		return def.sameBits(r)
 	}
-	bits = def.Bits(r.Source(0))
-	for i := 1; i < r.Lanes(); i++ {
-		if def.Bits(r.Source(i)) != bits {
+	return
+}
+
+// sameBits is Constant, for the constant that r reads.
+func (in *Inst) sameBits(r Ref) (bits uint32, ok bool) {
+	first := in.Args[r&3]
+	for n := r >> refLanesShift & 3; n > 0; n-- {
+		if r >>= 2; in.Args[r&3] != first {
 			return 0, false
 		}
 	}
-	return bits, true
+	return uint32(first), true
 }
 
 // Component returns lane i of an operand, looking through an OpVec to what was put there.

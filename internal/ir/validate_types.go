@@ -10,9 +10,6 @@ func (s *Shader) checkTypes(in *Inst) error {
 	if in.Op == OpPhi || in.Op == OpLoopPhi {
 		return nil
 	}
-	if OpFAdd <= in.Op && in.Op <= OpFCos && in.Type.Size() >= Bits16 && s.allOfType(in) { // most instructions
-		return nil
-	}
 	takesDescriptors := in.Op >= OpBufferSize && in.Op <= OpTexture || in.Op == OpTarget
 	for i, r := range s.Operands(in) {
 		if s.Def(r).Op == OpDescriptor && (!takesDescriptors || i > TexSampler && in.Op != OpTarget) {
@@ -45,13 +42,17 @@ func (s *Shader) checkTypes(in *Inst) error {
 	return nil
 }
 
-func (s *Shader) allOfType(in *Inst) bool {
-	for _, r := range in.Args[:in.Op.Operands()] {
-		if s.TypeOf(r) != in.Type || s.Def(r).Op == OpDescriptor {
-			return false
-		}
+// plainlyFits is a quick checkTypes for the usual arithmetic, given the types of the operands' values. False means "perhaps not".
+func (e expr) plainlyFits(x, y, z Type) bool {
+	op, want := e.op(), e.typ()
+	x, y, z = x&^3|Type(e.x>>refLanesShift&3), y&^3|Type(e.y>>refLanesShift&3), z&^3|Type(e.z>>refLanesShift&3)
+	switch {
+	case op.has(compares):
+		return x == y && x >= Word && want == Vector(Bool, x.Lanes())
+	case op == OpSelect:
+		return y == want && z == want && x == Vector(Bool, want.Lanes())
 	}
-	return true
+	return want >= Word && x == want && (y == want || op.Operands() < 2) && (z == want || op.Operands() < 3)
 }
 
 func (op Op) needsDescriptor() bool {

@@ -49,6 +49,9 @@ func (t Type) Size() Size { return Size(t >> 2) }
 // Lanes returns the number of lanes.
 func (t Type) Lanes() int { return int(t&3) + 1 }
 
+// Narrow reports whether the lanes have 8 or 16 bits. Of types that were ORed together, it tells whether any has.
+func (t Type) Narrow() bool { return t&(Type(Bits8|Bits16)<<2) != 0 }
+
 func (t Type) String() string {
 	if t.Lanes() == 1 {
 		return fmt.Sprint(uint8(t.Size()))
@@ -75,10 +78,10 @@ func (t *Type) UnmarshalText(text []byte) error {
 type Mask uint8
 
 // FirstLanes returns the mask of lanes 0 to n-1.
-func FirstLanes(n int) Mask { return 1<<n - 1 }
+func FirstLanes(n int) Mask { return 1<<(n&7) - 1 }
 
 // Has reports whether a lane is in the set.
-func (m Mask) Has(lane int) bool { return m>>lane&1 != 0 }
+func (m Mask) Has(lane int) bool { return m>>(lane&7)&1 != 0 }
 
 // Count returns the number of lanes.
 func (m Mask) Count() int { return bits.OnesCount8(uint8(m)) }
@@ -106,9 +109,16 @@ const (
 )
 
 // Ref returns the first lanes of v, in order.
-func (v Value) Ref(lanes int) Ref {
-	return Ref(v)<<refValueShift | Ref(lanes-1)<<refLanesShift | 0xe4&(1<<(2*lanes)-1)
-}
+func (v Value) Ref(lanes int) Ref { return Ref(v)<<refValueShift | inOrder[(lanes-1)&3] }
+
+// whole returns all the lanes of v, which has type t.
+func (v Value) whole(t Type) Ref { return Ref(v)<<refValueShift | inOrder[t&3] }
+
+// By the number of lanes less one: the selection of the first lanes, and the bits of swizzle in use.
+var (
+	inOrder     = [4]Ref{0x000, 0x104, 0x224, 0x3e4}
+	swizzleBits = [4]Ref{0x03, 0x0f, 0x3f, 0xff}
+)
 
 // Lane returns one lane of v.
 func (v Value) Lane(lane int) Ref { return Ref(v)<<refValueShift | Ref(lane) }
@@ -127,30 +137,30 @@ func (r Ref) Lane(i int) Ref { return r&^refSelection | Ref(r.Source(i)) }
 
 // Splat returns r's first lane, repeated.
 func (r Ref) Splat(lanes int) Ref {
-	return r&^refSelection | Ref(lanes-1)<<refLanesShift | (r&3)*0x55&(1<<(2*lanes)-1)
+	return r&^refSelection | Ref(lanes-1)<<refLanesShift | (r&3)*0x55&swizzleBits[(lanes-1)&3]
 }
 
 // Append returns r with one more lane of its value at the end.
-func (r Ref) Append(source int) Ref { return r + 1<<refLanesShift + Ref(source)<<(2*r.Lanes()) }
+func (r Ref) Append(source int) Ref { return r + 1<<refLanesShift + Ref(source)<<(2*r.Lanes()&15) }
 
 // Slice returns n lanes of r, from lane first on.
 func (r Ref) Slice(first, n int) Ref {
-	return r&^refSelection | Ref(n-1)<<refLanesShift | (r&0xff)>>(2*first)&(1<<(2*n)-1)
+	return r&^refSelection | Ref(n-1)<<refLanesShift | (r&0xff)>>(2*first&15)&swizzleBits[(n-1)&3]
 }
 
 // Through picks from r the lanes that outer picks from its own value. So if r
 // is an operand of the lanewise instruction that outer reads, the result is
 // that operand as outer sees it.
 func (r Ref) Through(outer Ref) Ref {
-	picked := r&^refSelection | outer&(3<<refLanesShift)
-	for i := range outer.Lanes() {
-		picked |= Ref(r.Source(outer.Source(i))) << (2 * i)
-	}
-	return picked
+	picked := r>>(outer<<1&6)&3 | r>>(outer>>1&6)&3<<2 | r>>(outer>>3&6)&3<<4 | r>>(outer>>5&6)&3<<6
+	return r&^refSelection | outer&(3<<refLanesShift) | picked&swizzleBits[outer>>refLanesShift&3]
 }
 
 // Reads returns the lanes of the value that stand behind some lanes of r.
 func (r Ref) Reads(lanes Mask) Mask { return lanesRead[uint8(r)][lanes&15] }
+
+// readsAll returns the lanes of the value that stand behind any lane of r.
+func (r Ref) readsAll() Mask { return lanesRead[uint8(r)][(2<<(r>>refLanesShift&3)-1)&15] }
 
 // lanesRead is by swizzle and mask. Liveness looks up every operand here.
 var lanesRead = func() (table [256][16]Mask) {

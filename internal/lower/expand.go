@@ -5,18 +5,22 @@ import "github.com/shaderd/shaderd/internal/ir"
 // chooseExpansions tells the Builder which operations Expand must see.
 func (l *Lowerer) chooseExpansions() {
 	r, caps := &l.r, l.caps
-	l.lacks, l.hooked = [ir.NumOps]bool{ir.OpFDiv: true}, [ir.NumOps]bool{}
-	for _, op := range caps.Lacks {
-		l.lacks[op] = true
+	l.lacks, l.hooked = ir.OpsOf(ir.OpFDiv), ir.OpsOf(caps.Expands...)
+	l.lacks.Add(caps.Lacks...)
+	r.Expands, r.ExpandsNarrow = l.hooked, ir.OpsOf(caps.ExpandsNarrow...)
+	l.hooked.Include(&r.ExpandsNarrow)
+	r.ExpandsNarrow.Include(&integers)
+	r.Expands.Include(&l.lacks)
+	r.Expands.Add(ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem)
+	if caps.FoldOffsets || caps.SplitAccesses {
+		r.Expands.Include(&memoryAccesses)
 	}
-	for _, op := range caps.Expands {
-		l.hooked[op] = true
+	if caps.TexelAddress != 0 {
+		r.Expands.Add(ir.OpAtomicImage)
 	}
-	for op := range ir.NumOps {
-		r.Expands[op] = l.lacks[op] || l.hooked[op] || isInteger(op) || op.AccessesMemory() && (caps.FoldOffsets || caps.SplitAccesses)
+	if caps.FuseFMA {
+		r.Expands.Add(ir.OpFAdd)
 	}
-	r.Expands[ir.OpAtomicImage] = r.Expands[ir.OpAtomicImage] || caps.TexelAddress != 0
-	r.Expands[ir.OpFAdd] = r.Expands[ir.OpFAdd] || caps.FuseFMA
 	if r.Scalar, r.Expander = caps.Scalar, l; !caps.Relaxed {
 		r.DropFlags = ir.Relaxed
 	}
@@ -29,7 +33,7 @@ func (l *Lowerer) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 			return r, true
 		}
 	}
-	if l.hooked[in.Op] {
+	if l.hooked.Has(in.Op) {
 		if r, done := l.caps.Expander.Expand(b, in); done {
 			return r, true
 		}
@@ -47,7 +51,7 @@ func (l *Lowerer) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 			r = divideByConstant(b, &in)
 		}
 	}
-	if r == ir.None && l.lacks[in.Op] {
+	if r == ir.None && l.lacks.Has(in.Op) {
 		r = expand(b, &in)
 	}
 	return r, r != ir.None

@@ -50,10 +50,19 @@ type Caps struct {
 	// MergeAccesses joins neighbouring 32-bit loads, or stores, into one of up to 16 bytes. Scratch is left alone.
 	MergeAccesses bool
 
-	// Expander, if set, is offered the operations in Expands before anything here is.
-	Expander ir.Expander
-	Expands  []ir.Op
+	// Expander, if set, is offered the operations in Expands before anything here is. It is offered
+	// the arithmetic in ExpandsNarrow where the result or the first operand has 8 or 16 bits.
+	Expander               ir.Expander
+	Expands, ExpandsNarrow []ir.Op
 }
+
+var (
+	localAccesses  = ir.OpsOf(ir.OpLoadLocal, ir.OpStoreLocal, ir.OpClearLocal)
+	memoryAccesses = ir.OpsWhere(ir.Op.AccessesMemory)
+	lanewise       = ir.OpsWhere(ir.Op.Lanewise)
+	integers       = ir.OpsWhere(isInteger)
+	everything     = ir.OpsWhere(func(ir.Op) bool { return true })
+)
 
 // A Lowerer reuses its memory from one shader to the next.
 type Lowerer struct {
@@ -62,8 +71,8 @@ type Lowerer struct {
 	UnmergedArrayBytes, ArrayBytes int
 
 	caps     *Caps
-	lacks    [ir.NumOps]bool
-	hooked   [ir.NumOps]bool
+	lacks    ir.OpSet
+	hooked   ir.OpSet
 	r        ir.Rewriter
 	promoter opt.Promoter
 	tabler   tabler
@@ -77,7 +86,7 @@ type Lowerer struct {
 func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 	r, first, second := &l.r, &l.buffers[0], &l.buffers[1]
 	l.caps, l.UnmergedArrayBytes, l.ArrayBytes = caps, 0, 0
-	r.Scalar, r.Pairs, r.DropFlags, r.Expands = false, false, 0, [ir.NumOps]bool{}
+	r.Scalar, r.Pairs, r.DropFlags, r.Expands, r.ExpandsNarrow = false, false, 0, ir.OpSet{}, ir.OpSet{}
 	if len(s.Locals) > 0 && caps.ConstantData && l.tabler.plan(s) {
 		run.Begin("tables")
 		l.tabler.run(r, first, s)
@@ -93,11 +102,14 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 
 	run.Begin("lower")
 	l.chooseExpansions()
-	r.Begin(first, s, l)
+	r.Begin(first, s, l, ir.OpsOf(ir.OpLoadLocal, ir.OpStoreLocal, ir.OpClearLocal, ir.OpLoadBuiltin))
 	if l.narrower.values = l.narrower.values[:0]; caps.PackHalves {
-		l.narrower.plan(s, r.Live.Lanes)
-		if r.Pairs = len(l.narrower.values) > 0 || hasHalves(s); r.Pairs {
-			watchPairs(r)
+		if r.Live.Flags&ir.Relaxed != 0 {
+			l.narrower.plan(s, r.Live.Lanes)
+			r.Offer(&everything)
+		}
+		if r.Pairs = len(l.narrower.values) > 0 || r.Live.Types.Size()&ir.Bits16 != 0; r.Pairs {
+			r.Expands.Include(&lanewise)
 		}
 	}
 	if len(s.Locals) > 0 {
@@ -111,8 +123,8 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 		return first
 	}
 	run.Begin("merge accesses")
-	if r.Expands, r.Expander = [ir.NumOps]bool{}, (splitter{}); r.Pairs {
-		watchPairs(r)
+	if r.Expands, r.ExpandsNarrow, r.Expander = (ir.OpSet{}), (ir.OpSet{}), (splitter{}); r.Pairs {
+		r.Expands = lanewise
 	}
 	l.merger.run(r, second, first)
 	run.Finish(second)

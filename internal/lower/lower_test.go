@@ -62,7 +62,7 @@ func TestIntegerExpansionsAreExact(t *testing.T) {
 		if trial%2 == 0 {
 			op, size = ir.OpIDiv+ir.Op(random.IntN(4)), ir.Bits32
 		}
-		b.Reset(new(ir.Shader), empty)
+		b.Reset(new(ir.Shader), empty, 0)
 		// The mask tells the expansions how large x can be.
 		x := b.OpInt(ir.OpAnd, b.Emit(ir.Inst{Op: ir.OpLoadInput, Type: ir.Word}), math.MaxUint32>>max(0, random.IntN(64)-32))
 		y, k := b.Emit(ir.Inst{Op: ir.OpLoadInput, Type: ir.Word, Imm: 1}), number()

@@ -129,7 +129,7 @@ func isShared(op ir.Op) bool {
 
 func (m *merger) run(r *ir.Rewriter, dst, src *ir.Shader) {
 	m.r = r
-	r.Begin(dst, src, m)
+	r.Begin(dst, src, m, memoryAccesses)
 	r.Run()
 }
 

@@ -29,20 +29,3 @@ func (splitter) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 	}
 	return b.Vec(lanes[:in.Type.Lanes()]...), true
 }
-
-// hasHalves reports whether any value has 16 bits.
-func hasHalves(s *ir.Shader) bool {
-	for i := range s.Insts {
-		if s.Insts[i].Type.Size() == ir.Bits16 {
-			return true
-		}
-	}
-	return false
-}
-
-// watchPairs has the Builder offer its Expander every operation that might have two lanes.
-func watchPairs(r *ir.Rewriter) {
-	for op := range ir.NumOps {
-		r.Expands[op] = r.Expands[op] || op.Lanewise()
-	}
-}

@@ -40,9 +40,6 @@ const (
 
 func (n *narrower) plan(s *ir.Shader, live []ir.Mask) {
 	n.s, n.live, n.values = s, live, n.values[:0]
-	if !slices.ContainsFunc(s.Insts, func(in ir.Inst) bool { return in.Flags&ir.Relaxed != 0 }) {
-		return
-	}
 	n.values = append(n.values, make([]webValue, len(s.Insts))...)
 	for v := s.Limit() - 1; v > 0; v-- {
 		if live[v] != 0 {

@@ -97,7 +97,7 @@ func (t *tabler) lay(table *table, words []word) {
 }
 
 func (t *tabler) run(r *ir.Rewriter, dst, src *ir.Shader) {
-	r.Begin(dst, src, t)
+	r.Begin(dst, src, t, localAccesses)
 	t.r, t.resource = r, uint32(len(dst.Resources))
 	dst.Resources = append(dst.Resources, ir.Resource{Kind: ir.UniformBuffer, Set: ir.ConstantDataSet, Count: 1})
 	dst.ConstantData = t.data
@@ -107,7 +107,7 @@ func (t *tabler) run(r *ir.Rewriter, dst, src *ir.Shader) {
 // Visit implements ir.Visitor.
 func (t *tabler) Visit(v ir.Value) ir.Value {
 	r, in := t.r, &t.r.Src.Insts[v]
-	if in.Op < ir.OpLoadLocal || in.Op > ir.OpClearLocal || !t.tables[in.Imm].usable {
+	if !t.tables[in.Imm].usable {
 		return 0
 	}
 	if in.Op != ir.OpLoadLocal {

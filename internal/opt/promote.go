@@ -25,9 +25,11 @@ type Promoter struct {
 
 const kept = ^ir.Var(0)
 
+var promoted = ir.OpsOf(ir.OpLoop, ir.OpBlock, ir.OpIf, ir.OpLoadLocal, ir.OpStoreLocal, ir.OpClearLocal)
+
 // Run copies src to dst. It promotes the arrays that only constants index, and others of up to selectBytes.
 func (p *Promoter) Run(r *ir.Rewriter, dst, src *ir.Shader, selectBytes uint32) {
-	r.Begin(dst, src, p)
+	r.Begin(dst, src, p, promoted)
 	p.r, p.cells, p.remaining = r, p.cells[:0], false
 	p.lifetimes.Analyze(src, r.Live.Lanes)
 	var count ir.Var
@@ -58,7 +60,7 @@ func (p *Promoter) Visit(v ir.Value) ir.Value {
 	switch {
 	case in.Op.Opens():
 		return p.construct(v)
-	case in.Op < ir.OpLoadLocal || in.Op > ir.OpClearLocal || p.cells[in.Imm] == kept:
+	case p.cells[in.Imm] == kept:
 		return 0
 	case p.lifetimes.Of[in.Imm].Read == 0:
 	case in.Op == ir.OpLoadLocal:

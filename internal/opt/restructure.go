@@ -25,13 +25,13 @@ type restructurer struct {
 	sharedIsRead bool
 }
 
+var restructured = ir.OpsOf(ir.OpLoop, ir.OpBlock, ir.OpIf, ir.OpTerminate, ir.OpDemote, ir.OpStoreShared)
+
 // run copies src to dst, and changes its structure if allowed.
 func (p *restructurer) run(r *ir.Rewriter, dst, src *ir.Shader, allowed bool) outcome {
 	p.r, p.outcome, p.outerWaits, p.predicate = r, unchanged, false, ir.None
-	if allowed {
-		r.Begin(dst, src, p)
-	} else {
-		r.Begin(dst, src, nil)
+	if r.Begin(dst, src, p, ir.OpSet{}); allowed {
+		r.Offer(&restructured)
 	}
 	p.sharedIsRead = src.SharedSize > 0 && readsShared(src, r.Live.Lanes)
 	r.Run()

@@ -83,8 +83,7 @@ func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.Ent
 }
 
 func (t *Translator) reset(dst *ir.Shader, m *spirv.Module, spec spirv.Specialization) {
-	t.b.Reset(dst, &ir.Shader{})
-	t.b.Reserve(len(m.Words) / 4)
+	t.b.Reset(dst, &ir.Shader{}, (len(m.Words)-m.Body)/6)
 	if t.b.Reject == nil {
 		t.b.Reject = func(err error) { t.invalid("has operands that do not fit: %v", err) }
 	}

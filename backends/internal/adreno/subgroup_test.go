@@ -45,7 +45,7 @@ func diverging(op operation) *ir.Shader {
 	b.Reset(s, &ir.Shader{Interface: ir.Interface{
 		Properties: ir.Properties{Stage: ir.Compute, WorkgroupSize: [3]uint32{invocations, 1, 1}},
 		Resources:  []ir.Resource{{Kind: ir.StorageBuffer, Count: 1}},
-	}})
+	}}, 0)
 	at := [4]ir.Ref{b.Emit(ir.Inst{Op: ir.OpDescriptor, Type: ir.Word}), b.OpInt(ir.OpIMul, b.LocalIndex(), 4*recordWords)}
 	given := b.Emit(ir.Inst{Op: ir.OpLoadBuffer, Type: ir.Vector(ir.Bits32, 4), Aux: 4, Args: at})
 	attempt := func(bit ir.Ref, result ir.Var) {
