@@ -58,8 +58,7 @@ type Allocator struct {
 	blocks  []blockState
 
 	// Liveness.
-	epoch                 uint32 // a value is live when this is its stamp
-	live, liveIns         []Value
+	across                across
 	pressure, maxPressure int
 	fixedUnits            Set              // units that some Fixed operand names
 	fixedAt               [MaxUnits]uint32 // the next position at which each is named
@@ -93,7 +92,7 @@ type Allocator struct {
 
 // A value is what the allocator knows of a Value.
 type value struct {
-	stamp    uint32
+	bit      uint32 // in the sets of across.go, or 0
 	def, end uint32 // the first and last position at which it is live
 	next     uint32 // the position of its next use
 	vector   uint32 // one more than the index of the first vector that reads it
@@ -110,11 +109,12 @@ type value struct {
 	size, weight, lane uint8
 	remat, spilled     bool
 	touched            bool
+	fixed              bool // its vector is
 }
 
 type blockState struct {
 	liveIn   span
-	pressure int
+	pressure Pressure
 	latch    int32 // for a loop header, the block that jumps back; else 0
 	// The predecessors met so far are a list: one more than the last of them,
 	// and in each of those, one more than the one before.

@@ -89,13 +89,9 @@ func (a *Allocator) enter(b int32) {
 
 // inherit restores the registers of predecessor p that block b has a use for.
 func (a *Allocator) inherit(b, p int32) {
-	a.epoch++
-	for _, v := range a.LiveIn(b) {
-		a.values[v].stamp = a.epoch
-	}
 	keep := func(v Value) bool {
 		val := &a.values[v]
-		return val.stamp == a.epoch || val.remat && val.next != never && a.blocks[b].latch == 0
+		return a.isLiveIn(val, b) || val.remat && val.next != never && a.blocks[b].latch == 0
 	}
 	for v := range a.residents {
 		if p != b-1 || !keep(v) {
@@ -140,16 +136,15 @@ func (a *Allocator) makeRoomForLoop(header int32) {
 	latch := a.blocks[header].latch
 	excess := 0
 	for b := header; b <= latch; b++ {
-		excess = max(excess, a.blocks[b].pressure-a.machine.Capacity(a.result.Tier))
+		excess = max(excess, a.blocks[b].pressure.Peak-a.machine.Capacity(a.result.Tier))
 	}
 	if excess == 0 {
 		return
 	}
 	excess += 2 // constants need registers too
-	for _, v := range a.LiveIn(header) {
-		if val := &a.values[v]; val.reg == NoReg {
-			excess -= int(val.weight)
-		}
+	excess -= a.blocks[header].pressure.Entry
+	for v := range a.residents { // the rest are in memory already
+		excess += int(a.values[v].weight)
 	}
 	for excess > 0 {
 		victim, furthest := Value(0), a.f.Blocks[latch].End-1

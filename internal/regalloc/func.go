@@ -74,6 +74,8 @@ type Inst struct {
 	Kind          Kind
 	Latency       uint8 // cycles until the results can be read
 	Reads, Writes State // an instruction that writes nothing may be removed
+	// scalar is set by Analyze if it has one result, and no operand has a constraint.
+	scalar bool
 }
 
 // MaxPhis is the most phis that one block can have.

@@ -17,11 +17,20 @@ func (a *Allocator) noteVector(head, pos uint32) {
 	for lane := int(op.Len) - 1; lane >= 0; lane-- {
 		if v := a.f.Operands[head+uint32(lane)].Value; v != 0 {
 			val := &a.values[v]
-			val.vector, val.vectorAt, val.lane = head+1, pos, uint8(lane)
+			val.vector, val.vectorAt, val.lane, val.fixed = head+1, pos, uint8(lane), op.Flags&Fixed != 0
 		}
 	}
 	if op.Flags&Fixed != 0 {
 		a.noteFixed(op, pos)
+	}
+}
+
+func (a *Allocator) noteFixedDefs(in *Inst, pos uint32) {
+	defs := a.f.Defs(in)
+	for i := range defs {
+		if defs[i].Flags&Fixed != 0 {
+			a.noteFixed(&defs[i], pos)
+		}
 	}
 }
 
@@ -36,15 +45,14 @@ func (a *Allocator) noteFixed(op *Operand, pos uint32) {
 // passHints sends the wishes of a value to the one whose register it takes over.
 func (a *Allocator) passHints(v Value, tied *Operand) {
 	if from, to := &a.values[v], &a.values[tied.Value]; tied.Flags&Last != 0 && tied.Len == 1 && to.class == from.class {
-		to.vector, to.vectorAt, to.lane, to.feeds = from.vector, from.vectorAt, from.lane, from.feeds
+		to.vector, to.vectorAt, to.lane, to.fixed, to.feeds = from.vector, from.vectorAt, from.lane, from.fixed, from.feeds
 	}
 }
 
 // dropContestedHint forgets a fixed register that something else needs first.
 func (a *Allocator) dropContestedHint(val *value) {
-	head := &a.f.Operands[val.vector-1]
-	if head.Flags&Fixed != 0 && a.fixedAt[Reg(head.At)+val.offset()] != val.vectorAt {
-		val.vector = 0
+	if head := &a.f.Operands[val.vector-1]; a.fixedAt[Reg(head.At)+val.offset()] != val.vectorAt {
+		val.vector, val.fixed = 0, false
 	}
 }
 

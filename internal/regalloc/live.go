@@ -14,121 +14,176 @@ const never = 1<<32 - 1
 // A span is a range of a pooled list.
 type span struct{ start, end uint32 }
 
+// Pressure is the register pressure of a block.
+type Pressure struct {
+	Entry int // without its phis
+	Peak  int
+	Exit  int // before its Jump or Branch
+}
+
 // Analyze finds what is live in f, marks its Dead instructions and Last
 // operands, and returns its highest register pressure. Call it before
 // Allocate, and again after reordering instructions.
 func (a *Allocator) Analyze(f *Func, m *Machine) int {
 	a.f, a.machine = f, m
 	a.values = resize(a.values, len(f.Values))
-	clear(a.values)
+	values := a.values[:len(f.Values)]
 	for v, info := range f.Values {
-		val := &a.values[v]
-		val.reg, val.origin, val.home, val.next = NoReg, NoReg, NoReg, never
-		val.class, val.remat = info.Class, info.Remat
-		val.weight, val.size = m.weights[info.Class], uint8(m.classes[info.Class].Size)
+		values[v] = m.unseen[info.Class]
+		values[v].remat = info.Remat
 	}
+	values[0].remat, values[0].weight = true, 0 // so that it is never live
 	a.blocks = resize(a.blocks, len(f.Blocks))
 	clear(a.blocks)
-	a.liveIns, a.fixedUnits = a.liveIns[:0], Set{}
-	a.epoch, a.maxPressure = 0, 0
+	a.across.reset()
+	a.fixedUnits, a.maxPressure = Set{}, 0
 	for b := int32(len(f.Blocks)) - 1; b >= 0; b-- {
+		a.startAtExit(b)
 		a.analyzeBlock(b)
-		a.maxPressure = max(a.maxPressure, a.blocks[b].pressure)
+		a.maxPressure = max(a.maxPressure, a.blocks[b].pressure.Peak)
 	}
+	values[0].remat = false
 	return a.maxPressure
 }
 
-// LiveIn returns the values live on entry to a block, without its phis.
-func (a *Allocator) LiveIn(b int32) []Value {
-	s := a.blocks[b].liveIn
-	return a.liveIns[s.start:s.end]
+// Pressure returns that of block b.
+func (a *Allocator) Pressure(b int32) Pressure { return a.blocks[b].pressure }
+
+// startAtExit marks what is live out of block b.
+func (a *Allocator) startAtExit(b int32) {
+	succs := a.f.Blocks[b].Succs
+	first := &blockState{}
+	if succs[0] > b {
+		first = &a.blocks[succs[0]]
+	}
+	a.across.restore(first.liveIn)
+	a.pressure = first.pressure.Entry
+	if succs[1] != NoBlock {
+		a.joinLiveIn(succs[1], never)
+	} else if succs[0] != NoBlock {
+		if succs[0] <= b {
+			a.markLoopLive(succs[0], b)
+		}
+		a.linkPhis(b, succs[0])
+	}
 }
 
-// Pressure returns a block's highest register pressure.
-func (a *Allocator) Pressure(b int32) int { return a.blocks[b].pressure }
-
+// analyzeBlock is the one loop over all operands, so the usual kinds are dealt with in line.
 func (a *Allocator) analyzeBlock(b int32) {
-	f, block := a.f, &a.f.Blocks[b]
-	a.epoch++
-	a.live, a.pressure = a.live[:0], 0
-	for _, succ := range block.Succs {
-		if succ > b {
-			for _, v := range a.LiveIn(succ) {
-				a.markLive(v, block.End)
-			}
-		} else if succ != NoBlock {
-			a.markLoopLive(succ, b)
-		}
-	}
-	if block.Succs[0] != NoBlock && block.Succs[1] == NoBlock {
-		a.linkPhis(b, block.Succs[0])
-	}
-
-	peak := a.pressure
+	values, operands, block, state := a.values, a.f.Operands, a.f.Blocks[b], &a.blocks[b]
+	insts, pressure, peak := a.f.Insts[:block.End], a.pressure, a.pressure
 	for pos := block.End; pos > block.Start; {
 		pos--
-		in := &f.Insts[pos]
+		in := &insts[pos]
 		if in.Kind == Dead {
 			continue
 		}
-		after := a.pressure
-		unread, needed := a.analyzeDefs(pos, f.Defs(in))
-		if !needed && in.Kind == Plain && in.Writes == 0 {
+		firstUse := in.first + uint32(in.defs)
+		needed, flags, during := in.Kind != Plain || in.Writes != 0, Flags(0), pressure
+		for i := in.first; i < firstUse; i++ {
+			op := &operands[i]
+			val := &values[op.Value]
+			live := val.end != 0
+			if val.bit != 0 {
+				live = a.across.retire(val.bit)
+			}
+			op.next, val.def, flags = val.next, pos, flags|op.Flags
+			if live {
+				op.Flags, needed, pressure = op.Flags&^Last, true, pressure-int(val.weight)
+			} else {
+				op.Flags, during = op.Flags|Last, during+int(a.machine.weights[op.Class])
+			}
+			if live && val.fixed {
+				a.dropContestedHint(val)
+			}
+		}
+		if flags&Fixed != 0 && pos > 0 {
+			a.noteFixedDefs(in, pos)
+		}
+		if !needed {
 			in.Kind = Dead
 			continue
 		}
-		a.analyzeUses(pos, in)
-		if defs := f.Defs(in); len(defs) == 1 && defs[0].Flags&Tied != 0 {
-			a.passHints(defs[0].Value, &f.Uses(in)[defs[0].At])
-		}
-		peak = max(peak, after+unread, a.pressure)
-	}
-
-	start := uint32(len(a.liveIns))
-	if b > 0 {
-		for _, v := range a.live {
-			if a.values[v].stamp == a.epoch {
-				a.liveIns = append(a.liveIns, v)
+		in.scalar = in.defs == 1 && flags&^Last == 0 && operands[in.first].Value != 0
+		for i := firstUse + uint32(in.uses); i > firstUse; {
+			i--
+			op := &operands[i]
+			val := &values[op.Value]
+			last := flagIf(val.next == never, Last)
+			if val.bit != 0 {
+				last = flagIf(a.across.add(val.bit), Last)
+			}
+			op.Reg, op.Flags, op.next, val.next = NoReg, op.Flags&^Last|last, val.next, pos
+			if !val.remat {
+				val.end, pressure = max(val.end, pos), pressure+int(last/Last)*int(val.weight)
+			}
+			if op.Len != 1 || op.Flags&^Last != 0 {
+				if in.scalar = false; op.Len != 0 && op.placed() {
+					a.noteVector(i, pos)
+				}
 			}
 		}
+		if flags&Tied != 0 && in.defs == 1 {
+			def := &operands[in.first]
+			a.passHints(def.Value, &operands[firstUse+uint32(def.At)])
+		}
+		if peak = max(peak, during, pressure); in.Kind != Plain && in.Kind != Head {
+			state.pressure.Exit = pressure
+		}
 	}
-	a.blocks[b].liveIn, a.blocks[b].pressure = span{start, uint32(len(a.liveIns))}, peak
+	state.pressure.Entry, state.pressure.Peak = pressure, peak
+	if b > 0 {
+		a.admitUses(block.Start, block.End, 0)
+		state.liveIn = a.across.save()
+	}
 }
 
-func (a *Allocator) markLive(v Value, pos uint32) {
-	if val := &a.values[v]; val.stamp != a.epoch {
-		val.stamp, val.end = a.epoch, max(val.end, pos)
-		a.pressure += int(val.weight)
-		a.live = append(a.live, v)
+func flagIf(condition bool, flag Flags) Flags {
+	if !condition {
+		flag = 0
+	}
+	return flag
+}
+
+// admitUses makes live, at least until a position, what the instructions start to end-1 read from before them.
+func (a *Allocator) admitUses(start, end, until uint32) {
+	for pos := start; pos < end; pos++ {
+		in := &a.f.Insts[pos]
+		if in.Kind == Dead {
+			continue
+		}
+		for _, op := range a.f.Uses(in) {
+			val := &a.values[op.Value]
+			if val.def >= start || val.remat {
+				continue
+			}
+			val.end = max(val.end, until)
+			if val.bit == 0 {
+				val.bit = a.across.admit(op.Value)
+			} else if !a.across.add(val.bit) {
+				continue
+			}
+			a.pressure += int(val.weight)
+		}
 	}
 }
 
 // markLoopLive marks what is live across the back edge from latch to header.
 func (a *Allocator) markLoopLive(header, latch int32) {
-	f, end := a.f, a.f.Blocks[latch].End
+	f, start, end := a.f, a.f.Blocks[header].Start, a.f.Blocks[latch].End
 	a.blocks[header].latch = latch
-	inside := ^a.epoch // a stamp that no block uses
-	mark := func(v Value) {
-		if val := &a.values[v]; v != 0 && !val.remat && val.stamp != inside {
-			a.markLive(v, end)
-		}
-	}
-	for _, block := range f.Blocks[header : latch+1] {
-		for pos := block.Start; pos < block.End; pos++ {
-			if in := &f.Insts[pos]; in.Kind != Dead {
-				for _, op := range f.Uses(in) {
-					mark(op.Value)
-				}
-				for _, op := range f.Defs(in) {
-					a.values[op.Value].stamp = inside
-				}
+	for pos := start; pos < end; pos++ {
+		if in := &f.Insts[pos]; in.Kind != Dead {
+			for _, op := range f.Defs(in) {
+				a.values[op.Value].def = pos
 			}
 		}
+	}
+	a.admitUses(start, end, end)
+	for _, block := range f.Blocks[header : latch+1] {
 		for _, succ := range block.Succs {
 			if succ > latch {
-				for _, v := range a.LiveIn(succ) {
-					mark(v)
-				}
+				a.joinLiveIn(succ, start)
 			}
 		}
 	}
@@ -143,57 +198,6 @@ func (a *Allocator) linkPhis(b, succ int32) {
 			args[i].Value = 0
 		} else if arg := &a.values[args[i].Value]; arg.feeds == 0 && args[i].Value != phi.Value {
 			arg.feeds = phi.Value
-		}
-	}
-}
-
-// analyzeDefs ends the lives of defs. It returns the pressure of those that
-// nothing reads, and whether any is read.
-func (a *Allocator) analyzeDefs(pos uint32, defs []Operand) (unread int, needed bool) {
-	for i := range defs {
-		op := &defs[i]
-		val := &a.values[op.Value]
-		op.next, val.def = val.next, pos
-		if val.stamp == a.epoch {
-			op.Flags &^= Last
-			val.stamp, needed = 0, true
-			a.pressure -= int(val.weight)
-			if val.vector != 0 {
-				a.dropContestedHint(val)
-			}
-		} else {
-			op.Flags |= Last
-			unread += int(a.machine.weights[op.Class])
-		}
-	}
-	for i := range defs {
-		if op := &defs[i]; op.Flags&Fixed != 0 && pos > 0 {
-			a.noteFixed(op, pos)
-		}
-	}
-	return unread, needed
-}
-
-func (a *Allocator) analyzeUses(pos uint32, in *Inst) {
-	uses := a.f.Uses(in)
-	for i := len(uses) - 1; i >= 0; i-- {
-		op := &uses[i]
-		op.Reg, op.Flags = NoReg, op.Flags&^Last
-		if op.Value != 0 {
-			val := &a.values[op.Value]
-			op.next, val.next = val.next, pos
-			switch {
-			case val.remat:
-				if op.next == never {
-					op.Flags |= Last
-				}
-			case val.stamp != a.epoch:
-				op.Flags |= Last
-				a.markLive(op.Value, pos)
-			}
-		}
-		if op.Len != 0 && op.placed() {
-			a.noteVector(in.first+uint32(in.defs)+uint32(i), pos)
 		}
 	}
 }

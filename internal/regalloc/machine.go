@@ -19,8 +19,8 @@ type Set [MaxUnits / 64]uint64
 // Range returns the n units from first on.
 func Range(first Reg, n int) Set {
 	var s Set
-	for i := range Reg(n) {
-		s.add(first+i, 1)
+	for r, end := int(first), int(first)+n; r < end; r += 64 - r%64 {
+		s[r/64] = (1<<min(end-r, 64) - 1) << (r % 64)
 	}
 	return s
 }
@@ -64,6 +64,7 @@ type Machine struct {
 	classes []Class
 	// weights is what a value of each class adds to register pressure.
 	weights []uint8
+	unseen  []value // by class: a value before analysis
 	tiers   []tier
 }
 
@@ -91,6 +92,9 @@ func NewMachine(classes []Class, tiers ...Set) *Machine {
 				m.weights[id] = uint8(c.Size)
 			}
 		}
+		m.unseen = append(m.unseen, value{
+			next: never, reg: NoReg, origin: NoReg, home: NoReg, class: ClassID(id), size: uint8(c.Size), weight: m.weights[id],
+		})
 	}
 	for _, units := range tiers {
 		var t tier
@@ -123,7 +127,7 @@ func restrict(c Class, units Set) tierClass {
 // memory, for a GPU whose programs each keep other registers to themselves. It
 // may be called again between Analyze and Allocate.
 func (m *Machine) Restrict(from *Machine, units Set) {
-	m.classes, m.weights = from.classes, from.weights
+	m.classes, m.weights, m.unseen = from.classes, from.weights, from.unseen
 	m.tiers = resize(m.tiers, len(from.tiers))
 	for i := range m.tiers {
 		t := &m.tiers[i]

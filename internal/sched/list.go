@@ -42,8 +42,7 @@ type Scheduler struct {
 	free     []Node          // ready instructions that do not raise pressure
 	waiting  []uint32        // for each node, how many successors are not yet placed
 	due      []uint32        // the cycle, from the bottom, from which it stalls nothing
-	live     []uint32        // for each value, the epoch in which it is live
-	epoch    uint32
+	live     []bool          // for each value that the block names
 	cycle    uint32
 	pressure int
 }
@@ -53,16 +52,16 @@ type Scheduler struct {
 // is within the limit or has less pressure.
 func (s *Scheduler) Schedule(f *regalloc.Func, m *regalloc.Machine, a *regalloc.Allocator, opts Options) bool {
 	s.f, s.machine, s.opts = f, m, opts
-	s.live, s.epoch = append(s.live[:0], make([]uint32, len(f.Values))...), 0
+	s.live = slices.Grow(s.live[:0], len(f.Values))[:len(f.Values)]
 	changed := false
 	for b := range int32(len(f.Blocks)) {
-		before := a.Pressure(b)
+		before := a.Pressure(b).Peak
 		if !opts.HideLatency && before <= opts.Limit {
 			continue
 		}
 		body := f.Insts[f.Blocks[b].Start+1 : f.Blocks[b].End-1]
 		s.buildGraph(body)
-		s.markLiveOut(b, a)
+		s.pressure = a.Pressure(b).Exit
 		if after := s.fill(); after <= opts.Limit || after < before {
 			s.commit(body)
 			changed = true
@@ -85,12 +84,13 @@ func (s *Scheduler) buildGraph(body []regalloc.Inst) {
 		g.Add()
 		for _, op := range s.f.Uses(in) {
 			g.Read(stateBits + Resource(op.Value))
+			s.live[op.Value] = op.Flags&regalloc.Last == 0
 		}
 		for state := uint8(in.Reads); state != 0; state &= state - 1 {
 			g.Read(Resource(bits.TrailingZeros8(state)))
 		}
 		for _, op := range s.f.Defs(in) {
-			if op.Value != 0 {
+			if s.live[op.Value] = op.Flags&regalloc.Last == 0; op.Value != 0 {
 				g.Write(stateBits+Resource(op.Value), uint32(in.Latency))
 			}
 		}
@@ -98,27 +98,12 @@ func (s *Scheduler) buildGraph(body []regalloc.Inst) {
 			g.Write(Resource(bits.TrailingZeros8(state)), 0)
 		}
 	}
-}
-
-func (s *Scheduler) markLiveOut(b int32, a *regalloc.Allocator) {
-	s.epoch++
-	s.pressure = 0
-	block := &s.f.Blocks[b]
-	for _, succ := range block.Succs {
-		if succ != regalloc.NoBlock {
-			for _, v := range a.LiveIn(succ) {
-				s.markLive(v)
-			}
-		}
-	}
-	for _, op := range s.f.Uses(&s.f.Insts[block.End-1]) {
-		s.markLive(op.Value)
-	}
+	s.live[0] = false
 }
 
 // cost returns the pressure that reading v adds above this point.
 func (s *Scheduler) cost(v regalloc.Value) int {
-	if info := s.f.Values[v]; v != 0 && !info.Remat && s.live[v] != s.epoch {
+	if info := s.f.Values[v]; v != 0 && !info.Remat && !s.live[v] {
 		return s.machine.Weight(info.Class)
 	}
 	return 0
@@ -126,7 +111,7 @@ func (s *Scheduler) cost(v regalloc.Value) int {
 
 func (s *Scheduler) markLive(v regalloc.Value) {
 	if cost := s.cost(v); cost > 0 {
-		s.pressure, s.live[v] = s.pressure+cost, s.epoch
+		s.pressure, s.live[v] = s.pressure+cost, true
 	}
 }
 
@@ -134,7 +119,7 @@ func (s *Scheduler) markLive(v regalloc.Value) {
 func (s *Scheduler) delta(n Node) int {
 	in, delta := &s.insts[n], 0
 	for _, op := range s.f.Defs(in) {
-		if s.live[op.Value] == s.epoch {
+		if s.live[op.Value] {
 			delta -= s.machine.Weight(op.Class)
 		}
 	}
@@ -216,8 +201,8 @@ func (s *Scheduler) place(n Node) int {
 	s.order, s.cycle = append(s.order, *in), max(s.cycle, s.due[n])
 	after := s.pressure
 	for _, op := range s.f.Defs(in) {
-		if s.live[op.Value] == s.epoch {
-			s.live[op.Value] = 0
+		if s.live[op.Value] {
+			s.live[op.Value] = false
 			s.pressure -= s.machine.Weight(op.Class)
 		} else {
 			after += s.machine.Weight(op.Class)

@@ -99,11 +99,7 @@ func (s *scheduler) schedule(p *program, a *regalloc.Allocator, limit int) {
 		if block.End-block.Start < 4 {
 			continue
 		}
-		live := int32(0)
-		for _, v := range a.LiveIn(int32(b)) {
-			live += weight(p.f.Values[v].Class)
-		}
-		s.build(int32(b), live+s.written(&p.f.Insts[block.Start]))
+		s.build(int32(b), int32(a.Pressure(int32(b)).Entry)+s.written(&p.f.Insts[block.Start]))
 		body := p.f.Insts[block.Start+1 : block.End-1]
 		for i := range body {
 			if body[i] = (regalloc.Inst{Kind: regalloc.Dead}); i < len(s.nodes)-1 {
