@@ -170,7 +170,7 @@ func TestMemoryOnlyKeepsTheNewest(t *testing.T) {
 		c.Put(keyOf(i), megabyte)
 	}
 	_, oldest := c.Get(keyOf(0))
-	_, recent := c.Get(keyOf(50))
+	_, recent := c.Get(keyOf(70))
 	if oldest || !recent {
 		t.Errorf("oldest kept: %v, recent kept: %v", oldest, recent)
 	}

@@ -122,7 +122,7 @@ func (e *edit) unlog(position []byte, r record) error {
 // the room needed for the new copies of the pages that it changes.
 type budget int64
 
-func (st state) commitBudget() budget { return budget(min(st.limit()/8, 16<<20)) }
+func (st state) commitBudget() budget { return budget(min(st.limit()/8, 8<<20)) }
 
 // spend counts an entry of some size, and reports whether another may follow.
 func (b *budget) spend(size int) bool {

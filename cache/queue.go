@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	maxQueuedBytes = 64 << 20
+	maxQueuedBytes = 32 << 20
 	maxRefreshes   = 1 << 16
 	// maxPutWait is how long Put waits for room before the oldest values are dropped.
 	maxPutWait = 3 * time.Second

@@ -63,9 +63,9 @@ func BenchmarkLargeTree(b *testing.B) {
 		d := u.Watch("shaders", "--target", *treeTargets)
 		awaitIdle(u, d)
 		b.ReportMetric(time.Since(start).Seconds(), "cold-s")
-		time.Sleep(5 * time.Second)
+		time.Sleep(15 * time.Second)
 		status := d.Idle()
-		const idle = 20 * time.Second
+		const idle = 150 * time.Second // longer than Go leaves between collections by itself
 		before := cpuTime(u, status.PID)
 		time.Sleep(idle)
 		b.ReportMetric(100*float64(cpuTime(u, status.PID)-before)/float64(idle), "idle-CPU-%")

@@ -102,7 +102,7 @@ func (b *Builder) destination(dir string) *destination {
 			return tree.out
 		}
 	}
-	return &destination{Folder: output.Open(dir), claims: map[string]*file{}, claimed: map[*file][]string{}, refused: map[*file]bool{}}
+	return &destination{Folder: output.Open(dir), claims: map[string]*file{}, refused: map[*file]bool{}}
 }
 
 // Blob returns code or metadata by its digest. What the cache has dropped may still be among the outputs.

@@ -21,6 +21,7 @@ type file struct {
 	tree       *Tree
 	name, path string
 	recipe     *config.Recipe
+	claims     []string // its keys in the destination, whose lock guards them
 
 	mu          sync.Mutex
 	fingerprint result.Digest

@@ -20,8 +20,7 @@ type destination struct {
 	mu sync.Mutex
 	// claims is by stem, in lower case, since some file systems tell no difference.
 	claims map[string]*file
-	// claimed lists each file's claims, and refused the files that have lost one.
-	claimed map[*file][]string
+	// refused holds the files that have lost a claim.
 	refused map[*file]bool
 }
 
@@ -38,9 +37,9 @@ func (d *destination) claim(f *file, stem string) (holder *file) {
 		return holder
 	}
 	if holder != nil {
-		d.claimed[holder] = slices.DeleteFunc(d.claimed[holder], func(other string) bool { return other == key })
+		holder.claims = slices.DeleteFunc(holder.claims, func(other string) bool { return other == key })
 	}
-	d.claims[key], d.claimed[f] = f, append(d.claimed[f], key)
+	d.claims[key], f.claims = f, append(f.claims, key)
 	return nil
 }
 
@@ -71,12 +70,12 @@ func (f *file) giveUpClaims() {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, key := range d.claimed[f] {
+	for _, key := range f.claims {
 		if d.claims[key] == f {
 			delete(d.claims, key)
 		}
 	}
-	delete(d.claimed, f)
+	f.claims = nil
 	delete(d.refused, f)
 }
 

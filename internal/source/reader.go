@@ -22,7 +22,7 @@ const (
 	// MaxBytes is the size of the largest file that is read.
 	MaxBytes = 64 << 20
 	// keptBytes bounds the contents that a Reader remembers.
-	keptBytes = 32 << 20
+	keptBytes = 16 << 20
 )
 
 // A File is what a file held at one moment. It never changes.

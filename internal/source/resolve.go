@@ -76,7 +76,7 @@ func (r *Reader) Resolve(name string, search Search) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.set.Witness.add(shader.path, file.stamp)
+	v.set.Witness = Witness{shader: shader.path, stamps: fold(0, file.stamp)}
 	if err := v.add(shader, file, nil); err != nil {
 		return nil, err
 	}

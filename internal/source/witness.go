@@ -11,10 +11,11 @@ import (
 // give the same Set. It is small enough to keep for every shader of a tree.
 // The zero Witness vouches for nothing.
 type Witness struct {
-	// paths holds each place that was looked at, the shader's own first. They are
-	// not cleaned, so that the system follows links and ".." in them afresh.
-	paths []unique.Handle[string]
-	// stamps is a hash of their stamps, in which a missing file has the zero one.
+	shader string
+	// includes holds each other place that was looked at. They are not cleaned,
+	// so that the system follows links and ".." in them afresh.
+	includes []unique.Handle[string]
+	// stamps is a hash of all their stamps, in which a missing file has the zero one.
 	stamps uint64
 }
 
@@ -29,7 +30,7 @@ func fold(hash uint64, next stamp.Stamp) uint64 {
 }
 
 func (w *Witness) add(path string, seen stamp.Stamp) {
-	w.paths, w.stamps = append(w.paths, unique.Make(path)), fold(w.stamps, seen)
+	w.includes, w.stamps = append(w.includes, unique.Make(path)), fold(w.stamps, seen)
 }
 
 // A Check is one pass over many Witnesses, which looks at a shared header only once.
@@ -41,14 +42,14 @@ type Check struct {
 
 // Holds reports whether nothing that the Witness saw has changed.
 func (c *Check) Holds(w Witness) bool {
-	if len(w.paths) == 0 {
+	if w.shader == "" {
 		return false
 	}
 	if c.headers == nil {
 		c.headers = map[unique.Handle[string]]stamp.Stamp{}
 	}
-	stamps := fold(0, c.At(w.paths[0].Value()))
-	for _, path := range w.paths[1:] {
+	stamps := fold(0, c.At(w.shader))
+	for _, path := range w.includes {
 		now, ok := c.headers[path]
 		if !ok {
 			now = c.At(path.Value())
