@@ -213,14 +213,14 @@ func (b *Builder) foldClamp(x Ref, other Op, otherBound float64) Ref {
 }
 
 func (b *Builder) foldPower(x Ref, k float64) Ref {
-	switch {
-	case k == 0.5:
+	switch k {
+	case 0.5:
 		return b.Op1(OpFSqrt, x)
-	case k == 1:
+	case 1:
 		return x
-	case k == 3 || k == 5:
+	case 3, 5:
 		return b.Op2(OpFMul, b.OpFloat(OpFPow, x, k-1), x)
-	case k == 2 || k == 4 || k == 8 || k == 16:
+	case 2, 4, 8, 16:
 		half := b.OpFloat(OpFPow, x, k/2)
 		return b.Op2(OpFMul, half, half)
 	}

@@ -15,6 +15,9 @@ func (s *Shader) checkTypes(in *Inst) error {
 		if s.Def(r).Op == OpDescriptor && (!takesDescriptors || i > TexSampler && in.Op != OpTarget) {
 			return errors.New("uses a descriptor as a value")
 		}
+		if in.Op == OpTexture {
+			continue
+		}
 		if want := s.operandType(in, i); want != Void && (r == None || s.TypeOf(r) != want) {
 			return fmt.Errorf("operand %d is not of type %v", i, want)
 		}

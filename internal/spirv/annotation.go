@@ -47,42 +47,57 @@ func (m *Module) Decorated(id ID, kind Decoration) (value uint32, ok bool) {
 	return 0, false
 }
 
-func (m *Module) indexAnnotation(in Inst, at int) error {
-	ok := true
-	add := func(id ID, member int32, kind Decoration, value uint32) {
-		if ok = ok && int64(id) < int64(len(m.ids)) && len(m.annotations) < maxAnnotations; ok {
-			m.annotations = append(m.annotations, annotationLink{member, kind, value, m.ids[id].annotations})
-			m.ids[id].annotations = uint32(len(m.annotations) - 1)
-		}
-	}
-	optional := func(i int) uint32 {
-		if i < len(in) {
-			return in[i]
-		}
-		return 0
-	}
-	member := func(i int) int32 { return int32(in[i] & 0x7fffffff) }
-
+// indexAnnotation reports whether the ids that an instruction decorates could take it.
+func (m *Module) indexAnnotation(in Inst) bool {
 	switch in.Op() {
 	case OpMemberDecorate:
-		add(in[1], member(2), Decoration(in[3]), optional(4))
+		return m.decorate(in, memberNumber(in[2]), in[3:])
 	case OpGroupDecorate:
-		for i := 2; i < len(in) && ok; i++ {
-			for a := range m.Annotations(in[1]) {
-				add(in[i], Whole, a.Kind, a.Value)
+		for _, id := range in[2:] {
+			if !m.applyGroup(in[1], id, Whole) {
+				return false
 			}
 		}
 	case OpGroupMemberDecorate:
-		for i := 2; i+1 < len(in) && ok; i += 2 {
-			for a := range m.Annotations(in[1]) {
-				add(in[i], member(i+1), a.Kind, a.Value)
+		for i := 2; i+1 < len(in); i += 2 {
+			if !m.applyGroup(in[1], in[i], memberNumber(in[i+1])) {
+				return false
 			}
 		}
 	default:
-		add(in[1], Whole, Decoration(in[2]), optional(3))
+		return m.decorate(in, Whole, in[2:])
 	}
-	if !ok {
-		return Invalidf("invalid SPIR-V: %v at word %d decorates an id outside the bound, or too many", in.Op(), at)
+	return true
+}
+
+func memberNumber(word uint32) int32 { return int32(word & 0x7fffffff) }
+
+func (m *Module) decorate(in Inst, member int32, decoration []uint32) bool {
+	kind, value := Decoration(decoration[0]), uint32(0)
+	if len(decoration) > 1 {
+		value = decoration[1]
 	}
-	return nil
+	if kind == DecorationInvariant || kind == DecorationBuiltIn && BuiltIn(value) == BuiltInWorkgroupSize {
+		m.Settings = append(m.Settings, in)
+	}
+	return m.link(in[1], member, kind, value)
+}
+
+func (m *Module) applyGroup(group, id ID, member int32) bool {
+	for a := range m.Annotations(group) {
+		if !m.link(id, member, a.Kind, a.Value) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *Module) link(id ID, member int32, kind Decoration, value uint32) bool {
+	if int64(id) >= int64(len(m.ids)) || len(m.annotations) >= maxAnnotations {
+		return false
+	}
+	first := &m.ids[id].annotations
+	m.annotations = append(m.annotations, annotationLink{member, kind, value, *first})
+	*first = uint32(len(m.annotations) - 1)
+	return true
 }

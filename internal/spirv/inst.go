@@ -2,6 +2,7 @@ package spirv
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 )
 
@@ -26,15 +27,19 @@ func (in Inst) Op() Op {
 func (in Inst) Text(i int) (text string, next int) {
 	var buffer [64]byte
 	bytes := buffer[:0]
-	for ; i < len(in); i++ {
-		bytes = binary.LittleEndian.AppendUint32(bytes, in[i])
-		for end := len(bytes) - 4; end < len(bytes); end++ {
-			if bytes[end] == 0 {
-				return string(bytes[:end]), i + 1
-			}
+	for next = i; next < len(in); {
+		bytes, next = binary.LittleEndian.AppendUint32(bytes, in[next]), next+1
+		if end := slices.Index(bytes[len(bytes)-4:], 0); end >= 0 {
+			bytes = bytes[:len(bytes)-4+end]
+			break
 		}
 	}
-	return string(bytes), i
+	for _, usual := range [...]string{"main", "GLSL.std.450"} { // which then cost no allocation
+		if string(bytes) == usual {
+			return usual, next
+		}
+	}
+	return string(bytes), next
 }
 
 // A shape is what the grammar says of an opcode. An unknown one has the zero shape.

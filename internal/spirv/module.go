@@ -53,6 +53,9 @@ type Module struct {
 	EntryPoints []EntryPoint
 	// Body is the offset in Words of the first function.
 	Body int
+	// Settings are the globals that apply to code without being named by it: capabilities, execution
+	// modes, variables with an initialiser, and the decorations Invariant and WorkgroupSize.
+	Settings []Inst
 
 	ids         []idInfo
 	annotations []annotationLink
@@ -61,6 +64,7 @@ type Module struct {
 type idInfo struct {
 	def         uint32 // offset of the defining instruction
 	annotations uint32 // head of a list in Module.annotations
+	blockEnd    uint32 // of a label: see Module.BlockEnd
 }
 
 // Parse reads a module. It does not keep data. An error is an *InvalidError.
@@ -72,7 +76,7 @@ func (m *Module) Parse(data []byte) error {
 	m.ids = slices.Grow(m.ids[:0], bound)[:bound]
 	clear(m.ids)
 	m.annotations = append(m.annotations[:0], annotationLink{})
-	m.EntryPoints, m.Body = m.EntryPoints[:0], len(m.Words)
+	m.EntryPoints, m.Settings, m.Body = m.EntryPoints[:0], m.Settings[:0], len(m.Words)
 	return m.index()
 }
 
@@ -110,64 +114,6 @@ func (m *Module) readWords(data []byte) error {
 	return nil
 }
 
-func (m *Module) index() error {
-	words, inFunction := m.Words, false
-	for at := headerWords; at < len(words); {
-		op, count := Op(words[at]&0xffff), int(words[at]>>16)
-		shape := shapeOf(op)
-		switch {
-		case count == 0 || count < int(shape.minWords):
-			return Invalidf("invalid SPIR-V: %v at word %d has only %d words", op, at, count)
-		case at+count > len(words):
-			return Invalidf("truncated SPIR-V: %v at word %d runs past the end", op, at)
-		}
-		in := Inst(words[at : at+count])
-		if shape.resultWord != 0 {
-			id := in[shape.resultWord]
-			if id == 0 || int(id) >= len(m.ids) {
-				return Invalidf("invalid SPIR-V: %v at word %d defines id %d, outside the bound %d", op, at, id, len(m.ids))
-			}
-			if m.ids[id].def != 0 {
-				return Invalidf("invalid SPIR-V: id %d is defined twice", id)
-			}
-			m.ids[id].def = uint32(at)
-		}
-		switch op {
-		case OpEntryPoint:
-			name, next := in.Text(3)
-			m.EntryPoints = append(m.EntryPoints, EntryPoint{name, ExecutionModel(in[1]), in[2], in[next:]})
-		case OpDecorate, OpDecorateId, OpMemberDecorate, OpGroupDecorate, OpGroupMemberDecorate:
-			if err := m.indexAnnotation(in, at); err != nil {
-				return err
-			}
-		case OpFunction:
-			if inFunction {
-				return Invalidf("invalid SPIR-V: the function at word %d starts inside another", at)
-			}
-			m.Body, inFunction = min(m.Body, at), true
-		case OpFunctionEnd:
-			inFunction = false
-		}
-		at += count
-	}
-	if inFunction {
-		return Invalidf("truncated SPIR-V: the last function has no end")
-	}
-	return m.checkEntryPoints()
-}
-
-func (m *Module) checkEntryPoints() error {
-	if len(m.EntryPoints) == 0 {
-		return Invalidf("the module has no entry point: it is truncated, or a library")
-	}
-	for _, entry := range m.EntryPoints {
-		if m.Def(entry.Function).Op() != OpFunction {
-			return Invalidf("truncated SPIR-V: entry point %q has no function", entry.Name)
-		}
-	}
-	return nil
-}
-
 // Version returns the SPIR-V version that the header states.
 func (m *Module) Version() (major, minor int) {
 	return int(m.Words[1] >> 16 & 0xff), int(m.Words[1] >> 8 & 0xff)
@@ -196,6 +142,9 @@ func (m *Module) Def(id ID) Inst {
 	}
 	return nil
 }
+
+// BlockEnd returns the offset of the merge instruction, or else the terminator, of the block that a label starts. It is 0 if there is neither.
+func (m *Module) BlockEnd(label ID) int { return int(m.ids[label].blockEnd) }
 
 // Globals yields the instructions before the first function.
 func (m *Module) Globals() iter.Seq[Inst] { return m.between(headerWords, m.Body) }

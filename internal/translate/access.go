@@ -18,31 +18,41 @@ const (
 
 func (t *Translator) loadInstruction() {
 	p := t.pointer(t.in[3])
-	switch {
-	case t.types[p.to].kind != handleKind:
-		t.memoryOperands(&p, memoryOperandsLoad)
+	if len(t.in) > memoryOperandsLoad {
+		p = t.withMemoryOperands(p, memoryOperandsLoad)
+	}
+	switch of := &t.types[p.to]; {
+	case of.plain() && p.space < descriptorSpace:
+		t.definePart(t.loadVector(p, 0))
+	case of.kind != handleKind:
 		t.defineFrom(t.load(p))
 	case p.space == descriptorSpace:
-		p.flags |= t.nonUniform(t.in[2])
 		t.definePointer(p)
+		t.pointers[len(t.pointers)-1].flags |= t.nonUniform(t.in[2])
 	default:
-		t.setResult(*t.heldHandle(&p))
+		t.setResult(*t.heldHandle(p))
 	}
 }
 
 func (t *Translator) storeInstruction() {
 	p := t.pointer(t.in[1])
-	if t.types[p.to].kind == handleKind {
-		held, handle := t.heldHandle(&p), t.operand(t.in[2])
+	if len(t.in) > memoryOperandsStore {
+		p = t.withMemoryOperands(p, memoryOperandsStore)
+	}
+	switch of := &t.types[p.to]; {
+	case of.plain() && p.space == localSpace:
+		t.storeLocal(p, p.root, t.ref(t.in[2]))
+	case of.kind != handleKind:
+		_, parts := t.value(t.in[2])
+		t.store(p, parts)
+	default:
+		handle := *t.operand(t.in[2])
+		held := t.heldHandle(p)
 		if held.state != unset && t.nesting > 0 && *held != handle {
 			pass.Unsupported("a pointer, image or sampler chosen at run time")
 		}
 		*held = handle
-		return
 	}
-	t.memoryOperands(&p, memoryOperandsStore)
-	_, parts := t.value(t.in[2])
-	t.store(p, parts)
 }
 
 // heldHandle returns the pointer, image or sampler in a variable, which must be plain to see.
@@ -53,40 +63,41 @@ func (t *Translator) heldHandle(p *pointer) *entry {
 	return &t.locals[p.root].held
 }
 
-func (t *Translator) memoryOperands(p *pointer, at int) {
-	if at >= len(t.in) {
-		return
+func (t *Translator) withMemoryOperands(p *pointer, at int) *pointer {
+	if p.space < uniformSpace {
+		return p
 	}
-	if t.in[at]&(volatileAccess|availableOrVisible) != 0 {
+	if p = t.keepPointer(p); t.in[at]&(volatileAccess|availableOrVisible) != 0 {
 		p.flags |= ir.Volatile
 	}
 	if t.in[at]&alignedAccess != 0 && p.space == globalSpace {
 		p.align = min(p.align, uint8(bits.TrailingZeros32(t.word(at+1)|p.offset)))
 	}
+	return p
 }
 
 // load pushes the parts of what p points to, and returns where they start.
-func (t *Translator) load(p pointer) int {
+func (t *Translator) load(p *pointer) int {
 	start := len(t.parts)
 	switch of := &t.types[p.to]; {
-	case of.kind == matrixKind && p.layout.rowMajor:
-		t.loadRowMajor(&p, of)
+	case of.kind == matrixKind && p.layout.matrixStride != 0 && p.space >= uniformSpace:
+		t.loadMatrix(p, of)
 	case of.kind == handleKind || p.space == descriptorSpace || p.space == texelSpace:
 		pass.Unsupported("an aggregate of pointers, images or samplers")
 	case of.kind != vectorKind:
-		t.eachChild(&p, func(child pointer) { t.load(child) })
+		t.eachChild(p, func(child pointer) { t.load(&child) })
 	case p.space >= uniformSpace:
-		t.loadMemory(&p, of)
+		t.loadMemory(p, of)
 	default:
 		for part := range of.parts {
-			t.push(t.loadVector(&p, part))
+			t.push(t.loadVector(p, part))
 		}
 	}
 	return start
 }
 
 // store writes the first of parts where p points, and returns the rest.
-func (t *Translator) store(p pointer, parts []ir.Ref) []ir.Ref {
+func (t *Translator) store(p *pointer, parts []ir.Ref) []ir.Ref {
 	of := &t.types[p.to]
 	switch {
 	case int(of.parts) > len(parts) || p.space != localSpace && p.space < bufferSpace:
@@ -94,14 +105,14 @@ func (t *Translator) store(p pointer, parts []ir.Ref) []ir.Ref {
 	case of.kind == handleKind:
 		pass.Unsupported("a pointer, image or sampler chosen at run time")
 	case of.kind != vectorKind:
-		t.eachChild(&p, func(child pointer) { parts = t.store(child, parts) })
+		t.eachChild(p, func(child pointer) { parts = t.store(&child, parts) })
 		return parts
 	case p.space == localSpace:
 		for part := range of.parts {
-			t.storeLocal(&p, p.root+part, parts[part])
+			t.storeLocal(p, p.root+part, parts[part])
 		}
 	default:
-		t.storeMemory(&p, of, parts)
+		t.storeMemory(p, of, parts)
 	}
 	return parts[of.parts:]
 }

@@ -54,7 +54,7 @@ func (t *Translator) inline(id spirv.ID, args []spirv.ID) (result entry, returne
 
 	result, returned = t.call.result, t.call.returns > 0
 	if returned && t.call.variable.space == localSpace {
-		result = entry{state: isValue, typ: t.call.typ, at: uint32(t.load(t.call.variable))}
+		result = entry{state: isValue, typ: t.call.typ, at: uint32(t.load(&t.call.variable))}
 	}
 	t.call = caller
 	return result, returned
@@ -65,13 +65,13 @@ func (t *Translator) returnInstruction() {
 	switch {
 	case t.in.Op() == spirv.OpReturn:
 	case c.returns == 0 && t.nesting == c.nesting:
-		c.result = t.operand(t.in[1])
+		c.result = *t.operand(t.in[1])
 	default:
 		if c.variable.space != localSpace {
 			c.variable = t.newVariable(c.typ)
 		}
 		_, parts := t.value(t.in[1])
-		t.store(c.variable, parts)
+		t.store(&c.variable, parts)
 	}
 	c.returns++
 	t.b.Break(c.label)

@@ -25,7 +25,7 @@ func (t *Translator) composite() bool {
 	case spirv.OpCopyObject, spirv.OpCopyLogical, spirv.OpExpectKHR:
 		if e := t.operand(in[3]); e.state == isPointer {
 			t.pointers[e.at].flags |= t.nonUniform(in[2])
-			t.setResult(e)
+			t.setResult(*e)
 		} else {
 			t.defineAt(int(e.at), int(t.types[e.typ].parts))
 		}
@@ -63,43 +63,41 @@ func (t *Translator) mapParts(parts []ir.Ref, f func(i int, r ir.Ref) ir.Ref) {
 	t.defineFrom(start)
 }
 
-// lanes collects the lanes of a vector that is being put together, in one part or two.
-type lanes struct {
-	of    [2][8]ir.Ref
-	count int
-}
-
-func (t *Translator) collect(l *lanes, id spirv.ID) {
+// part returns one part of a scalar or vector, which must have as many as the result.
+func (t *Translator) part(id spirv.ID, result *typ, i uint32) ir.Ref {
+	if !result.wide {
+		return t.ref(id)
+	}
 	parts := t.vector(id)
-	if len(parts) != int(t.result().parts) || l.count+parts[0].Lanes() > len(l.of[0]) {
+	if len(parts) != int(result.parts) {
 		t.invalid("has operands that do not fit its result")
 	}
-	for lane := range parts[0].Lanes() {
-		for i, r := range parts {
-			l.of[i][l.count] = r.Lane(lane)
-		}
-		l.count++
-	}
+	return parts[i]
 }
 
-func (t *Translator) defineLanes(l *lanes) {
-	of, start := t.result(), len(t.parts)
-	if of.kind != vectorKind || l.count != int(of.length) {
-		t.invalid("does not give its result type")
+func (t *Translator) constructVector(of *typ) {
+	var parts [2]ir.Ref
+	for i := range of.parts {
+		var lanes [4]ir.Ref
+		count := 0
+		for _, id := range t.in[3:] {
+			r := t.part(id, of, i)
+			for lane := range r.Lanes() {
+				lanes[count&3] = r.Lane(lane)
+				count++
+			}
+		}
+		if count != int(of.length) {
+			t.invalid("does not give its result type")
+		}
+		parts[i] = t.b.Vec(lanes[:count]...)
 	}
-	for part := range of.parts {
-		t.push(t.b.Vec(l.of[part][:l.count]...))
-	}
-	t.defineFrom(start)
+	t.define(parts[:of.parts]...)
 }
 
 func (t *Translator) construct() {
-	if t.result().kind == vectorKind {
-		var l lanes
-		for _, id := range t.in[3:] {
-			t.collect(&l, id)
-		}
-		t.defineLanes(&l)
+	if of := t.result(); of.kind == vectorKind {
+		t.constructVector(of)
 		return
 	}
 	// Fetching an operand may push parts of its own, so the result is gathered aside.
@@ -127,7 +125,7 @@ func (t *Translator) locate(ref typeRef, indices []uint32) (first, count, lane i
 	return first, int(t.types[ref].parts), -1
 }
 
-func (t *Translator) aggregate(id spirv.ID) entry {
+func (t *Translator) aggregate(id spirv.ID) *entry {
 	e := t.operand(id)
 	if e.state != isValue {
 		t.invalid("needs a composite for id %d", id)
@@ -136,6 +134,10 @@ func (t *Translator) aggregate(id spirv.ID) entry {
 }
 
 func (t *Translator) extract() {
+	if r := t.plain(t.in[3]); r != ir.None && len(t.in) == 5 && t.in[4] < uint32(r.Lanes()) {
+		t.definePart(t.b.Component(r, int(t.in[4])))
+		return
+	}
 	e := t.aggregate(t.in[3])
 	first, count, lane := t.locate(e.typ, t.in[4:])
 	if first += int(e.at); lane < 0 {
@@ -164,19 +166,27 @@ func (t *Translator) insert() {
 }
 
 func (t *Translator) shuffle() {
-	var from, to lanes
-	t.collect(&from, t.in[3])
-	t.collect(&from, t.in[4])
-	for _, index := range t.in[5:min(len(t.in), 5+len(to.of[0]))] {
-		if int64(index) < int64(from.count) {
-			to.of[0][to.count], to.of[1][to.count] = from.of[0][index], from.of[1][index]
-		} else {
-			undefined := t.b.Undef(t.b.TypeOf(from.of[0][0]))
-			to.of[0][to.count], to.of[1][to.count] = undefined, undefined
-		}
-		to.count++
+	of, picks := t.result(), t.in[5:]
+	if of.kind != vectorKind || len(picks) != int(of.length) {
+		t.invalid("does not give its result type")
 	}
-	t.defineLanes(&to)
+	var parts [2]ir.Ref
+	for i := range of.parts {
+		var lanes [4]ir.Ref
+		x, y := t.part(t.in[3], of, i), t.part(t.in[4], of, i)
+		for lane, pick := range picks {
+			switch first := uint32(x.Lanes()); {
+			case pick < first:
+				lanes[lane] = x.Lane(int(pick))
+			case pick-first < uint32(y.Lanes()):
+				lanes[lane] = y.Lane(int(pick - first))
+			default:
+				lanes[lane] = t.b.Undef(t.b.TypeOf(x.Lane(0)))
+			}
+		}
+		parts[i] = t.b.Vec(lanes[:len(picks)]...)
+	}
+	t.define(parts[:of.parts]...)
 }
 
 // extractLane returns vector[index], which is any of its lanes if the index is out of range.
@@ -218,7 +228,7 @@ func (t *Translator) bitcast(parts []ir.Ref) {
 		t.invalid("changes the number of bits")
 	}
 	source := func(i int) ir.Ref { return t.b.Component(parts[i%len(parts)], i/len(parts)) }
-	out := lanes{count: int(of.length)}
+	var out [2][4]ir.Ref
 	for i := range int(of.parts * of.length) {
 		var lane ir.Ref
 		if bit := i * int(to); to <= from {
@@ -230,7 +240,11 @@ func (t *Translator) bitcast(parts []ir.Ref) {
 				lane = t.b.Op2(ir.OpOr, lane, t.b.OpInt(ir.OpShl, piece, uint32(shift)))
 			}
 		}
-		out.of[i%int(of.parts)][i/int(of.parts)] = lane
+		out[i%int(of.parts)][i/int(of.parts)] = lane
 	}
-	t.defineLanes(&out)
+	start := len(t.parts)
+	for i := range of.parts {
+		t.push(t.b.Vec(out[i][:of.length]...))
+	}
+	t.defineFrom(start)
 }

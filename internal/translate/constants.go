@@ -19,11 +19,10 @@ func (t *Translator) global(id spirv.ID) {
 	t.descend()
 	switch def.Op() {
 	case spirv.OpVariable:
-		t.definePointer(t.globalVariable(def))
-	case spirv.OpUndef:
-		t.defineFrom(t.pushUndefined(t.typeOf(def[1])))
-	case spirv.OpConstantNull:
-		t.defineFrom(t.pushZero(t.typeOf(def[1])))
+		p := t.globalVariable(def)
+		t.definePointer(&p)
+	case spirv.OpUndef, spirv.OpConstantNull:
+		t.defineFilled(def.Op() == spirv.OpConstantNull)
 	case spirv.OpConstantTrue, spirv.OpSpecConstantTrue:
 		t.scalarConstant(1)
 	case spirv.OpConstantFalse, spirv.OpSpecConstantFalse:

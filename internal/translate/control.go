@@ -31,21 +31,23 @@ type block struct {
 	terminator spirv.Inst
 }
 
+// usualWords is the length of an instruction, for counting work.
+const usualWords = 4
+
 func (t *Translator) block(id spirv.ID) block {
-	if t.def(id).Op() != spirv.OpLabel || t.m.Offset(id) < t.m.Body {
+	label := t.def(id)
+	if label.Op() != spirv.OpLabel || t.m.Offset(id) < t.m.Body {
 		t.invalid("branches to id %d, which is no label", id)
 	}
-	found := block{id: id, start: t.m.Offset(id) + len(t.m.Def(id))}
-	for at := found.start; at < len(t.m.Words); {
+	found := block{id: id, start: t.m.Offset(id) + len(label), end: t.m.BlockEnd(id)}
+	for at := found.end; at != 0 && at < len(t.m.Words); {
 		in := t.m.At(at)
-		t.spend(1)
 		switch op := in.Op(); {
 		case op == spirv.OpLoopMerge || op == spirv.OpSelectionMerge:
-			found.merge, found.end = in, at
+			found.merge = in
 		case spirv.OpBranch <= op && op <= spirv.OpUnreachable || op == spirv.OpTerminateInvocation:
-			if found.terminator = in; found.merge == nil {
-				found.end = at
-			}
+			found.terminator = in
+			t.spend(1 + (at-found.start)/usualWords)
 			return found
 		case op == spirv.OpLabel || op == spirv.OpFunctionEnd:
 			at = len(t.m.Words)
@@ -240,10 +242,10 @@ func (t *Translator) isDebug(in spirv.Inst) bool {
 	return in.Op() == spirv.OpExtInst && t.instructionSet(in[3]) != glslSet
 }
 
-func (t *Translator) phiVariable(phi spirv.Inst) pointer {
+func (t *Translator) phiVariable(phi spirv.Inst) *pointer {
 	if t.entries[phi[2]].extra == 0 {
 		t.pointers = append(t.pointers, t.newVariable(t.typeOf(phi[1])))
 		t.entries[phi[2]].extra = uint32(len(t.pointers))
 	}
-	return t.pointers[t.entries[phi[2]].extra-1]
+	return &t.pointers[t.entries[phi[2]].extra-1]
 }

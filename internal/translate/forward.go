@@ -21,6 +21,7 @@ type local struct {
 // A cell is an element's contents after an access. The zero cell is undefined from the start.
 type cell struct {
 	since ir.Value
+	whole ir.Ref // if it is set, lanes are not
 	lanes [4]ir.Ref
 	lost  bool
 }
@@ -46,72 +47,91 @@ func (t *Translator) loadLocal(p *pointer, index uint32) ir.Ref {
 	of := t.b.Locals[index].Type
 	cells, sure := t.cellsOf(index, p)
 	if sure && t.reaches(&cells[0]) {
-		lanes := cells[0].lanes
-		for i := range of.Lanes() {
-			if lanes[i] == ir.None {
-				lanes[i] = t.b.Undef(ir.Vector(of.Size(), 1))
-			}
+		if c := &cells[0]; c.whole == ir.None {
+			return t.assemble(c.lanes, of)
 		}
-		return t.b.Vec(lanes[:of.Lanes()]...)
+		return cells[0].whole
 	}
 	t.locals[index].loaded = true
-	value := t.b.Emit(ir.Inst{Op: ir.OpLoadLocal, Type: of, Imm: index, Args: [4]ir.Ref{t.position(p)}})
+	value := t.b.Keep(ir.Inst{Op: ir.OpLoadLocal, Type: of, Imm: index, Args: [4]ir.Ref{t.position(p)}})
 	if sure {
-		cells[0].take(value.Value(), value, ir.FirstLanes(of.Lanes()))
+		cells[0] = cell{since: value.Value(), whole: value}
 	}
 	return value
 }
 
+func (t *Translator) assemble(lanes [4]ir.Ref, of ir.Type) ir.Ref {
+	for i := range of.Lanes() {
+		if lanes[i] == ir.None {
+			lanes[i] = t.b.Undef(ir.Vector(of.Size(), 1))
+		}
+	}
+	return t.b.Vec(lanes[:of.Lanes()]...)
+}
+
 func (t *Translator) storeLocal(p *pointer, index uint32, value ir.Ref) {
-	lanes := t.b.Locals[index].Type.Lanes()
-	mask := ir.FirstLanes(lanes)
+	of := t.b.Locals[index].Type
+	all := ir.FirstLanes(of.Lanes())
+	mask := all
 	if known, ok := t.b.Constant(p.lane); ok {
-		value, mask = value.Splat(lanes), mask&(1<<min(known, 4))
+		value, mask = value.Splat(of.Lanes()), all&(1<<min(known, 4))
 	} else if p.lane != ir.None {
 		value = t.insertLane(t.loadLocal(p, index), value, p.lane)
+	}
+	if t.b.TypeOf(value) != of {
+		t.invalid("stores what does not fit")
 	}
 	if mask == 0 {
 		return
 	}
 	t.locals[index].written = true
-	t.b.Emit(ir.Inst{Op: ir.OpStoreLocal, Aux: uint8(mask), Imm: index, Args: [4]ir.Ref{t.position(p), value}})
-	cells, sure := t.cellsOf(index, p)
-	if sure && (mask.Count() == lanes || t.reaches(&cells[0])) {
-		cells[0].take(t.b.Limit()-1, value, mask)
-		return
+	at := t.write(ir.Inst{Op: ir.OpStoreLocal, Aux: uint8(mask), Imm: index, Args: [4]ir.Ref{t.position(p), value}})
+	switch cells, sure := t.cellsOf(index, p); {
+	case sure && mask == all:
+		cells[0] = cell{since: at, whole: value}
+	case sure && t.reaches(&cells[0]):
+		cells[0].setLane(at, mask.First(), value.Lane(0))
+	default:
+		for i := range cells {
+			cells[i].lost = true
+		}
 	}
-	for i := range cells {
-		cells[i].lost = true
-	}
+}
+
+func (t *Translator) write(in ir.Inst) ir.Value {
+	t.b.Keep(in)
+	at := t.b.Limit() - 1
+	t.writes = append(t.writes, at)
+	return at
 }
 
 // clearLocal tells the optimiser that a new variable in a loop keeps nothing from the last call.
 func (t *Translator) clearLocal(index uint32) {
-	t.b.Emit(ir.Inst{Op: ir.OpClearLocal, Imm: index})
+	at := t.write(ir.Inst{Op: ir.OpClearLocal, Imm: index})
 	cells, _ := t.cellsOf(index, nil)
 	for i := range cells {
-		cells[i].since = t.b.Limit() - 1
+		cells[i].since = at
 	}
 }
 
-func (c *cell) take(access ir.Value, value ir.Ref, lanes ir.Mask) {
-	for c.since, c.lost = access, false; lanes != 0; lanes &= lanes - 1 {
-		c.lanes[lanes.First()&3] = value.Lane(lanes.First())
+func (c *cell) setLane(store ir.Value, lane int, value ir.Ref) {
+	for i := 0; c.whole != ir.None && i < c.whole.Lanes(); i++ {
+		c.lanes[i] = c.whole.Lane(i)
 	}
+	c.since, c.whole, c.lanes[lane] = store, ir.None, value
 }
 
 // dropUnloaded removes the stores that no load is left to see, and the Locals if that is all of them.
 func (t *Translator) dropUnloaded() {
-	loaded := false
-	for i := range t.b.Insts {
-		switch in := &t.b.Insts[i]; {
-		case in.Op == ir.OpLoadLocal:
-			loaded = true
-		case (in.Op == ir.OpStoreLocal || in.Op == ir.OpClearLocal) && !t.locals[in.Imm].loaded:
+	for _, v := range t.writes {
+		if in := &t.b.Insts[v]; !t.locals[in.Imm].loaded {
 			*in = ir.Inst{}
 		}
 	}
-	if !loaded {
-		t.b.Locals = t.b.Locals[:0]
+	for i := range t.locals {
+		if t.locals[i].loaded {
+			return
+		}
 	}
+	t.b.Locals = t.b.Locals[:0]
 }

@@ -18,7 +18,7 @@ func (t *Translator) describeImage(r *ir.Resource, def spirv.Inst) {
 	if def.Op() != spirv.OpTypeImage {
 		t.invalid("needs an image or sampler, not an %v", def.Op())
 	}
-	texel := t.types[t.typeOf(def[2])]
+	texel := t.typeAt(def[2])
 	if texel.wide {
 		pass.Unsupported("64-bit images")
 	}
@@ -48,7 +48,7 @@ func (t *Translator) describeImage(r *ir.Resource, def spirv.Inst) {
 
 // imageArg returns an image operand, and the resource that it is.
 func (t *Translator) imageArg(i int) (pointer, ir.Resource) {
-	p := t.pointer(t.in[i])
+	p := *t.pointer(t.in[i])
 	if p.space != descriptorSpace || p.buffer != noSpace || t.b.Resources[p.root].Kind == ir.Sampler {
 		t.invalid("needs an image")
 	}
@@ -59,10 +59,9 @@ func (t *Translator) imageArg(i int) (pointer, ir.Resource) {
 func (t *Translator) sampler(id spirv.ID) ir.Ref {
 	e := t.operand(id)
 	if e.extra != 0 {
-		p := t.pointerAt(e.extra - 1)
-		return t.descriptor(&p)
+		return t.descriptor(t.pointerAt(e.extra - 1))
 	}
-	p := t.pointerAt(e.at)
+	p := *t.pointerAt(e.at)
 	image := t.b.Resources[p.root]
 	p.root = t.resource(ir.Resource{Kind: ir.Sampler, Set: image.Set, Binding: image.Binding, Count: image.Count})
 	return t.descriptor(&p)
@@ -73,17 +72,17 @@ func (t *Translator) image() bool {
 	switch op := t.in.Op(); op {
 	case spirv.OpSampledImage:
 		image, _ := t.imageArg(3)
-		sampler := t.pointer(t.in[4])
+		sampler := *t.pointer(t.in[4])
 		if sampler.space != descriptorSpace || t.b.Resources[sampler.root].Kind != ir.Sampler {
 			t.invalid("needs a sampler")
 		}
 		image.flags, sampler.flags = image.flags|t.nonUniform(t.in[2]), sampler.flags|t.nonUniform(t.in[2])
 		t.pointers = append(t.pointers, sampler)
-		t.definePointer(image)
+		t.definePointer(&image)
 		t.entries[t.in[2]].extra = uint32(len(t.pointers) - 1)
 	case spirv.OpImage:
 		image, _ := t.imageArg(3)
-		t.definePointer(image)
+		t.definePointer(&image)
 	case spirv.OpImageRead:
 		t.imageRead()
 	case spirv.OpImageWrite:
@@ -93,7 +92,7 @@ func (t *Translator) image() bool {
 	case spirv.OpImageTexelPointer:
 		p, r := t.storageImage(3)
 		p.space, p.to, p.index = texelSpace, t.pointee(t.in[1]), t.imageCoord(&r, t.index(t.in[4]), t.index(t.in[5]))
-		t.definePointer(p)
+		t.definePointer(&p)
 	case spirv.OpImageQuerySize, spirv.OpImageQuerySizeLod, spirv.OpImageQueryLevels, spirv.OpImageQuerySamples:
 		t.query()
 	default:

@@ -15,6 +15,10 @@ func (t *Translator) instruction() {
 		t.storeInstruction()
 	case spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
 		t.accessChain()
+	case spirv.OpCompositeExtract:
+		t.extract()
+	case spirv.OpCompositeConstruct:
+		t.construct()
 	case spirv.OpVariable:
 		t.functionVariable()
 	case spirv.OpPhi:

@@ -102,7 +102,10 @@ func (t *Translator) loadInput(p *pointer, sampling ir.Sampling, at ir.Ref) ir.R
 	if p.lane != ir.None {
 		want = t.types[p.vector].leaf
 	}
-	value := t.b.Undef(want)
+	value := ir.None
+	if p.index != ir.None {
+		value = t.b.Undef(want)
+	}
 	for i := p.root; int(i) < len(t.slots); i++ {
 		switch s := &t.slots[i]; {
 		case s.Type != want:
@@ -114,6 +117,9 @@ func (t *Translator) loadInput(p *pointer, sampling ir.Sampling, at ir.Ref) ir.R
 		if t.slots[i].last {
 			break
 		}
+	}
+	if value == ir.None {
+		return t.b.Undef(want)
 	}
 	return value
 }
@@ -141,7 +147,7 @@ func (t *Translator) readSlot(s *slot, sampling ir.Sampling, at ir.Ref) ir.Ref {
 		sampling = s.sampling
 	}
 	t.b.SampleShading = t.b.SampleShading || sampling == ir.AtOwnSample
-	return t.b.Emit(ir.Inst{Op: ir.OpLoadInput, Type: s.Type, Aux: uint8(sampling), Imm: s.input - 1, Args: [4]ir.Ref{at}})
+	return t.b.Keep(ir.Inst{Op: ir.OpLoadInput, Type: s.Type, Aux: uint8(sampling), Imm: s.input - 1, Args: [4]ir.Ref{at}})
 }
 
 // interpolate translates the InterpolateAt instructions.
@@ -150,7 +156,7 @@ func (t *Translator) interpolate(sampling ir.Sampling, at ir.Ref) ir.Ref {
 	if t.fragmentOnly(); p.space != inputSpace || t.types[p.to].kind != vectorKind {
 		t.invalid("needs an input")
 	}
-	value := t.loadInput(&p, sampling, at)
+	value := t.loadInput(p, sampling, at)
 	if p.lane != ir.None {
 		return t.extractLane(value, p.lane)
 	}
@@ -182,5 +188,7 @@ func (t *Translator) storeOutput(p pointer, next *uint32) {
 		t.invalid("writes an output in a compute shader")
 	}
 	t.b.Outputs = append(t.b.Outputs, s.Slot)
-	t.b.Emit(ir.Inst{Op: ir.OpStoreOutput, Imm: uint32(len(t.b.Outputs) - 1), Args: [4]ir.Ref{t.loadLocal(&p, p.root)}})
+	if value := t.loadLocal(&p, p.root); t.b.Def(value).Op != ir.OpUndef {
+		t.b.Keep(ir.Inst{Op: ir.OpStoreOutput, Imm: uint32(len(t.b.Outputs) - 1), Args: [4]ir.Ref{value}})
+	}
 }

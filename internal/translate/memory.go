@@ -34,10 +34,17 @@ func (t *Translator) loadBytes(p *pointer, offset uint32, of ir.Type) ir.Ref {
 	in := t.access(ir.OpLoadBuffer, p, offset)
 	t.checkAlignment(&in, p, of.Size())
 	if in.Type = of; of.Size() != ir.Bool {
-		return t.b.Emit(in)
+		return t.emitLoad(&in)
 	}
 	in.Type = ir.Vector(ir.Bits32, of.Lanes())
-	return t.b.OpInt(ir.OpINe, t.b.Emit(in), 0)
+	return t.b.OpInt(ir.OpINe, t.emitLoad(&in), 0)
+}
+
+func (t *Translator) emitLoad(in *ir.Inst) ir.Ref {
+	if in.Args[1] == ir.None { // nothing to check or fold
+		return t.b.Keep(*in)
+	}
+	return t.b.Emit(*in)
 }
 
 func (t *Translator) storeBytes(p *pointer, offset uint32, value ir.Ref) {
@@ -84,12 +91,23 @@ func (t *Translator) storeMemory(p *pointer, of *typ, parts []ir.Ref) {
 	}
 }
 
-func (t *Translator) loadRowMajor(p *pointer, of *typ) {
-	rows := matrix{columns: of.leaf.Lanes()}
-	for i := range rows.columns {
-		rows.column[i] = t.loadBytes(p, uint32(i)*p.layout.matrixStride, ir.Vector(of.leaf.Size(), int(of.length)))
+// loadMatrix reads from a block, where the matrix has a stride.
+func (t *Translator) loadMatrix(p *pointer, of *typ) {
+	m, vector := matrix{columns: int(of.length)}, of.leaf
+	if p.layout.rowMajor {
+		m.columns, vector = of.leaf.Lanes(), ir.Vector(of.leaf.Size(), m.columns)
 	}
-	t.pushMatrix(t.transpose(rows))
+	in := t.access(ir.OpLoadBuffer, p, 0)
+	in.Type = vector
+	for i := range m.columns {
+		t.checkAlignment(&in, p, vector.Size())
+		m.column[i] = t.emitLoad(&in)
+		in.Imm += p.layout.matrixStride
+	}
+	if p.layout.rowMajor {
+		m = t.transpose(m)
+	}
+	t.pushMatrix(m)
 }
 
 var atomics = map[spirv.Op]ir.AtomicOp{
@@ -113,7 +131,7 @@ func (t *Translator) atomic() bool {
 	if op == spirv.OpAtomicStore {
 		at = 1
 	}
-	p := t.pointer(t.in[at])
+	p := *t.pointer(t.in[at])
 	if of := &t.types[p.to]; of.leaf != ir.Word || of.wide {
 		pass.Unsupported("atomics on other than 32 bits")
 	}

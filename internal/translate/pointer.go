@@ -44,21 +44,31 @@ type pointer struct {
 	buffer     space // what an array of buffers is of
 }
 
-// pointer returns a pointer operand, ready for use here.
-func (t *Translator) pointer(id spirv.ID) pointer {
+// pointer returns a pointer operand, ready for use here. It must not be changed.
+func (t *Translator) pointer(id spirv.ID) *pointer {
 	e := t.operand(id)
-	if e.state == isValue {
-		to := t.pointee(t.types[e.typ].id)
-		address := t.wideArg(id)
-		return pointer{space: globalSpace, to: to, base: t.b.Vec(address.lo, address.hi), align: 4}
+	if e.state == isPointer {
+		return t.pointerAt(e.at)
 	}
-	return t.pointerAt(e.at)
+	to := t.pointee(t.types[e.typ].id)
+	address := t.wideArg(id)
+	return t.keepPointer(&pointer{space: globalSpace, to: to, base: t.b.Vec(address.lo, address.hi), align: 4})
 }
 
-func (t *Translator) pointerAt(i uint32) pointer {
-	p := t.pointers[i]
+func (t *Translator) pointerAt(i uint32) *pointer {
+	p := &t.pointers[i]
+	if p.index|p.base|p.lane == ir.None || t.b.InScope(p.index) && t.b.InScope(p.base) && t.b.InScope(p.lane) {
+		return p
+	}
+	p = t.keepPointer(p)
 	p.index, p.base, p.lane = t.inScope(p.index), t.inScope(p.base), t.inScope(p.lane)
 	return p
+}
+
+// keepPointer returns a copy that lasts.
+func (t *Translator) keepPointer(p *pointer) *pointer {
+	t.pointers = append(t.pointers, *p)
+	return &t.pointers[len(t.pointers)-1]
 }
 
 // address returns a global pointer as a number.
@@ -80,7 +90,7 @@ func (t *Translator) position(p *pointer) ir.Ref {
 }
 
 func (t *Translator) accessChain() {
-	p, indices := t.pointer(t.in[3]), t.in[4:]
+	p, indices := *t.pointer(t.in[3]), t.in[4:]
 	if op := t.in.Op(); op == spirv.OpPtrAccessChain || op == spirv.OpInBoundsPtrAccessChain {
 		t.stepPointer(&p, indices[0])
 		indices = indices[1:]
@@ -99,7 +109,7 @@ func (t *Translator) accessChain() {
 		}
 		t.enterElement(&p, index)
 	}
-	t.definePointer(p)
+	t.definePointer(&p)
 }
 
 func (t *Translator) nonUniform(id spirv.ID) ir.Flags {
@@ -111,7 +121,7 @@ func (t *Translator) nonUniform(id spirv.ID) ir.Flags {
 
 // stepPointer moves a pointer by whole elements, either way.
 func (t *Translator) stepPointer(p *pointer, count spirv.ID) {
-	stride := t.types[t.operand(t.in[3]).typ].stride
+	stride, _ := t.m.Decorated(t.def(t.in[3])[1], spirv.DecorationArrayStride)
 	switch p.space {
 	case globalSpace:
 		address := t.wideAdd(t.address(*p), t.wideMul(t.widened(count, true), wide{t.b.Word(stride), t.b.Word(0)}))

@@ -43,6 +43,7 @@ type Translator struct {
 	outputs []output
 	locals  []local // by ir.Local
 	cells   []cell
+	writes  []ir.Value // the stores and clears of Locals
 	escapes []ir.Store
 	escaped []ir.Value // by ir.Value: one more than the Local that it escapes through
 
@@ -71,7 +72,7 @@ func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.Ent
 		pass.Unsupported("the %v stage", entry.Model)
 	}
 	t.zero = t.b.Word(0) // first, so that a store spliced in anywhere can use it
-	t.globals(entry.Function)
+	t.settings(entry.Function)
 	t.inline(entry.Function, nil)
 	if t.b.Reachable() {
 		t.storeOutputs()
@@ -93,13 +94,14 @@ func (t *Translator) reset(dst *ir.Shader, m *spirv.Module, spec spirv.Specializ
 	t.types, t.members, t.parts, t.pointers = t.types[:0], t.members[:0], t.parts[:0], t.pointers[:0]
 	t.slots, t.outputs, t.locals, t.cells, t.loopStart = t.slots[:0], t.outputs[:0], t.locals[:0], t.cells[:0], 0
 	t.escapes, t.escaped, t.regions, t.cases = t.escapes[:0], t.escaped[:0], t.regions[:0], t.cases[:0]
+	t.writes = t.writes[:0]
 	t.call, t.exact, t.unknownCapability, t.work, t.depth, t.nesting = call{}, 0, 0, 0, 0, 0
 }
 
-// globals reads what applies to the entry point without being named by its code.
-func (t *Translator) globals(function spirv.ID) {
+// settings reads what applies to the entry point without being named by its code.
+func (t *Translator) settings(function spirv.ID) {
 	var sizeConstant spirv.ID
-	for t.in = range t.m.Globals() {
+	for _, t.in = range t.m.Settings {
 		switch in := t.in; in.Op() {
 		case spirv.OpCapability:
 			t.capability(spirv.Capability(in[1]))
@@ -119,9 +121,7 @@ func (t *Translator) globals(function spirv.ID) {
 				sizeConstant = in[1]
 			}
 		case spirv.OpVariable:
-			if len(in) > 4 {
-				t.initialize(in)
-			}
+			t.initialize(in)
 		}
 	}
 	if t.b.Stage == ir.Compute {

@@ -60,94 +60,105 @@ func product(a, b uint32) uint32 { return uint32(min(uint64(a)*uint64(b), huge))
 
 func alignUp(n, align uint32) uint32 { return (n + align - 1) &^ (align - 1) }
 
+func (v *typ) plain() bool { return v.kind == vectorKind && !v.wide }
+
 // typeOf returns the type with an id.
 func (t *Translator) typeOf(id spirv.ID) typeRef {
-	if e := t.entry(id); e.state == isType {
-		return e.typ
+	if int64(id) < int64(len(t.entries)) && t.entries[id].state == isType {
+		return t.entries[id].typ
 	}
+	return t.newType(id)
+}
+
+func (t *Translator) newType(id spirv.ID) typeRef {
+	var made typ
 	t.descend()
-	made := t.readType(t.def(id))
+	t.readType(&made, t.def(id))
 	t.depth--
-	made.id = id
-	made.stride, _ = t.m.Decorated(id, spirv.DecorationArrayStride)
-	ref := typeRef(len(t.types))
-	if made.kind == vectorKind && made.length == 1 {
-		made.elem = ref
+	e := entry{state: isType, typ: typeRef(len(t.types))}
+	if made.id = id; made.kind == vectorKind && made.length == 1 {
+		made.elem = e.typ
 	}
-	t.types = append(t.types, made)
-	t.entries[id] = entry{state: isType, typ: ref}
-	return ref
+	if made.plain() {
+		e.leaf = made.leaf
+	}
+	t.types, t.entries[id] = append(t.types, made), e
+	return e.typ
+}
+
+// typeAt is typeOf, for a caller that wants the type itself.
+func (t *Translator) typeAt(id spirv.ID) *typ {
+	ref := t.typeOf(id)
+	return &t.types[ref]
 }
 
 // result returns the result type of the instruction being translated.
-func (t *Translator) result() *typ { return &t.types[t.typeOf(t.in[1])] }
+func (t *Translator) result() *typ { return t.typeAt(t.in[1]) }
 
-func (t *Translator) readType(in spirv.Inst) typ {
+func (t *Translator) readType(made *typ, in spirv.Inst) {
 	switch in.Op() {
 	case spirv.OpTypeVoid:
-		return typ{align: 1}
+		made.align = 1
 	case spirv.OpTypeBool:
-		return vectorType(1, 1, ir.Uint)
+		made.setVector(1, 1, ir.Uint)
 	case spirv.OpTypeInt:
 		if in[2] != 8 && in[2] != 16 && in[2] != 32 && in[2] != 64 {
 			t.invalid("uses a %d-bit integer", in[2])
 		}
-		return vectorType(in[2], 1, ir.Uint-ir.Base(in[3]&1))
+		made.setVector(in[2], 1, ir.Uint-ir.Base(in[3]&1))
 	case spirv.OpTypeFloat:
 		if in[2] != 16 && in[2] != 32 || len(in) > 3 {
 			pass.Unsupported("%d-bit floats", in[2])
 		}
-		return vectorType(in[2], 1, ir.Float)
+		made.setVector(in[2], 1, ir.Float)
 	case spirv.OpTypeVector:
-		elem := t.typeOf(in[2])
-		scalar := t.types[elem]
+		made.elem = t.typeOf(in[2])
+		scalar := &t.types[made.elem]
 		if scalar.kind != vectorKind || scalar.length != 1 || in[3] < 2 || in[3] > 4 {
 			t.invalid("uses a vector that is not 2 to 4 scalars")
 		}
-		made := vectorType(uint32(scalar.leaf.Size())*scalar.parts, in[3], scalar.base)
-		made.elem = elem
-		return made
+		made.setVector(uint32(scalar.leaf.Size())*scalar.parts, in[3], scalar.base)
 	case spirv.OpTypeMatrix:
-		column := t.types[t.typeOf(in[2])]
+		column := t.typeAt(in[2])
 		if column.kind != vectorKind || column.base != ir.Float || column.length < 2 || in[3] < 2 || in[3] > 4 {
 			t.invalid("uses a matrix that is not 2 to 4 float vectors")
 		}
-		return t.arrayType(matrixKind, in[2], in[3])
+		t.readArray(made, in, in[3])
+		made.kind = matrixKind
 	case spirv.OpTypeArray:
 		length := t.constant(in[3])
 		if length == 0 {
 			t.invalid("uses an array of no elements")
 		}
-		return t.arrayType(arrayKind, in[2], length)
+		t.readArray(made, in, length)
 	case spirv.OpTypeRuntimeArray:
-		return t.arrayType(arrayKind, in[2], 0)
+		t.readArray(made, in, 0)
 	case spirv.OpTypeStruct:
-		return t.structType(in)
+		t.readStruct(made, in)
 	case spirv.OpTypePointer:
 		if spirv.StorageClass(in[2]) == spirv.StorageClassPhysicalStorageBuffer {
-			return vectorType(64, 1, ir.Uint)
+			made.setVector(64, 1, ir.Uint)
+			break
 		}
 		fallthrough
 	case spirv.OpTypeImage, spirv.OpTypeSampler, spirv.OpTypeSampledImage:
-		return typ{kind: handleKind, leaves: 1, align: 1}
+		made.kind, made.leaves, made.align = handleKind, 1, 1
 	case spirv.OpTypeRayQueryKHR, spirv.OpTypeAccelerationStructureNV:
 		pass.Unsupported("ray queries")
 	case spirv.OpTypeCooperativeMatrixNV:
 		pass.Unsupported("cooperative matrices")
+	default:
+		t.invalid("uses %v as a type", in.Op())
 	}
-	t.invalid("uses %v as a type", in.Op())
-	return typ{}
 }
 
-func vectorType(bits, lanes uint32, base ir.Base) typ {
-	made := typ{kind: vectorKind, leaf: ir.Vector(ir.Size(min(bits, 32)), int(lanes)), base: base, length: lanes, parts: 1}
-	if made.wide = bits == 64; made.wide {
-		made.parts = 2
+func (v *typ) setVector(bits, lanes uint32, base ir.Base) {
+	v.kind, v.leaf, v.base, v.length, v.parts = vectorKind, ir.Vector(ir.Size(min(bits, 32)), int(lanes)), base, lanes, 1
+	if v.wide = bits == 64; v.wide {
+		v.parts = 2
 	}
-	made.leaves = made.parts
-	made.size = lanes * made.laneBytes()
-	made.align = made.laneBytes() * [...]uint32{1, 2, 4, 4}[lanes-1]
-	return made
+	bytes := v.laneBytes()
+	v.leaves, v.size, v.align = v.parts, lanes*bytes, bytes*[...]uint32{1, 2, 4, 4}[lanes-1]
 }
 
 // laneBytes returns the size in memory of one lane of a vector. A bool takes a word.
@@ -160,24 +171,25 @@ func (v *typ) laneBytes() uint32 {
 
 func (v *typ) naturalStride() uint32 { return alignUp(v.size, v.align) }
 
-func (t *Translator) arrayType(k kind, elemID spirv.ID, length uint32) typ {
-	ref := t.typeOf(elemID)
+func (t *Translator) readArray(made *typ, in spirv.Inst, length uint32) {
+	ref := t.typeOf(in[2])
 	elem := &t.types[ref]
 	if elem.kind == voidKind {
 		t.invalid("uses an array of void")
 	}
-	return typ{
-		kind: k, elem: ref, length: length, leaf: elem.leaf,
+	*made = typ{
+		kind: arrayKind, elem: ref, length: length, leaf: elem.leaf,
 		parts: product(elem.parts, length), leaves: elem.leaves,
 		size: product(elem.naturalStride(), length), align: elem.align,
 	}
+	made.stride, _ = t.m.Decorated(in[1], spirv.DecorationArrayStride)
 }
 
-func (t *Translator) structType(in spirv.Inst) typ {
+func (t *Translator) readStruct(made *typ, in spirv.Inst) {
 	for _, id := range in[2:] {
 		t.typeOf(id) // now, so that the members below lie together
 	}
-	made := typ{kind: structKind, length: uint32(len(in) - 2), first: uint32(len(t.members)), align: 1}
+	*made = typ{kind: structKind, length: uint32(len(in) - 2), first: uint32(len(t.members)), align: 1}
 	for _, id := range in[2:] {
 		ref := t.typeOf(id)
 		of := &t.types[ref]
@@ -202,7 +214,6 @@ func (t *Translator) structType(in spirv.Inst) typ {
 			m.flags |= accessFlags(a.Kind)
 		}
 	}
-	return made
 }
 
 func accessFlags(d spirv.Decoration) ir.Flags {
@@ -237,12 +248,12 @@ func (t *Translator) pointee(pointerType spirv.ID) typeRef {
 }
 
 // eachPart calls f with the vector type of each part of a value, in order.
-func (t *Translator) eachPart(ref typeRef, f func(of *typ)) {
+func (t *Translator) eachPart(ref typeRef, f func(ir.Type)) {
 	t.checkValueSize(&t.types[ref])
 	switch of := t.types[ref]; of.kind {
 	case vectorKind:
 		for range of.parts {
-			f(&of)
+			f(of.leaf)
 		}
 	case matrixKind, arrayKind, structKind:
 		for i := range of.length {

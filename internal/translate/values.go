@@ -22,8 +22,12 @@ const (
 // An entry is what an id stands for. Inlining a function again overwrites its entries.
 type entry struct {
 	state state
-	typ   typeRef
-	at    uint32
+	// Most types and values are plain: a scalar or vector of at most 32 bits a lane.
+	// Such a type has its leaf here, and such a value its one part.
+	leaf ir.Type
+	part ir.Ref
+	typ  typeRef
+	at   uint32
 	// extra is one more than an index in Translator.pointers: of the sampler
 	// that goes with an image, or of the variable behind a phi.
 	extra uint32
@@ -37,15 +41,23 @@ func (t *Translator) entry(id spirv.ID) *entry {
 }
 
 // operand returns what an id stands for, translating it first if it is a global.
-func (t *Translator) operand(id spirv.ID) entry {
-	if t.entry(id).state == unset {
+func (t *Translator) operand(id spirv.ID) *entry {
+	e := t.entry(id)
+	if e.state == unset {
 		t.global(id)
 	}
-	e := t.entries[id]
 	if e.state != isValue && e.state != isPointer {
 		t.invalid("uses id %d, which is not a value", id)
 	}
 	return e
+}
+
+// plain returns a plain value that is ready for use here, or else None.
+func (t *Translator) plain(id spirv.ID) ir.Ref {
+	if int64(id) < int64(len(t.entries)) && t.b.InScope(t.entries[id].part) {
+		return t.entries[id].part
+	}
+	return ir.None
 }
 
 // value returns the type and parts of an operand. The parts must not be changed.
@@ -73,10 +85,13 @@ func (t *Translator) value(id spirv.ID) (*typ, []ir.Ref) {
 	return of, parts
 }
 
-// ref returns an operand that is a scalar or vector of at most 32 bits a lane.
+// ref returns an operand that must be plain.
 func (t *Translator) ref(id spirv.ID) ir.Ref {
-	if e := t.entry(id); e.state == isValue && t.types[e.typ].kind == vectorKind && !t.types[e.typ].wide {
-		return t.inScope(t.parts[e.at])
+	if r := t.plain(id); r != ir.None {
+		return r
+	}
+	if r := t.operand(id).part; r != ir.None {
+		return t.inScope(r)
 	}
 	of, parts := t.value(id)
 	if of.wide {
@@ -93,6 +108,9 @@ func (t *Translator) arg(i int) ir.Ref { return t.ref(t.word(i)) }
 
 // index returns an integer operand of any width as 32 bits.
 func (t *Translator) index(id spirv.ID) ir.Ref {
+	if r := t.operand(id).part; t.b.SizeOf(r) == ir.Bits32 {
+		return t.inScope(r)
+	}
 	of, parts := t.value(id)
 	if of.kind != vectorKind || of.leaf.Size() == ir.Bool {
 		t.invalid("needs an integer for id %d", id)
@@ -112,6 +130,9 @@ func extension(signed bool) ir.Op {
 
 // constant returns an integer operand that must be known now.
 func (t *Translator) constant(id spirv.ID) uint32 {
+	if def := t.m.Def(id); def.Op() == spirv.OpConstant && t.typeAt(def[1]).leaf == ir.Word {
+		return def[3] // which need not be in the IR
+	}
 	bits, ok := t.b.Constant(t.index(id))
 	if !ok {
 		t.invalid("needs a constant for id %d", id)
@@ -126,13 +147,17 @@ func (t *Translator) inScope(r ir.Ref) ir.Ref {
 	if t.b.InScope(r) {
 		return r
 	}
+	return t.escape(r)
+}
+
+func (t *Translator) escape(r ir.Ref) ir.Ref {
 	v, of := r.Value(), t.b.Def(r).Type
 	for int(v) >= len(t.escaped) {
 		t.escaped = append(t.escaped, 0)
 	}
 	if t.escaped[v] == 0 {
 		local := t.newLocal(of, 1)
-		t.escaped[v] = ir.Value(local + 1)
+		t.escaped[v], t.locals[local].loaded = ir.Value(local+1), true
 		t.escapes = append(t.escapes, ir.Store{After: v, Inst: ir.Inst{
 			Op: ir.OpStoreLocal, Aux: uint8(ir.FirstLanes(of.Lanes())), Imm: local, Args: [4]ir.Ref{t.b.Word(0), v.Ref(of.Lanes())},
 		}})
@@ -147,7 +172,24 @@ func (t *Translator) push(parts ...ir.Ref) int {
 }
 
 // define gives the instruction being translated its result.
-func (t *Translator) define(parts ...ir.Ref) { t.defineFrom(t.push(parts...)) }
+func (t *Translator) define(parts ...ir.Ref) {
+	if len(parts) == 1 {
+		t.definePart(parts[0])
+	} else {
+		t.defineFrom(t.push(parts...))
+	}
+}
+
+func (t *Translator) definePart(r ir.Ref) {
+	start := len(t.parts)
+	t.parts = append(t.parts, r)
+	if of := t.entry(t.in[1]); of.leaf == t.b.TypeOf(r) && r != ir.None {
+		e := &t.entries[t.in[2]]
+		e.state, e.leaf, e.part, e.typ, e.at = isValue, ir.Void, r, of.typ, uint32(start)
+	} else {
+		t.defineAt(start, 1)
+	}
+}
 
 // defineFrom gives it the parts that were pushed from start on.
 func (t *Translator) defineFrom(start int) { t.defineAt(start, len(t.parts)-start) }
@@ -164,27 +206,33 @@ func (t *Translator) defineAt(start, count int) {
 	if !fits {
 		t.invalid("does not give its result type")
 	}
-	t.setResult(entry{state: isValue, typ: ref, at: uint32(start), extra: t.entries[t.in[2]].extra})
+	e := &t.entries[t.in[2]]
+	e.state, e.leaf, e.part, e.typ, e.at = isValue, ir.Void, ir.None, ref, uint32(start)
+	if of.plain() {
+		e.part = t.parts[start]
+	}
 }
 
 func (t *Translator) setResult(e entry) { t.entries[t.in[2]] = e }
 
 // definePointer gives the instruction being translated a pointer, image or sampler as its result.
-func (t *Translator) definePointer(p pointer) {
-	t.pointers = append(t.pointers, p)
-	t.setResult(entry{state: isPointer, typ: t.typeOf(t.in[1]), at: uint32(len(t.pointers) - 1)})
+func (t *Translator) definePointer(p *pointer) {
+	e := entry{state: isPointer, at: uint32(len(t.pointers))}
+	if t.pointers = append(t.pointers, *p); p.space == globalSpace {
+		e.typ = t.typeOf(t.in[1]) // it may be used as a number
+	}
+	t.setResult(e)
 }
 
-// pushUndefined pushes an undefined value of a type, and returns where it starts.
-func (t *Translator) pushUndefined(of typeRef) int {
+// defineFilled makes the result a value whose every lane is zero, or else undefined.
+func (t *Translator) defineFilled(zero bool) {
 	start := len(t.parts)
-	t.eachPart(of, func(part *typ) { t.push(t.b.Undef(part.leaf)) })
-	return start
-}
-
-// pushZero is pushUndefined for a value whose bits are all zero.
-func (t *Translator) pushZero(of typeRef) int {
-	start := len(t.parts)
-	t.eachPart(of, func(part *typ) { t.push(t.b.Const(part.leaf.Size(), 0).Splat(part.leaf.Lanes())) })
-	return start
+	t.eachPart(t.typeOf(t.in[1]), func(part ir.Type) {
+		if zero {
+			t.push(t.b.Const(part.Size(), 0).Splat(part.Lanes()))
+		} else {
+			t.push(t.b.Undef(part))
+		}
+	})
+	t.defineFrom(start)
 }

@@ -23,8 +23,8 @@ func (t *Translator) newLocal(of ir.Type, length uint32) uint32 {
 	t.spend(int(length))
 	t.b.Locals = append(t.b.Locals, ir.Local{Type: of, Len: length})
 	t.locals = append(t.locals, local{cells: uint32(len(t.cells))})
-	if length <= maxForwarded {
-		t.cells = append(t.cells, make([]cell, length)...)
+	for i := uint32(0); i < length && length <= maxForwarded; i++ {
+		t.cells = append(t.cells, cell{})
 	}
 	return uint32(len(t.b.Locals) - 1)
 }
@@ -62,9 +62,9 @@ func (t *Translator) functionVariable() {
 	for index := p.root; t.nesting > 0 && int(index) < len(t.b.Locals); index++ {
 		t.clearLocal(index)
 	}
-	if t.definePointer(p); len(t.in) > 4 {
+	if t.definePointer(&p); len(t.in) > 4 {
 		_, parts := t.value(t.in[4])
-		t.store(p, parts)
+		t.store(&p, parts)
 	}
 }
 
@@ -182,7 +182,7 @@ func (t *Translator) resource(r ir.Resource) uint32 {
 }
 
 func (t *Translator) descriptor(p *pointer) ir.Ref {
-	return t.b.Emit(ir.Inst{Op: ir.OpDescriptor, Type: ir.Word, Flags: p.flags & ir.NonUniform, Imm: p.root, Args: [4]ir.Ref{p.base}})
+	return t.b.Keep(ir.Inst{Op: ir.OpDescriptor, Type: ir.Word, Flags: p.flags & ir.NonUniform, Imm: p.root, Args: [4]ir.Ref{p.base}})
 }
 
 // explicitSize returns where a type ends, by the offsets and strides that it declares.
@@ -207,7 +207,7 @@ func (t *Translator) explicitSize(ref typeRef, l layout) uint32 {
 }
 
 func (t *Translator) arrayLength() {
-	p, b := t.pointer(t.in[3]), &t.b
+	p, b := *t.pointer(t.in[3]), &t.b
 	if p.space != bufferSpace || t.types[p.to].kind != structKind {
 		t.invalid("needs a storage buffer")
 	}

@@ -1,0 +1,130 @@
+package spirv
+
+// A role is what an instruction adds to a module's index, besides its result.
+type role uint8
+
+const (
+	noRole role = iota
+	annotates
+	sets
+	declaresVariable
+	declaresEntryPoint
+	startsFunction
+	endsFunction
+	startsBlock
+	endsBlock
+)
+
+var roles = [len(shapes)]role{
+	OpDecorate: annotates, OpDecorateId: annotates, OpMemberDecorate: annotates,
+	OpGroupDecorate: annotates, OpGroupMemberDecorate: annotates,
+	OpCapability: sets, OpExecutionMode: sets, OpExecutionModeId: sets,
+	OpVariable: declaresVariable, OpEntryPoint: declaresEntryPoint,
+	OpFunction: startsFunction, OpFunctionEnd: endsFunction, OpLabel: startsBlock,
+	OpLoopMerge: endsBlock, OpSelectionMerge: endsBlock, OpBranch: endsBlock, OpBranchConditional: endsBlock, OpSwitch: endsBlock,
+	OpKill: endsBlock, OpTerminateInvocation: endsBlock, OpReturn: endsBlock, OpReturnValue: endsBlock, OpUnreachable: endsBlock,
+}
+
+// index is the one walk over all of a module. It notes enough that a compiler need visit only what it uses.
+func (m *Module) index() error {
+	var label ID // of the open block
+	inFunction := false
+	for at := headerWords; ; {
+		var does role
+		if at, does = m.skim(at); does == noRole {
+			if at < len(m.Words) {
+				return m.malformed(at)
+			}
+			break
+		}
+		in := m.At(at)
+		switch does {
+		case annotates:
+			if !m.indexAnnotation(in) {
+				return Invalidf("invalid SPIR-V: %v at word %d decorates an id outside the bound, or too many", in.Op(), at)
+			}
+		case sets, declaresVariable:
+			if at < m.Body && (does == sets || len(in) > 4) {
+				m.Settings = append(m.Settings, in)
+			}
+		case declaresEntryPoint:
+			name, next := in.Text(3)
+			m.EntryPoints = append(m.EntryPoints, EntryPoint{name, ExecutionModel(in[1]), in[2], in[next:]})
+		case startsFunction:
+			if inFunction {
+				return Invalidf("invalid SPIR-V: the function at word %d starts inside another", at)
+			}
+			m.Body, inFunction = min(m.Body, at), true
+		case endsFunction:
+			label, inFunction = 0, false
+		case startsBlock:
+			label = in[1]
+		case endsBlock:
+			if label != 0 {
+				m.ids[label].blockEnd, label = uint32(at), 0
+			}
+		}
+		at += len(in)
+	}
+	if inFunction {
+		return Invalidf("truncated SPIR-V: the last function has no end")
+	}
+	return m.checkEntryPoints()
+}
+
+// skim notes where results are defined, up to the next instruction that has a role.
+// If it gives no role, it has stopped at the end or at an instruction that is malformed.
+func (m *Module) skim(at int) (int, role) {
+	words, ids := m.Words, m.ids
+	for uint(at) < uint(len(words)) {
+		op, count := words[at]&0xffff, int(words[at]>>16)
+		if count == 0 || at+count > len(words) {
+			break
+		}
+		if op < uint32(len(shapes)) {
+			if count < int(shapes[op].minWords) {
+				break
+			}
+			if result := int(shapes[op].resultWord); result != 0 {
+				id := int(words[at+result])
+				if id <= 0 || id >= len(ids) || ids[id].def != 0 {
+					break
+				}
+				ids[id].def = uint32(at)
+			}
+			if roles[op] != noRole {
+				return at, roles[op]
+			}
+		}
+		at += count
+	}
+	return at, noRole
+}
+
+// malformed says what is wrong with the instruction that skim stopped at.
+func (m *Module) malformed(at int) error {
+	op, count := Op(m.Words[at]&0xffff), int(m.Words[at]>>16)
+	switch {
+	case count == 0 || count < op.MinWords():
+		return Invalidf("invalid SPIR-V: %v at word %d has only %d words", op, at, count)
+	case at+count > len(m.Words):
+		return Invalidf("truncated SPIR-V: %v at word %d runs past the end", op, at)
+	}
+	id := m.At(at)[shapeOf(op).resultWord]
+	if m.Offset(id) != 0 {
+		return Invalidf("invalid SPIR-V: id %d is defined twice", id)
+	}
+	return Invalidf("invalid SPIR-V: %v at word %d defines id %d, outside the bound %d", op, at, id, len(m.ids))
+}
+
+func (m *Module) checkEntryPoints() error {
+	if len(m.EntryPoints) == 0 {
+		return Invalidf("the module has no entry point: it is truncated, or a library")
+	}
+	for _, entry := range m.EntryPoints {
+		if m.Def(entry.Function).Op() != OpFunction {
+			return Invalidf("truncated SPIR-V: entry point %q has no function", entry.Name)
+		}
+	}
+	return nil
+}
