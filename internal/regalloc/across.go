@@ -32,6 +32,8 @@ func (s *across) admit(v Value) uint32 {
 	return bit
 }
 
+func (s *across) has(bit uint32) bool { return s.live[bit/64]>>(bit%64)&1 != 0 }
+
 // add reports whether the bit is new to the set.
 func (s *across) add(bit uint32) bool {
 	before := s.live[bit/64]

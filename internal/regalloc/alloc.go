@@ -15,7 +15,7 @@
 // Allocation is one walk over the blocks in layout order, in the manner of
 // Colombet et al., "Graph-coloring and treescan register allocation using
 // repairing". A value gets its register at its definition, guided by where it
-// will be wanted (hint.go). A constraint that is not met is repaired on the
+// will be wanted (constraint.go, hint.go). A constraint that is not met is repaired on the
 // spot by a parallel copy (place.go, copy.go), as are the edges into a join
 // (edge.go). When nothing is free, the value whose next use is furthest gives
 // way (spill.go). [Check] proves the result by another method.
@@ -58,10 +58,14 @@ type Allocator struct {
 	blocks  []blockState
 
 	// Liveness.
-	across                across
-	pressure, maxPressure int
-	fixedUnits            Set              // units that some Fixed operand names
-	fixedAt               [MaxUnits]uint32 // the next position at which each is named
+	across                      across
+	pressure, peak, maxPressure int     // here, in this block and anywhere
+	met                         []Value // the first metCount have become live in this block
+	metCount                    int
+	constrained                 []uint32 // the positions of the instructions with constraints, last first
+
+	fixedUnits Set             // units that some Fixed operand names
+	claims     [MaxUnits]claim // for each of those
 
 	// The attempt in progress.
 	opts     Options
@@ -72,7 +76,7 @@ type Allocator struct {
 
 	// The registers at position pos.
 	pos       uint32
-	occupants [MaxUnits]Value
+	occupants [MaxUnits]Value // of the units that are taken
 	taken     Set
 	reserved  Set
 	recent    Set              // under Rotate, what was handed out in this round
@@ -98,18 +102,19 @@ type value struct {
 	vector   uint32 // one more than the index of the first vector that reads it
 	vectorAt uint32 // the position of that vector
 	feeds    Value  // a phi of which it is an argument
-	slot     uint32
+	slot     uint32 // or noSlot
 
 	reg    Reg // where it is
 	defReg Reg // where it was defined
 	origin Reg // where it was before the parallel copy being built
 	home   Reg // for a phi, where its arguments should go
 
+	unread             lastUse // zero once it is live
 	class              ClassID
+	units              uint8 // a bit for each
 	size, weight, lane uint8
-	remat, spilled     bool
+	remat              bool
 	touched            bool
-	fixed              bool // its vector is
 }
 
 type blockState struct {
@@ -145,11 +150,14 @@ func (a *Allocator) attempt(tier int, maySpill bool) bool {
 	a.classes, a.maySpill, a.failed = a.machine.tiers[tier].classes, maySpill, false
 	a.result = Result{Moves: a.result.Moves[:0], PhiSlots: a.result.PhiSlots[:0], Tier: tier}
 	a.saved, a.slotEnds, a.nextSlot = a.saved[:0], a.slotEnds[:0], 0
+	if len(a.copies) > 0 { // a panic cut one short
+		clear(a.readers[:])
+	}
 	a.touched, a.copies = a.touched[:0], a.copies[:0]
+	a.noteConstraints()
 	if a.opts.LookAhead {
 		clear(a.neededAt[:])
 	}
-	a.occupants, a.readers = [MaxUnits]Value{}, [MaxUnits]uint16{}
 	a.taken, a.reserved, a.recent, a.lingering, a.lingerEnd = Set{}, a.fixedUnits, Set{}, Set{}, never
 
 	for b, block := range a.f.Blocks {
@@ -159,6 +167,9 @@ func (a *Allocator) attempt(tier int, maySpill bool) bool {
 			a.pos++
 		}
 		for ; a.pos < block.End && !a.failed; a.pos++ {
+			if !a.opts.ForceSpills {
+				a.placeScalars()
+			}
 			if in := &a.f.Insts[a.pos]; in.Kind != Dead && in.Kind != Jump {
 				a.place(in)
 			}
@@ -172,12 +183,18 @@ func (a *Allocator) attempt(tier int, maySpill bool) bool {
 	return !a.failed
 }
 
+// occupant returns the value in a unit, or 0.
+func (a *Allocator) occupant(unit Reg) Value {
+	unit %= MaxUnits
+	return a.occupants[unit] * Value(a.taken[unit/64]>>(unit%64)&1)
+}
+
 // assign puts v in register r, which is free.
 func (a *Allocator) assign(v Value, r Reg) {
 	val := &a.values[v]
-	val.reg = r
-	a.taken.add(r, Reg(val.size))
-	for unit := range Reg(val.size) {
+	val.reg, a.occupants[r%MaxUnits] = r, v
+	a.taken[r/64%8] |= uint64(val.units) << (r % 64)
+	for unit := Reg(1); unit < Reg(val.size); unit++ {
 		a.occupants[(r+unit)%MaxUnits] = v
 	}
 }
@@ -187,10 +204,7 @@ func (a *Allocator) release(v Value) {
 	val := &a.values[v]
 	if r := val.reg; r != NoReg {
 		val.reg = NoReg
-		a.taken.remove(r, Reg(val.size))
-		for unit := range Reg(val.size) {
-			a.occupants[(r+unit)%MaxUnits] = 0
-		}
+		a.taken[r/64%8] &^= uint64(val.units) << (r % 64)
 	}
 }
 

@@ -202,7 +202,7 @@ func (a *Allocator) placePhis(b, model int32) {
 			continue
 		}
 		// Every edge writes this slot, so it is shared with nothing.
-		val.spilled, val.slot = true, a.newSlot(Reg(val.size), 0, never)
+		val.slot = a.newSlot(Reg(val.size), 0, never)
 		a.result.PhiSlots = append(a.result.PhiSlots, PhiSlot{phi.Value, val.slot})
 	}
 }
@@ -225,7 +225,7 @@ func (a *Allocator) placePhi(phi []Operand) {
 	if r == NoReg {
 		r = a.cheapest(phi, false, &nothing)
 		for unit := r; unit < r+a.classes[phi[0].Class].size; unit++ {
-			v := a.occupants[unit]
+			v := a.occupant(unit)
 			if val := &a.values[v]; v != 0 {
 				if !val.remat && val.next < phi[0].next {
 					return

@@ -1,5 +1,7 @@
 package regalloc
 
+import "slices"
+
 // A Value is one SSA scalar. The zero Value is a lane that holds nothing: as a
 // use, any contents will do; as a definition, the register is overwritten.
 type Value uint32
@@ -74,7 +76,7 @@ type Inst struct {
 	Kind          Kind
 	Latency       uint8 // cycles until the results can be read
 	Reads, Writes State // an instruction that writes nothing may be removed
-	// scalar is set by Analyze if it has one result, and no operand has a constraint.
+	// scalar is set by Analyze if it has one result, which is read, and no operand has a constraint.
 	scalar bool
 }
 
@@ -140,6 +142,31 @@ func (f *Func) Add(in Inst) {
 	added := &f.Insts[len(f.Insts)-1]
 	added.ID, added.first, added.Kind, added.Latency = in.ID, uint32(len(f.Operands)), in.Kind, in.Latency
 	added.Reads, added.Writes = in.Reads, in.Writes
+}
+
+// AddScalar is Add, Def and each Use in one, for a Plain instruction with one result. It is
+// much quicker. More uses may follow. The Inst is valid until the next one is added.
+func (f *Func) AddScalar(id uint32, def Value, uses []Value) *Inst {
+	first, n := len(f.Operands), len(f.Insts)
+	if first+len(uses) >= cap(f.Operands) || n == cap(f.Insts) {
+		f.Operands, f.Insts = slices.Grow(f.Operands, 1+len(uses)), slices.Grow(f.Insts, 1)
+	}
+	f.Operands = f.Operands[:first+1+len(uses)]
+	f.Insts = f.Insts[:n+1]
+	operands, values := f.Operands, f.Values
+	operands[first].setScalar(def, values[def].Class)
+	for i, v := range uses {
+		operands[first+1+i].setScalar(v, values[v].Class)
+	}
+	in := &f.Insts[n]
+	*in = Inst{}
+	in.ID, in.first, in.defs, in.uses = id, uint32(first), 1, uint16(len(uses))
+	return in
+}
+
+func (op *Operand) setScalar(v Value, class ClassID) {
+	*op = Operand{}
+	op.Value, op.Len, op.Class = v, 1, class
 }
 
 // Def adds a scalar definition to the last instruction. Like the other

@@ -1,5 +1,7 @@
 package regalloc
 
+import "math/bits"
+
 // Coalescing is done by choosing well, since a value that is defined where it
 // will be wanted needs no copy. A value may be wanted as a lane of the first
 // vector or fixed operand that reads it, or in the home of a phi that it feeds.
@@ -11,51 +13,6 @@ package regalloc
 // hintDepth is how far a chain of phis is followed.
 const hintDepth = 6
 
-// noteVector points the lanes of the use at index head to it.
-func (a *Allocator) noteVector(head, pos uint32) {
-	op := &a.f.Operands[head]
-	for lane := int(op.Len) - 1; lane >= 0; lane-- {
-		if v := a.f.Operands[head+uint32(lane)].Value; v != 0 {
-			val := &a.values[v]
-			val.vector, val.vectorAt, val.lane, val.fixed = head+1, pos, uint8(lane), op.Flags&Fixed != 0
-		}
-	}
-	if op.Flags&Fixed != 0 {
-		a.noteFixed(op, pos)
-	}
-}
-
-func (a *Allocator) noteFixedDefs(in *Inst, pos uint32) {
-	defs := a.f.Defs(in)
-	for i := range defs {
-		if defs[i].Flags&Fixed != 0 {
-			a.noteFixed(&defs[i], pos)
-		}
-	}
-}
-
-func (a *Allocator) noteFixed(op *Operand, pos uint32) {
-	first := Reg(op.At)
-	for r := first; r < first+Reg(op.Len)*a.machine.classes[op.Class].Size; r++ {
-		a.fixedUnits.add(r, 1)
-		a.fixedAt[r] = pos
-	}
-}
-
-// passHints sends the wishes of a value to the one whose register it takes over.
-func (a *Allocator) passHints(v Value, tied *Operand) {
-	if from, to := &a.values[v], &a.values[tied.Value]; tied.Flags&Last != 0 && tied.Len == 1 && to.class == from.class {
-		to.vector, to.vectorAt, to.lane, to.fixed, to.feeds = from.vector, from.vectorAt, from.lane, from.fixed, from.feeds
-	}
-}
-
-// dropContestedHint forgets a fixed register that something else needs first.
-func (a *Allocator) dropContestedHint(val *value) {
-	if head := &a.f.Operands[val.vector-1]; a.fixedAt[Reg(head.At)+val.offset()] != val.vectorAt {
-		val.vector, val.fixed = 0, false
-	}
-}
-
 // offset is the value's distance in units from the start of its vector.
 func (val *value) offset() Reg { return Reg(val.lane) * Reg(val.size) }
 
@@ -64,56 +21,56 @@ func (a *Allocator) choose(v Value, avoid *Set) Reg {
 	val := &a.values[v]
 	class := &a.classes[val.class]
 	if val.vector != 0 || val.feeds != 0 || val.home != NoReg {
-		if r := a.wanted(v); r != NoReg && !avoid.has(r) && class.fits(r, 1, &a.taken) {
+		if r := a.wanted(v); r != NoReg && class.starts.has(r) && (avoid[r/64%8]|a.taken[r/64%8])>>(r%64)&class.units == 0 {
 			return r
 		}
 	}
 	if a.opts.LookAhead {
 		return a.findUntil(class, val.end, avoid)
 	}
+	if avoid == &nothing {
+		return a.findScalar(class)
+	}
 	return a.findFree(class, 1, avoid)
 }
 
 // findFree returns room for n registers outside avoid, unreserved if possible.
+// Under Rotate it starts another round when this one has no such room.
 func (a *Allocator) findFree(class *tierClass, n int, avoid *Set) Reg {
-	if a.opts.Rotate {
-		if r := a.findFresh(class, n, avoid); r != NoReg {
-			return r
-		}
-	}
-	if avoid == &nothing && n == 1 {
-		if r := class.find(&a.taken, &a.reserved); r != NoReg {
-			return r
-		}
-		return class.find(&a.taken, &nothing)
-	}
-	taken := a.taken
+	var busy, unwanted Set
 	for w := range class.words {
-		taken[w] |= avoid[w]
+		busy[w%8], unwanted[w%8] = a.taken[w%8]|avoid[w%8], a.reserved[w%8]|a.recent[w%8]
 	}
-	if r := class.findVector(n, &taken, &a.reserved); r != NoReg {
-		return r
+	r := class.findVector(n, &busy, &unwanted)
+	if r == NoReg && a.opts.Rotate {
+		a.recent = Set{}
+		r = class.findVector(n, &busy, &a.reserved)
 	}
-	return class.findVector(n, &taken, &nothing)
+	if r == NoReg {
+		return class.findVector(n, &busy, &nothing)
+	}
+	a.noteRecent(r, Reg(n)*class.size)
+	return r
 }
 
-// findFresh returns unreserved room that this round has not used, and else starts another round.
-func (a *Allocator) findFresh(class *tierClass, n int, avoid *Set) Reg {
-	var busy Set
+// findScalar is findFree for one register and nothing to avoid.
+func (a *Allocator) findScalar(class *tierClass) Reg {
 	for w := range class.words {
-		busy[w] = a.taken[w] | a.reserved[w] | avoid[w]
-	}
-	r := class.findVector(n, &busy, &a.recent)
-	if r == NoReg {
-		a.recent = Set{}
-		if r = class.findVector(n, &busy, &nothing); r == NoReg {
-			return NoReg
+		if free := class.within(w, ^(a.taken[w%8] | a.reserved[w%8] | a.recent[w%8])); free != 0 {
+			unit := bits.TrailingZeros64(free)
+			if a.opts.Rotate {
+				a.recent[w%8] |= class.units << (unit % 64)
+			}
+			return Reg(64*w + unit)
 		}
 	}
-	for lane := range Reg(n) {
-		a.recent.add(r+lane*class.size, class.size)
+	return a.findFree(class, 1, &nothing)
+}
+
+func (a *Allocator) noteRecent(r, units Reg) {
+	if a.opts.Rotate {
+		a.recent.addRange(r, units)
 	}
-	return r
 }
 
 // wanted returns a free register in which v would save a copy, or NoReg.
@@ -164,6 +121,16 @@ func (a *Allocator) plan(val *value) Reg {
 	return base
 }
 
+// endPlan ends the reservation for a vector, if it has one.
+func (a *Allocator) endPlan(head *Operand) {
+	if size := a.classes[head.Class].size; head.Reg != NoReg {
+		for lane := range Reg(head.Len) {
+			a.unreserve(head.Reg+lane*size, size)
+		}
+		head.Reg = NoReg
+	}
+}
+
 // planAroundLanes looks for a lane that already has a register, around which
 // the rest of the vector will find room in time.
 func (a *Allocator) planAroundLanes(lanes []Operand, class *tierClass, val *value) Reg {
@@ -175,8 +142,8 @@ candidates:
 			continue
 		}
 		for j := range lanes {
-			v := a.occupants[base+Reg(j)*class.size]
-			if v != 0 && v != lanes[j].Value && a.values[v].end >= val.vectorAt {
+			v := a.occupant(base + Reg(j)*class.size)
+			if v != 0 && v != lanes[j].Value && a.values[v].end >= val.vectorAt && !a.values[v].remat {
 				continue candidates
 			}
 		}

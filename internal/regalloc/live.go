@@ -6,13 +6,22 @@ package regalloc
 // over the loop once, before the pass walks through it.
 //
 // The same pass removes dead instructions, chains each value's uses for
-// spilling, and notes where each value would like to be (see hint.go).
+// spilling, and lists the instructions that have constraints (see constraint.go).
 
 // never is the position of a use that does not come.
 const never = 1<<32 - 1
 
 // A span is a range of a pooled list.
 type span struct{ start, end uint32 }
+
+// A lastUse is what the backward pass does on meeting a value that is not yet
+// live. It is the flag Last, plus the weight that is added to the pressure.
+type lastUse uint8
+
+const weightless = lastUse(Last)
+
+func (u lastUse) flags() Flags { return Flags(u) & Last }
+func (u lastUse) weight() int  { return int(u &^ weightless) }
 
 // Pressure is the register pressure of a block.
 type Pressure struct {
@@ -29,20 +38,21 @@ func (a *Allocator) Analyze(f *Func, m *Machine) int {
 	a.values = resize(a.values, len(f.Values))
 	values := a.values[:len(f.Values)]
 	for v, info := range f.Values {
-		values[v] = m.unseen[info.Class]
-		values[v].remat = info.Remat
+		if values[v] = m.unseen[info.Class]; info.Remat {
+			values[v].remat, values[v].unread = true, weightless
+		}
 	}
-	values[0].remat, values[0].weight = true, 0 // so that it is never live
+	values[0].weight, values[0].unread = 0, weightless
+	a.met, a.constrained = resize(a.met, len(f.Values)+1), resize(a.constrained, len(f.Insts))[:0]
 	a.blocks = resize(a.blocks, len(f.Blocks))
 	clear(a.blocks)
 	a.across.reset()
-	a.fixedUnits, a.maxPressure = Set{}, 0
+	a.maxPressure = 0
 	for b := int32(len(f.Blocks)) - 1; b >= 0; b-- {
 		a.startAtExit(b)
 		a.analyzeBlock(b)
 		a.maxPressure = max(a.maxPressure, a.blocks[b].pressure.Peak)
 	}
-	values[0].remat = false
 	return a.maxPressure
 }
 
@@ -68,85 +78,111 @@ func (a *Allocator) startAtExit(b int32) {
 	}
 }
 
-// analyzeBlock is the one loop over all operands, so the usual kinds are dealt with in line.
 func (a *Allocator) analyzeBlock(b int32) {
-	values, operands, block, state := a.values, a.f.Operands, a.f.Blocks[b], &a.blocks[b]
-	insts, pressure, peak := a.f.Insts[:block.End], a.pressure, a.pressure
-	for pos := block.End; pos > block.Start; {
-		pos--
-		in := &insts[pos]
-		if in.Kind == Dead {
-			continue
-		}
-		firstUse := in.first + uint32(in.defs)
-		needed, flags, during := in.Kind != Plain || in.Writes != 0, Flags(0), pressure
-		for i := in.first; i < firstUse; i++ {
-			op := &operands[i]
-			val := &values[op.Value]
-			live := val.end != 0
-			if val.bit != 0 {
-				live = a.across.retire(val.bit)
-			}
-			op.next, val.def, flags = val.next, pos, flags|op.Flags
-			if live {
-				op.Flags, needed, pressure = op.Flags&^Last, true, pressure-int(val.weight)
-			} else {
-				op.Flags, during = op.Flags|Last, during+int(a.machine.weights[op.Class])
-			}
-			if live && val.fixed {
-				a.dropContestedHint(val)
-			}
-		}
-		if flags&Fixed != 0 && pos > 0 {
-			a.noteFixedDefs(in, pos)
-		}
-		if !needed {
-			in.Kind = Dead
-			continue
-		}
-		in.scalar = in.defs == 1 && flags&^Last == 0 && operands[in.first].Value != 0
-		for i := firstUse + uint32(in.uses); i > firstUse; {
-			i--
-			op := &operands[i]
-			val := &values[op.Value]
-			last := flagIf(val.next == never, Last)
-			if val.bit != 0 {
-				last = flagIf(a.across.add(val.bit), Last)
-			}
-			op.Reg, op.Flags, op.next, val.next = NoReg, op.Flags&^Last|last, val.next, pos
-			if !val.remat {
-				val.end, pressure = max(val.end, pos), pressure+int(last/Last)*int(val.weight)
-			}
-			if op.Len != 1 || op.Flags&^Last != 0 {
-				if in.scalar = false; op.Len != 0 && op.placed() {
-					a.noteVector(i, pos)
-				}
-			}
-		}
-		if flags&Tied != 0 && in.defs == 1 {
-			def := &operands[in.first]
-			a.passHints(def.Value, &operands[firstUse+uint32(def.At)])
-		}
-		if peak = max(peak, during, pressure); in.Kind != Plain && in.Kind != Head {
-			state.pressure.Exit = pressure
+	block, state := a.f.Blocks[b], &a.blocks[b]
+	a.peak, a.metCount = a.pressure, 0
+	a.analyzeInst(block.End - 1)
+	state.pressure.Exit = a.pressure
+	for pos := block.End - 1; pos > block.Start; {
+		pos = a.analyzeScalars(pos - 1)
+		a.analyzeInst(pos)
+	}
+	state.pressure.Entry, state.pressure.Peak = a.pressure, a.peak
+	if b == 0 {
+		return
+	}
+	for _, v := range a.met[:a.metCount] {
+		if val := &a.values[v]; val.def < block.Start && val.bit == 0 && !val.remat && v != 0 {
+			val.bit = a.across.admit(v)
 		}
 	}
-	state.pressure.Entry, state.pressure.Peak = pressure, peak
-	if b > 0 {
-		a.admitUses(block.Start, block.End, 0)
-		state.liveIn = a.across.save()
+	state.liveIn = a.across.save()
+}
+
+// analyzeInst takes the backward pass over any instruction.
+func (a *Allocator) analyzeInst(pos uint32) {
+	in := &a.f.Insts[pos]
+	if in.Kind == Dead {
+		return
+	}
+	needed, during, constrained := in.Kind != Plain || in.Writes != 0, a.pressure, false
+	defs := a.f.Defs(in)
+	for i := range defs {
+		op := &defs[i]
+		val := &a.values[op.Value]
+		live := val.end != 0 && op.Value != 0
+		if val.bit != 0 {
+			live = a.across.retire(val.bit)
+		}
+		if op.next, val.def = val.next, pos; live {
+			op.Flags, needed, a.pressure = op.Flags&^Last, true, a.pressure-int(val.weight)
+		} else {
+			op.Flags, during = op.Flags|Last, during+int(a.machine.weights[op.Class])
+		}
+		constrained = constrained || op.Flags&(Fixed|Tied) != 0
+	}
+	if in.scalar = false; !needed {
+		in.Kind = Dead
+		return
+	}
+	if a.analyzeUses(in, pos) || constrained {
+		a.constrained = append(a.constrained, pos)
+	}
+	a.peak = max(a.peak, during, a.pressure)
+}
+
+// analyzeScalars is analyzeInst for the usual kind, whose one result is read in the same
+// block and may go anywhere. It returns the first position, from pos down, that has another kind.
+func (a *Allocator) analyzeScalars(pos uint32) uint32 {
+	for ; ; pos-- {
+		in := &a.f.Insts[pos]
+		if in.defs != 1 || in.Kind != Plain {
+			return pos
+		}
+		def := &a.f.Operands[in.first]
+		val := &a.values[def.Value]
+		if val.end == 0 || def.Flags != 0 || def.Value == 0 {
+			return pos
+		}
+		if val.bit != 0 {
+			if !a.across.has(val.bit) {
+				return pos
+			}
+			a.across.retire(val.bit)
+		}
+		def.next, val.def, a.pressure = val.next, pos, a.pressure-int(val.weight)
+		if in.scalar = !a.analyzeUses(in, pos); !in.scalar {
+			a.constrained = append(a.constrained, pos)
+		}
+		a.peak = max(a.peak, a.pressure)
 	}
 }
 
-func flagIf(condition bool, flag Flags) Flags {
-	if !condition {
-		flag = 0
+// analyzeUses makes the uses of the instruction at pos live, and reports whether any has a constraint.
+// Whether a use is a value's last is hard to predict, so no branch depends on that.
+func (a *Allocator) analyzeUses(in *Inst, pos uint32) bool {
+	var special uint8
+	first := int(in.first) + int(in.defs)
+	for i := first + int(in.uses) - 1; i >= first; i-- {
+		op := &a.f.Operands[i]
+		a.met[a.metCount] = op.Value
+		val := &a.values[op.Value]
+		last := val.unread
+		if val.bit != 0 && a.across.add(val.bit) {
+			last = weightless + lastUse(val.weight)
+		}
+		op.next, val.next, val.end, val.unread = val.next, pos, max(val.end, pos), 0
+		a.metCount += int(last / weightless)
+		a.pressure += last.weight()
+		op.Flags &^= Last
+		special |= uint8(op.Flags) | (op.Len - 1)
+		op.Flags |= last.flags()
 	}
-	return flag
+	return special != 0
 }
 
-// admitUses makes live, at least until a position, what the instructions start to end-1 read from before them.
-func (a *Allocator) admitUses(start, end, until uint32) {
+// admitUses makes live throughout the instructions start to end-1 what they read from before them.
+func (a *Allocator) admitUses(start, end uint32) {
 	for pos := start; pos < end; pos++ {
 		in := &a.f.Insts[pos]
 		if in.Kind == Dead {
@@ -154,12 +190,12 @@ func (a *Allocator) admitUses(start, end, until uint32) {
 		}
 		for _, op := range a.f.Uses(in) {
 			val := &a.values[op.Value]
-			if val.def >= start || val.remat {
+			if val.def >= start || val.remat || op.Value == 0 {
 				continue
 			}
-			val.end = max(val.end, until)
+			val.end = max(val.end, end)
 			if val.bit == 0 {
-				val.bit = a.across.admit(op.Value)
+				val.bit, val.unread = a.across.admit(op.Value), 0
 			} else if !a.across.add(val.bit) {
 				continue
 			}
@@ -179,7 +215,7 @@ func (a *Allocator) markLoopLive(header, latch int32) {
 			}
 		}
 	}
-	a.admitUses(start, end, end)
+	a.admitUses(start, end)
 	for _, block := range f.Blocks[header : latch+1] {
 		for _, succ := range block.Succs {
 			if succ > latch {

@@ -68,7 +68,7 @@ func (a *Allocator) clearsInTime(lanes []Operand, base, size Reg, val *value) bo
 		return false
 	}
 	for unit := range Reg(len(lanes)) * size {
-		if v := a.occupants[base+unit]; v != 0 && a.values[v].end > a.filledAt(&lanes[unit/size], val) {
+		if v := a.occupant(base + unit); v != 0 && a.values[v].end > a.filledAt(&lanes[unit/size], val) {
 			return false
 		}
 	}
@@ -87,8 +87,5 @@ func (a *Allocator) dropUnstartedPlan(val *value) {
 			return
 		}
 	}
-	for lane := range Reg(head.Len) {
-		a.unreserve(head.Reg+lane*size, size)
-	}
-	head.Reg = NoReg
+	a.endPlan(head)
 }

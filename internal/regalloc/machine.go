@@ -10,7 +10,7 @@ type Reg uint16
 // NoReg is where a value is that no register holds.
 const NoReg Reg = 0xFFFF
 
-// MaxUnits bounds every Reg.
+// MaxUnits bounds every Reg. A vector has at most 64 units.
 const MaxUnits = 512
 
 // A Set is a set of units.
@@ -42,6 +42,19 @@ func (s *Set) overlaps(r, size Reg) bool {
 	return s[r/64%8]&((1<<(size%64)-1)<<(r%64)) != 0
 }
 
+// addRange and overlapsRange take up to 64 units, which may lie in two words.
+
+func (s *Set) addRange(r, n Reg) {
+	mask := ^uint64(0) >> ((64 - n) % 64)
+	s[r/64%8] |= mask << (r % 64)
+	s[(r/64+1)%8] |= mask >> 1 >> (63 - r%64)
+}
+
+func (s *Set) overlapsRange(r, n Reg) bool { return s.from(r)<<((64-n)%64) != 0 }
+
+// from returns the 64 units from r on.
+func (s *Set) from(r Reg) uint64 { return s[r/64%8]>>(r%64) | s[(r/64+1)%8]<<1<<(63-r%64) }
+
 // has reports whether unit r, which may be out of range, is in s.
 func (s *Set) has(r Reg) bool { return r < MaxUnits && s[r/64]>>(r%64)&1 != 0 }
 
@@ -54,7 +67,7 @@ type ClassID uint8
 // whole wave shares must therefore not be live where control flow diverges.
 type Class struct {
 	Units       Set // where it may lie
-	Size        Reg // units in one register, and their alignment: a power of two
+	Size        Reg // units in one register, and their alignment: a power of two up to 8
 	VectorAlign Reg // alignment in units of a vector of two or more registers
 }
 
@@ -77,8 +90,10 @@ type tier struct {
 type tierClass struct {
 	starts       Set // units at which a register may begin
 	vectorStarts Set
+	outside      Set // the units of none
 	size         Reg
-	words        int // of a Set, beyond which starts is empty
+	units        uint64 // a bit for each unit of a register
+	words        int    // of a Set, beyond which starts is empty
 }
 
 // NewMachine describes a GPU. Each tier is the set of units that a program may
@@ -94,6 +109,7 @@ func NewMachine(classes []Class, tiers ...Set) *Machine {
 		}
 		m.unseen = append(m.unseen, value{
 			next: never, reg: NoReg, origin: NoReg, home: NoReg, class: ClassID(id), size: uint8(c.Size), weight: m.weights[id],
+			units: 1<<c.Size - 1, unread: weightless + lastUse(m.weights[id]), slot: noSlot,
 		})
 	}
 	for _, units := range tiers {
@@ -110,7 +126,7 @@ func NewMachine(classes []Class, tiers ...Set) *Machine {
 }
 
 func restrict(c Class, units Set) tierClass {
-	t := tierClass{size: c.Size}
+	t := tierClass{size: c.Size, units: 1<<c.Size - 1}
 	for r := Reg(0); r < MaxUnits; r += c.Size {
 		if last := r + c.Size - 1; units.has(r) && units.has(last) && c.Units.has(r) && c.Units.has(last) {
 			t.starts.add(r, 1)
@@ -120,7 +136,14 @@ func restrict(c Class, units Set) tierClass {
 			}
 		}
 	}
+	t.findOutside()
 	return t
+}
+
+func (c *tierClass) findOutside() {
+	for w, starts := range c.starts {
+		c.outside[w] = ^(starts * c.units)
+	}
 }
 
 // Restrict makes m the machine from, with only some of its units. It reuses m's
@@ -144,6 +167,7 @@ func (m *Machine) Restrict(from *Machine, units Set) {
 					t.capacity += int(c.size) * bits.OnesCount64(c.starts[w])
 				}
 			}
+			c.findOutside()
 		}
 	}
 }
@@ -154,13 +178,17 @@ func (m *Machine) Weight(class ClassID) int { return int(m.weights[class]) }
 // Capacity returns the register pressure that a tier can hold.
 func (m *Machine) Capacity(tier int) int { return m.tiers[tier].capacity }
 
+// within returns, for one word of a Set, the registers that lie within some units.
+func (c *tierClass) within(w int, units uint64) uint64 {
+	for n := Reg(1); n < c.size; n *= 2 {
+		units &= units >> (n % 64)
+	}
+	return units & c.starts[w%8]
+}
+
 // open returns, for one word of a Set, the registers that avoid both sets.
 func (c *tierClass) open(w int, taken, avoid *Set) uint64 {
-	free := ^(taken[w] | avoid[w])
-	for n := Reg(1); n < c.size; n *= 2 {
-		free &= free >> (n % 64)
-	}
-	return free & c.starts[w]
+	return c.within(w, ^(taken[w%8] | avoid[w%8]))
 }
 
 // find returns the lowest register that avoids both sets, or NoReg.
@@ -186,7 +214,7 @@ func (c *tierClass) openVectors(w, n int, taken, avoid *Set) uint64 {
 	free := here & c.vectorStarts[w]
 	for lane := 1; lane < n; lane++ {
 		shift := uint(lane) * uint(c.size)
-		free &= here>>shift | above<<(64-shift)
+		free &= here>>(shift%64) | above<<((64-shift)%64)
 	}
 	return free
 }
@@ -204,16 +232,11 @@ func (c *tierClass) findVector(n int, taken, avoid *Set) Reg {
 // fits reports whether a vector of n registers may start at base, which may be
 // out of range, without touching a taken unit.
 func (c *tierClass) fits(base Reg, n int, taken *Set) bool {
-	if n > 1 && !c.vectorStarts.has(base) {
-		return false
+	if n == 1 {
+		return c.starts.has(base) && taken[base/64]>>(base%64)&c.units == 0
 	}
-	for range n {
-		if !c.starts.has(base) || taken.overlaps(base, c.size) {
-			return false
-		}
-		base += c.size
-	}
-	return true
+	length := Reg(n) * c.size
+	return c.vectorStarts.has(base) && base+length <= MaxUnits && !taken.overlapsRange(base, length) && !c.outside.overlapsRange(base, length)
 }
 
 // nothing is the empty set. It is only read.

@@ -5,10 +5,59 @@ package regalloc
 // between where each started and where it ended becomes code, as one parallel
 // copy before the instruction.
 
+// placeScalars is place for a run of the usual kind of instruction, whose
+// sources are in registers and whose result finds one free. It stops at any other.
+func (a *Allocator) placeScalars() {
+	for ; ; a.pos++ {
+		in := &a.f.Insts[a.pos]
+		if !in.scalar || a.pos >= a.lingerEnd {
+			return
+		}
+		read := a.readScalars(in)
+		def, r := &a.f.Operands[in.first], NoReg
+		val := &a.values[def.Value]
+		switch {
+		case read < int(in.uses):
+		case val.vector|uint32(val.feeds) != 0 || a.opts.LookAhead:
+			r = a.choose(def.Value, &nothing)
+		default:
+			r = a.findScalar(&a.classes[val.class])
+		}
+		if r == NoReg {
+			for _, op := range a.f.Uses(in)[:read] {
+				a.assign(op.Value, op.Reg)
+			}
+			return
+		}
+		def.Reg, val.defReg, val.next = r, r, def.next
+		if a.assign(def.Value, r); val.feeds != 0 {
+			a.shareHome(val)
+		}
+	}
+}
+
+// readScalars gives uses the registers that their values are in, and frees those
+// of the last uses, with no branch on that. It returns how many it got through.
+func (a *Allocator) readScalars(in *Inst) int {
+	operands, values, first := a.f.Operands, a.values, int(in.first)+1
+	for i := range int(in.uses) {
+		op := &operands[first+i]
+		val := &values[op.Value]
+		r := val.reg
+		if r == NoReg {
+			return i
+		}
+		dies := -Reg(op.Flags / Last) // NoReg or 0
+		op.Reg, val.reg, val.next = r, r|dies, op.next
+		a.taken[r/64%8] &^= uint64(Reg(val.units)&dies) << (r % 64)
+	}
+	return int(in.uses)
+}
+
 // place assigns the operands of the instruction at a.pos.
 func (a *Allocator) place(in *Inst) {
 	defs, uses := a.f.Defs(in), a.f.Uses(in)
-	if !a.readInPlace(uses) {
+	if !a.readInPlace(uses, in.scalar) {
 		a.gather(uses)
 	}
 	if a.pos >= a.lingerEnd {
@@ -46,17 +95,52 @@ func (a *Allocator) place(in *Inst) {
 	}
 }
 
-// readInPlace is the usual case: scalars that are already in registers.
-func (a *Allocator) readInPlace(uses []Operand) bool {
-	for i := range uses {
+// readInPlace reports whether all uses are where they can be read, once it has loaded the scalars that find a free register.
+func (a *Allocator) readInPlace(uses []Operand, scalar bool) bool {
+	for i := 0; i < len(uses); {
 		op := &uses[i]
 		r := a.values[op.Value].reg
-		if r == NoReg || op.placed() {
+		if r == NoReg && scalar && op.Value != 0 {
+			r = a.load(op.Value)
+		}
+		if r == NoReg || op.Flags&Fixed != 0 && r != Reg(op.At) {
 			return false
 		}
-		op.Reg = r
+		if op.Len > 1 && !a.inPlace(uses[i:][:op.Len], r) {
+			return false
+		}
+		i += int(op.Len)
+	}
+	for i := range uses {
+		op := &uses[i]
+		if op.Len > 1 && op.Flags&Fixed == 0 {
+			a.endPlan(op)
+		}
+		op.Reg = a.values[op.Value].reg
 	}
 	return true
+}
+
+// inPlace reports whether lanes are in the registers from base on, where a vector may be.
+func (a *Allocator) inPlace(lanes []Operand, base Reg) bool {
+	class := &a.classes[lanes[0].Class]
+	var off Reg
+	for i := range lanes {
+		off |= a.values[lanes[i].Value].reg ^ (base + Reg(i)*class.size)
+	}
+	return off == 0 && class.vectorStarts.has(base)
+}
+
+// load brings v, which has no register, into a free one and returns that, or NoReg.
+func (a *Allocator) load(v Value) Reg {
+	r := a.choose(v, &nothing)
+	if r != NoReg {
+		m := a.source(v)
+		m.Dst = r
+		a.emit(a.pos, m)
+		a.assign(v, r)
+	}
+	return r
 }
 
 // gather brings every use into a register that suits it, the most constrained first.
@@ -98,11 +182,7 @@ func (a *Allocator) gather(uses []Operand) {
 // baseForUses chooses where to gather a vector, and ends its reservation.
 func (a *Allocator) baseForUses(lanes []Operand, locked *Set) Reg {
 	class := &a.classes[lanes[0].Class]
-	if planned := lanes[0].Reg; planned != NoReg {
-		for lane := range Reg(len(lanes)) {
-			a.unreserve(planned+lane*class.size, class.size)
-		}
-	}
+	a.endPlan(&lanes[0])
 	best, bestMissing := NoReg, len(lanes)
 	for i := range lanes {
 		r := a.values[lanes[i].Value].reg
@@ -159,63 +239,71 @@ func (a *Allocator) gatherAt(lanes []Operand, base Reg, locked *Set) {
 	}
 }
 
-// placeDefs is the general case of placing definitions.
+// placeDefs is the general case of placing definitions. Those that have no choice go first.
 func (a *Allocator) placeDefs(defs, uses []Operand) {
-	read := a.unitsOf(uses)
 	var written Set
+	if int(defs[0].Len) == len(defs) {
+		a.placeVector(defs, uses, &written)
+		return
+	}
 	for _, forced := range [2]bool{true, false} {
-		for i := range defs {
-			op := &defs[i]
-			if op.Len == 0 || (op.Flags&(Fixed|Tied) != 0) != forced {
-				continue
-			}
-			lanes, size := defs[i:][:op.Len], a.classes[op.Class].size
-			base := a.baseForDefs(lanes, uses, &read, &written)
-			if base == NoReg {
-				a.failed, base = true, 0
-			}
-			for lane := range Reg(len(lanes)) {
-				written.add(base+lane*size, size)
-			}
-			a.recent = a.recent.Union(written)
-			// What gives way moves before the instruction, so not to a register that it reads.
-			busy := read.Union(written)
-			for lane := range lanes {
-				a.vacate(base+Reg(lane)*size, size, &busy)
-				a.define(&lanes[lane], base+Reg(lane)*size)
+		for i := 0; i < len(defs); i += int(defs[i].Len) {
+			if op := &defs[i]; (op.Flags&(Fixed|Tied) != 0) == forced {
+				a.placeVector(defs[i:][:op.Len], uses, &written)
 			}
 		}
 	}
 }
 
-func (a *Allocator) baseForDefs(lanes, uses []Operand, read, written *Set) Reg {
-	head, avoid := &lanes[0], *written
+// placeVector places some definitions apart from those that are written already, and adds them to those.
+func (a *Allocator) placeVector(lanes, uses []Operand, written *Set) {
+	base, size := a.baseForDefs(lanes, uses, written), a.classes[lanes[0].Class].size
+	if base == NoReg {
+		a.failed, base = true, 0
+	}
+	written.addRange(base, Reg(len(lanes))*size)
+	a.noteRecent(base, Reg(len(lanes))*size)
+	for lane := range lanes {
+		r := base + Reg(lane)*size
+		if a.taken.overlaps(r, size) {
+			// What gives way moves before the instruction, so not to a register that it reads.
+			busy := *written
+			a.addUnits(&busy, uses)
+			a.vacate(r, size, &busy)
+		}
+		a.define(&lanes[lane], r)
+	}
+}
+
+func (a *Allocator) baseForDefs(lanes, uses []Operand, written *Set) Reg {
+	head, avoid := &lanes[0], written
 	switch {
 	case head.Flags&Fixed != 0:
 		return Reg(head.At)
 	case head.Flags&Tied != 0:
 		return uses[head.At].Reg
 	case head.Flags&EarlyClobber != 0:
-		avoid = avoid.Union(*read)
+		touched := *written
+		avoid = &touched
+		a.addUnits(avoid, uses)
 	}
-	if base := a.chooseVector(lanes, &avoid); base != NoReg {
+	if base := a.chooseVector(lanes, avoid); base != NoReg {
 		return base
 	}
-	return a.cheapest(lanes, false, &avoid)
+	return a.cheapest(lanes, false, avoid)
 }
 
-func (a *Allocator) unitsOf(operands []Operand) (units Set) {
+func (a *Allocator) addUnits(units *Set, operands []Operand) {
 	for i := range operands {
 		units.add(operands[i].Reg, a.classes[operands[i].Class].size)
 	}
-	return units
 }
 
 // vacate moves whatever is in a register to a free one outside avoid. What
 // finds none is left without, and repair spills it.
 func (a *Allocator) vacate(r, size Reg, avoid *Set) {
 	for unit := r; unit < r+size; unit++ {
-		v := a.occupants[unit]
+		v := a.occupant(unit)
 		if v == 0 {
 			continue
 		}
@@ -269,7 +357,8 @@ func (a *Allocator) repair(uses []Operand) {
 	}
 	a.touched = a.touched[:0]
 	if len(a.copies) > 0 {
-		busy := a.taken.Union(a.unitsOf(uses))
+		busy := a.taken
+		a.addUnits(&busy, uses)
 		a.emitCopies(a.pos, &busy)
 	}
 }

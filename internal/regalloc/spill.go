@@ -12,6 +12,8 @@ const (
 	// instructions, only break ties.
 	copyCost = 1 << 24
 	farAway  = copyCost / 64
+
+	noSlot = 1<<32 - 1
 )
 
 // cheapest returns the place outside avoid where lanes disturb least, or
@@ -22,8 +24,8 @@ func (a *Allocator) cheapest(lanes []Operand, gathering bool, avoid *Set) Reg {
 	for w := range class.words {
 		for open := class.openVectors(w, len(lanes), avoid, &nothing); open != 0; open &= open - 1 {
 			base := Reg(64*w + bits.TrailingZeros64(open))
-			if len(lanes) == 1 && class.size == 1 && !gathering && a.occupants[base] != 0 { // by far the commonest case
-				if cost := a.evictionCost(&a.values[a.occupants[base]]); cost < bestCost {
+			if v := a.occupant(base); len(lanes) == 1 && class.size == 1 && !gathering && v != 0 { // by far the commonest case
+				if cost := a.evictionCost(&a.values[v]); cost < bestCost {
 					best, bestCost = base, cost
 				}
 				continue
@@ -36,7 +38,7 @@ func (a *Allocator) cheapest(lanes []Operand, gathering bool, avoid *Set) Reg {
 					continue
 				}
 				for unit := r; unit < r+class.size; unit++ {
-					if v := a.occupants[unit]; v != 0 {
+					if v := a.occupant(unit); v != 0 {
 						cost += a.evictionCost(&a.values[v])
 					}
 				}
@@ -54,7 +56,7 @@ func (a *Allocator) evictionCost(val *value) int64 {
 	switch {
 	case val.remat:
 		return copyCost/2 - distance
-	case val.spilled: // it needs no store
+	case val.slot != noSlot: // it needs no store
 		return copyCost - 2*distance
 	}
 	return copyCost - distance
@@ -67,7 +69,7 @@ func (a *Allocator) dropRemat(class ClassID, avoid *Set) Reg {
 	for w := range c.words {
 		for open := c.open(w, avoid, &nothing); open != 0; open &= open - 1 {
 			r := Reg(64*w + bits.TrailingZeros64(open))
-			if v := a.occupants[r]; a.values[v].remat && Reg(a.values[v].size) == c.size {
+			if v := a.occupant(r); a.values[v].remat && Reg(a.values[v].size) == c.size {
 				a.touch(v)
 				a.release(v)
 				return r
@@ -80,10 +82,10 @@ func (a *Allocator) dropRemat(class ClassID, avoid *Set) Reg {
 // spill makes sure that v, which is live and has no register, can be reloaded.
 func (a *Allocator) spill(v Value) {
 	val := &a.values[v]
-	if val.remat || val.spilled {
+	if val.remat || val.slot != noSlot {
 		return
 	}
-	val.spilled, val.slot = true, a.newSlot(Reg(val.size), val.def, val.end)
+	val.slot = a.newSlot(Reg(val.size), val.def, val.end)
 	a.result.Moves = append(a.result.Moves, Move{
 		order: 2 * (val.def + 1), Kind: Spill, Class: val.class, Src: val.defReg, Slot: val.slot,
 	})

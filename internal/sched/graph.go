@@ -92,6 +92,13 @@ func (g *Graph) Read(r Resource) {
 	state.lastReader = uint32(len(g.readers))
 }
 
+// ReadValue is Read for a resource that will not be written again.
+func (g *Graph) ReadValue(r Resource) {
+	if state := &g.resources[r]; state.epoch == g.epoch && state.writer != 0 {
+		g.After(state.writer-1, state.latency)
+	}
+}
+
 // Write says that the last instruction writes r, which can be read latency cycles later.
 func (g *Graph) Write(r Resource, latency uint32) {
 	state := g.resource(r)

@@ -36,13 +36,15 @@ type Scheduler struct {
 	opts    Options
 	graph   Graph
 
-	insts    []regalloc.Inst // by Node
-	order    []regalloc.Inst // the schedule so far, from the bottom
-	ready    []Node          // ascending
-	free     []Node          // ready instructions that do not raise pressure
-	waiting  []uint32        // for each node, how many successors are not yet placed
-	due      []uint32        // the cycle, from the bottom, from which it stalls nothing
-	live     []bool          // for each value that the block names
+	insts   []regalloc.Inst // by Node
+	order   []regalloc.Inst // the schedule so far, from the bottom
+	ready   []Node          // ascending
+	free    []Node          // ready instructions that do not raise pressure
+	waiting []uint32        // for each node, how many successors are not yet placed
+	due     []uint32        // the cycle, from the bottom, from which it stalls nothing
+	freed   []int32         // for each node, the pressure of its results that are read
+	// costs is the pressure that reading a value adds above this point. Only those that the block names are set.
+	costs    []uint8
 	cycle    uint32
 	pressure int
 }
@@ -52,7 +54,7 @@ type Scheduler struct {
 // is within the limit or has less pressure.
 func (s *Scheduler) Schedule(f *regalloc.Func, m *regalloc.Machine, a *regalloc.Allocator, opts Options) bool {
 	s.f, s.machine, s.opts = f, m, opts
-	s.live = slices.Grow(s.live[:0], len(f.Values))[:len(f.Values)]
+	s.costs = slices.Grow(s.costs[:0], len(f.Values))[:len(f.Values)]
 	changed := false
 	for b := range int32(len(f.Blocks)) {
 		before := a.Pressure(b).Peak
@@ -74,7 +76,7 @@ func (s *Scheduler) buildGraph(body []regalloc.Inst) {
 	const stateBits = 8
 	g := &s.graph
 	g.Reset(stateBits + len(s.f.Values))
-	s.insts = s.insts[:0]
+	s.insts, s.freed = s.insts[:0], s.freed[:0]
 	for i := range body {
 		in := &body[i]
 		if in.Kind == regalloc.Dead {
@@ -83,50 +85,35 @@ func (s *Scheduler) buildGraph(body []regalloc.Inst) {
 		s.insts = append(s.insts, *in)
 		g.Add()
 		for _, op := range s.f.Uses(in) {
-			g.Read(stateBits + Resource(op.Value))
-			s.live[op.Value] = op.Flags&regalloc.Last == 0
+			g.ReadValue(stateBits + Resource(op.Value))
+			if s.costs[op.Value] = 0; op.Flags&regalloc.Last != 0 && !s.f.Values[op.Value].Remat {
+				s.costs[op.Value] = uint8(s.machine.Weight(op.Class))
+			}
 		}
 		for state := uint8(in.Reads); state != 0; state &= state - 1 {
 			g.Read(Resource(bits.TrailingZeros8(state)))
 		}
+		freed := 0
 		for _, op := range s.f.Defs(in) {
-			if s.live[op.Value] = op.Flags&regalloc.Last == 0; op.Value != 0 {
+			if op.Flags&regalloc.Last == 0 {
 				g.Write(stateBits+Resource(op.Value), uint32(in.Latency))
+				freed += s.machine.Weight(op.Class)
 			}
 		}
+		s.freed = append(s.freed, int32(freed))
 		for state := uint8(in.Writes); state != 0; state &= state - 1 {
 			g.Write(Resource(bits.TrailingZeros8(state)), 0)
 		}
 	}
-	s.live[0] = false
-}
-
-// cost returns the pressure that reading v adds above this point.
-func (s *Scheduler) cost(v regalloc.Value) int {
-	if info := s.f.Values[v]; v != 0 && !info.Remat && !s.live[v] {
-		return s.machine.Weight(info.Class)
-	}
-	return 0
-}
-
-func (s *Scheduler) markLive(v regalloc.Value) {
-	if cost := s.cost(v); cost > 0 {
-		s.pressure, s.live[v] = s.pressure+cost, true
-	}
+	s.costs[0] = 0
 }
 
 // delta returns the change in pressure from placing n next.
 func (s *Scheduler) delta(n Node) int {
-	in, delta := &s.insts[n], 0
-	for _, op := range s.f.Defs(in) {
-		if s.live[op.Value] {
-			delta -= s.machine.Weight(op.Class)
-		}
-	}
-	previous := regalloc.Value(0)
-	for _, op := range s.f.Uses(in) {
+	delta, previous := -int(s.freed[n]), regalloc.Value(0)
+	for _, op := range s.f.Uses(&s.insts[n]) {
 		if op.Value != previous {
-			delta += s.cost(op.Value)
+			delta += int(s.costs[op.Value])
 		}
 		previous = op.Value
 	}
@@ -199,17 +186,14 @@ func (s *Scheduler) pick() Node {
 func (s *Scheduler) place(n Node) int {
 	in := &s.insts[n]
 	s.order, s.cycle = append(s.order, *in), max(s.cycle, s.due[n])
+	s.pressure -= int(s.freed[n])
 	after := s.pressure
 	for _, op := range s.f.Defs(in) {
-		if s.live[op.Value] {
-			s.live[op.Value] = false
-			s.pressure -= s.machine.Weight(op.Class)
-		} else {
-			after += s.machine.Weight(op.Class)
-		}
+		after += s.machine.Weight(op.Class)
 	}
 	for _, op := range s.f.Uses(in) {
-		s.markLive(op.Value)
+		s.pressure += int(s.costs[op.Value])
+		s.costs[op.Value] = 0
 	}
 	return max(after, s.pressure)
 }
