@@ -97,7 +97,7 @@ func (r *run) translate(ctx context.Context) *engine.Module {
 	b := r.tree.builder
 	variant, _ := r.job(r.index)
 	if r.program == nil {
-		return b.Engine.Load(b.Store, r.sources.Members[0].Data, variant.Specialization)
+		return b.Engine.LoadFile(b.Store, r.sources.Members[0].File, variant.Specialization)
 	}
 	request, err := r.request(r.index)
 	if err != nil {

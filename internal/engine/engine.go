@@ -136,13 +136,18 @@ func blobKey(digest result.Digest) cache.Key { return cache.Key(keys.New("blob")
 // Blob returns code or metadata by its SHA-256.
 func Blob(store Store, digest result.Digest) ([]byte, bool) { return store.Get(blobKey(digest)) }
 
-// putBlob stores bytes, unless the store has them.
 func putBlob(store Store, data []byte) blob {
 	b := blob{sha256.Sum256(data), data}
-	if _, ok := Blob(store, b.Digest); !ok {
-		store.Put(blobKey(b.Digest), data)
-	}
+	b.put(store)
 	return b
+}
+
+// put stores the bytes, unless the store has them.
+func (b *blob) put(store Store) {
+	key := blobKey(b.Digest)
+	if _, ok := store.Get(key); !ok {
+		store.Put(key, b.data)
+	}
 }
 
 func (b *blob) load(store Store) (ok bool) {

@@ -73,7 +73,7 @@ func (s *gpuShader) optimize() (*ir.Shader, error) {
 	}
 	s.engine.optimized.Add(1)
 	s.startClock()
-	err := s.worker.module.Parse(s.module.code.data)
+	err := s.worker.parse(s.module.code)
 	if err == nil {
 		s.ir, err = s.worker.compiler.Optimize(&s.worker.module, s.entry, nil)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/shaderd/shaderd"
 	"github.com/shaderd/shaderd/internal/keys"
 	"github.com/shaderd/shaderd/internal/reflection"
+	"github.com/shaderd/shaderd/internal/source"
 	"github.com/shaderd/shaderd/internal/spirv"
 	"github.com/shaderd/shaderd/pipeline/result"
 )
@@ -56,8 +57,17 @@ func (e *Engine) Load(store Store, code []byte, values spirv.Specialization) *Mo
 	return e.load(store, blob{data: code}, values)
 }
 
+// LoadFile is Load for bytes whose digest is known already.
+func (e *Engine) LoadFile(store Store, file *source.File, values spirv.Specialization) *Module {
+	code := blob{file.Digest, file.Data}
+	if !needsRewrite(code, values) {
+		code.put(store)
+	}
+	return e.load(store, code, values)
+}
+
 func (e *Engine) load(store Store, code blob, values spirv.Specialization) *Module {
-	if len(values) > 0 || bytes.HasPrefix(code.data, bigEndianMagic) {
+	if needsRewrite(code, values) {
 		rewritten, err := e.rewrite(code.data, values)
 		if err != nil {
 			return Broken(err)
@@ -68,7 +78,7 @@ func (e *Engine) load(store Store, code blob, values spirv.Specialization) *Modu
 		code = putBlob(store, code.data)
 	}
 	key := keys.New("module").Text(shaderd.CompilerID()).Digest(code.Digest).Sum()
-	found, ran, err := cached(e, store, key, func() (*inspection, error) { return e.inspect(store, code.data) })
+	found, ran, err := cached(e, store, key, func() (*inspection, error) { return e.inspect(store, code) })
 	if err != nil {
 		return Broken(err)
 	}
@@ -82,14 +92,17 @@ func (e *Engine) load(store Store, code blob, values spirv.Specialization) *Modu
 	return m
 }
 
-var bigEndianMagic = []byte{0x07, 0x23, 0x02, 0x03}
+func needsRewrite(code blob, values spirv.Specialization) bool {
+	const bigEndianMagic = "\x07\x23\x02\x03"
+	return len(values) > 0 || bytes.HasPrefix(code.data, []byte(bigEndianMagic))
+}
 
 // rewrite gives a module as Vulkan loads it: little-endian, and with its constants set.
 func (e *Engine) rewrite(code []byte, values spirv.Specialization) (rewritten []byte, err error) {
 	w := e.workers.take()
 	defer e.workers.giveBack(w)
 	defer recoverIn("specialisation", &err)
-	if err := w.module.Parse(code); err != nil {
+	if err := w.parse(blob{data: code}); err != nil {
 		return nil, err
 	}
 	if err := reflection.Specialize(&w.module, values); err != nil {
@@ -98,32 +111,44 @@ func (e *Engine) rewrite(code []byte, values spirv.Specialization) (rewritten []
 	return binary.Append(nil, binary.LittleEndian, w.module.Words)
 }
 
-func (e *Engine) inspect(store Store, code []byte) (found *inspection, err error) {
+func (e *Engine) inspect(store Store, code blob) (found *inspection, err error) {
 	w := e.workers.take()
 	defer e.workers.giveBack(w)
 	defer recoverIn("reflection", &err)
 
 	found = &inspection{}
-	var reflected *reflection.Module
-	if err = w.module.Parse(code); err == nil {
-		reflected, err = reflection.Of(&w.module)
+	if err = w.parse(code); err == nil {
+		err = found.listEntries(&w.module)
+	}
+	if err == nil && !e.FiguresOnly {
+		err = found.reflect(store, &w.module)
 	}
 	if err != nil {
-		found.verdict, err = judge(err)
-		return found, err
+		v, err := judge(err)
+		return &inspection{verdict: v}, err
 	}
-	for _, point := range reflected.EntryPoints {
-		found.Entries = append(found.Entries, entry{point.Name, point.Stage})
+	return found, nil
+}
+
+func (i *inspection) listEntries(module *spirv.Module) error {
+	stages, err := reflection.Stages(module)
+	for index, stage := range stages {
+		i.Entries = append(i.Entries, entry{module.EntryPoints[index].Name, stage})
 	}
-	if e.FiguresOnly {
-		return found, nil
+	return err
+}
+
+func (i *inspection) reflect(store Store, module *spirv.Module) error {
+	reflected, err := reflection.Of(module)
+	if err != nil {
+		return err
 	}
-	for range w.module.Functions() {
-		found.Instructions++
+	for range module.Functions() {
+		i.Instructions++
 	}
 	text, err := json.MarshalIndent(reflected, "", " ")
-	found.Reflection = putBlob(store, append(text, '\n'))
-	return found, err
+	i.Reflection = putBlob(store, append(text, '\n'))
+	return err
 }
 
 // outcome starts an entry point's Outcome for a target.

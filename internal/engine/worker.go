@@ -16,8 +16,22 @@ import (
 // A worker is the memory that one compile after another reuses.
 type worker struct {
 	module   spirv.Module
+	parsed   result.Digest // of what module holds, if that is known
 	compiler *compiler.Compiler
 	trace    trace.Trace
+}
+
+// parse fills in the worker's module, unless the step before left it there.
+func (w *worker) parse(code blob) error {
+	if !code.IsZero() && code.Digest == w.parsed {
+		return nil
+	}
+	w.parsed = result.Digest{}
+	err := w.module.Parse(code.data)
+	if err == nil {
+		w.parsed = code.Digest
+	}
+	return err
 }
 
 // workers is a free list. A sync.Pool would drop the warm buffers at every collection.
@@ -53,7 +67,7 @@ func (ws *workers) giveBack(w *worker) {
 func (ws *workers) check(code []byte) error {
 	w := ws.take()
 	defer ws.giveBack(w)
-	return w.module.Parse(code)
+	return w.parse(blob{data: code})
 }
 
 // judge returns the verdict for an error that the same input would get again,

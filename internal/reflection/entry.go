@@ -9,7 +9,7 @@ import (
 	"github.com/shaderd/shaderd/pipeline/result"
 )
 
-var stages = map[spirv.ExecutionModel]result.Stage{
+var stageOfModel = map[spirv.ExecutionModel]result.Stage{
 	spirv.ExecutionModelVertex:                 result.Vertex,
 	spirv.ExecutionModelTessellationControl:    result.TessellationControl,
 	spirv.ExecutionModelTessellationEvaluation: result.TessellationEvaluation,
@@ -29,9 +29,21 @@ var stages = map[spirv.ExecutionModel]result.Stage{
 	spirv.ExecutionModelCallableKHR:            result.Callable,
 }
 
-func (r *reflector) entryPoint(entry spirv.EntryPoint) EntryPoint {
+// Stages returns that of each entry point, for far less work than Of. An error is a *spirv.InvalidError.
+func Stages(module *spirv.Module) ([]result.Stage, error) {
+	if len(module.EntryPoints) > maxEntryPoints {
+		return nil, spirv.Invalidf("the module has %d entry points, over the limit of %d", len(module.EntryPoints), maxEntryPoints)
+	}
+	found := make([]result.Stage, len(module.EntryPoints))
+	for i, entry := range module.EntryPoints {
+		found[i] = cmp.Or(stageOfModel[entry.Model], "unknown")
+	}
+	return found, nil
+}
+
+func (r *reflector) entryPoint(entry spirv.EntryPoint, stage result.Stage) EntryPoint {
 	e := EntryPoint{
-		Name: entry.Name, Stage: cmp.Or(stages[entry.Model], "unknown"),
+		Name: entry.Name, Stage: stage,
 		Inputs: r.variables(entry, spirv.StorageClassInput), Outputs: r.variables(entry, spirv.StorageClassOutput),
 	}
 	switch e.Stage {

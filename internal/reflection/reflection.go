@@ -81,8 +81,9 @@ type member struct {
 
 // Of reflects a module. An error is a *spirv.InvalidError.
 func Of(module *spirv.Module) (*Module, error) {
-	if len(module.EntryPoints) > maxEntryPoints {
-		return nil, spirv.Invalidf("the module has %d entry points, over the limit of %d", len(module.EntryPoints), maxEntryPoints)
+	stages, err := Stages(module)
+	if err != nil {
+		return nil, err
 	}
 	r := reflector{Module: module, names: map[member]string{}, budget: maxTypes}
 	major, minor := module.Version()
@@ -116,8 +117,8 @@ func Of(module *spirv.Module) (*Module, error) {
 	}
 	slices.SortFunc(m.DescriptorSets, func(a, b DescriptorSet) int { return cmp.Compare(a.Set, b.Set) })
 	slices.SortStableFunc(m.SpecializationConstants, func(a, b Constant) int { return cmp.Compare(a.ID, b.ID) })
-	for _, entry := range module.EntryPoints {
-		m.EntryPoints = append(m.EntryPoints, r.entryPoint(entry))
+	for i, entry := range module.EntryPoints {
+		m.EntryPoints = append(m.EntryPoints, r.entryPoint(entry, stages[i]))
 	}
 	if r.budget < 0 {
 		return nil, spirv.Invalidf("the module's interface nests types over %d deep, or has over %d members in all", maxDepth, maxTypes)
