@@ -8,6 +8,11 @@ import (
 	"github.com/shaderd/shaderd/pipeline"
 )
 
+func ExampleTargets() {
+	fmt.Println(pipeline.Targets()[:3])
+	// Output: [spirv mali-t860 mali-g52]
+}
+
 func Example() {
 	module, err := os.ReadFile("../examples/spirv/lit.frag.spv")
 	if err != nil {

@@ -37,6 +37,8 @@ func TestBuildWritesWhatItsRecordsSay(t *testing.T) {
 	listing := u.Run(0, "disasm", "--target", gpu, "shaders/fx/glow.frag.spv").Stdout
 	wantText(u, listing, "FMA")
 	wantEqual(u, "raw listing", u.Run(0, "disasm", "--target", gpu, "--raw", glow.Output).Stdout, listing)
+	u.Write("zeros.bin", string(make([]byte, 128)))
+	wantText(u, u.Run(1, "disasm", "--target", gpu, "--raw", "zeros.bin").Stderr, "no instructions")
 }
 
 func TestNothingUnchangedIsCompiledAgain(t *testing.T) {

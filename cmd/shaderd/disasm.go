@@ -106,8 +106,8 @@ func (a *app) inspect(ctx context.Context, project *config.Project, path string,
 func disassemble(out io.Writer, target engine.Target, path string, code []byte) error {
 	listing, err := target.GPU.Disassemble(code)
 	fmt.Fprint(out, listing)
-	if len(code) == 0 {
-		err = errors.New("the file is empty")
+	if listing == "" && err == nil {
+		err = errors.New("the file has no instructions")
 	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "%s: error: not %s code: %v\n", plain(path), target.Name, err)

@@ -135,13 +135,16 @@ func TestDiagnosticsNameTheUsersFilesAndLines(t *testing.T) {
 			u.Write("s/nomain.frag", "#version 450\n")
 			u.Write("s/brace.frag", "#version 450\nvoid main() {\n")
 			u.Write("s/pasted.frag", fragment("\u00a01"))
+			u.Write("s/cased.frag", fragment("1", extension, `#include "Lib/Bad.h"`))
+			u.Write("s/long.frag", fragment("1ul"))
 			u.Write("s/good.frag", fragment("1"))
 			for range 2 { // the second from the cache
 				exit := u.Run(1, append([]string{"build", "s", onlySPIRV, "-DA=1", "-DB=2"}, flags...)...)
 				wantText(u, "\n"+exit.Stderr, "\ns/fx/own.frag:3: error: 'oops'", "\ns/lib/bad.h:5: error: 'oops'", "\nfar.h:2: error",
 					"\ns/missing.frag:3: error", "absent.h", "\ns/loop.h:2: error: include cycle", "\ns/nomain.frag: error", "\ns/brace.frag:3: error")
-				wantText(u, exit.Stdout, "1 ok, 8 failed")
-				wantText(u, exit.Stderr, "invisible character U+00A0")
+				wantText(u, exit.Stdout, "1 ok, 10 failed")
+				wantText(u, exit.Stderr, "invisible character U+00A0", "(lib/bad.h differs only in case)",
+					"include: GL_ARB_gpu_shader_int64, GL_EXT_shader_explicit_arithmetic_types")
 			}
 		})
 	}

@@ -95,9 +95,10 @@ func (u *User) Watch(dir string, flags ...string) *Daemon {
 			u.Fatalf("shaderd watch ended: %v", d.ProcessState)
 		default:
 		}
-		if d.Socket = socket.Noted(u.Cache); d.Socket == "" {
+		if socket.Noted(u.Cache) == "" {
 			return false
 		}
+		d.Socket = client.Socket(u.Cache)
 		d.Client = client.New(d.Socket)
 		status, _ := d.Status(u.Context())
 		return slices.ContainsFunc(status.Roots, func(root client.Root) bool { return root.Path == filepath.Clean(u.Path(dir)) })

@@ -63,12 +63,17 @@ func (e *Engine) Translate(ctx context.Context, store Store, root string, r *fro
 	return m
 }
 
-// locate gives cached messages the user's own paths.
+// locate gives cached messages the user's own paths, and the hints that depend on them.
 func locate(messages []frontend.Message, root string, sources *source.Set) []result.Diagnostic {
 	var diagnostics []result.Diagnostic
 	for _, message := range messages {
 		if 0 <= message.Member && message.Member < len(sources.Members) {
 			message.File = FileName(root, sources.Members[message.Member])
+		}
+		if message.Severity == result.SeverityError {
+			if path := sources.Miscased(message.Message); path != "" {
+				message.Message += fmt.Sprintf(" (%s differs only in case)", FileName(root, source.Member{Path: path}))
+			}
 		}
 		diagnostics = append(diagnostics, message.Diagnostic)
 	}

@@ -39,10 +39,22 @@ var formats = []*regexp.Regexp{
 // tally matches the lines that only count or follow the others.
 var tally = regexp.MustCompile(`^\d+ compilation errors|^'' : compilation terminated`)
 
+// extensionList matches the end of a message that goes on with an extension on each line, after glslc's file name.
+var extensionList = regexp.MustCompile(`: ?(\r?\n([^:\n]*: )?GL_\w+)+`)
+
+func joinExtensions(list string) string {
+	var names []string
+	for _, line := range strings.Split(list, "\n")[1:] {
+		words := strings.Fields(line)
+		names = append(names, words[len(words)-1])
+	}
+	return ": " + strings.Join(names, ", ")
+}
+
 // parseMessages reads a compiler's output. aliases are other names under which it saw the shader itself.
 func parseMessages(text string, sources *source.Set, aliases ...string) []Message {
 	var messages []Message
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(extensionList.ReplaceAllStringFunc(text, joinExtensions)) {
 		d, ok := parseLine(strings.TrimSpace(line))
 		if !ok || tally.MatchString(d.Message) || len(messages) == maxMessages {
 			continue

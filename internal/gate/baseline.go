@@ -75,7 +75,25 @@ func Parse(text []byte) (*Baseline, error) {
 		}
 		seen[e.Key] = e
 	}
-	return &b, nil
+	return &b, checkFigures(text, b.Entries)
+}
+
+// checkFigures refuses a result that has lost a figure, which would pass for zero.
+func checkFigures(text []byte, entries []Entry) error {
+	var written struct {
+		Results []map[cost.Figure]json.RawMessage `json:"results"`
+	}
+	if err := json.Unmarshal(text, &written); err != nil {
+		return err
+	}
+	for i, e := range entries {
+		for _, figure := range cost.Figures {
+			if e.Status == result.OK && written.Results[i][figure] == nil {
+				return fmt.Errorf("the result for %q on %q lacks %q: put it back, or delete the line", e.Path, e.Target, figure)
+			}
+		}
+	}
+	return nil
 }
 
 // Updated returns the baseline with results in place of all that it has in scope.

@@ -38,7 +38,8 @@ func TestFormat1IsStillRead(t *testing.T) {
 
 // merged is a baseline with a line from each side of a merge.
 func merged(ours, theirs int) string {
-	const line = `{"path": "a.frag", "target": "mali-g57", "status": "ok", "instructions": %d}`
+	const line = `{"path": "a.frag", "target": "mali-g57", "status": "ok", "instructions": %d,
+		"registers": 4, "occupancy": 1, "spills": 0, "shortest_cycles": 1, "longest_cycles": 2}`
 	return fmt.Sprintf(`{"format": 1, "results": [`+line+","+line+"]}", ours, theirs)
 }
 
@@ -54,11 +55,12 @@ func TestARepeatedLineCountsOnce(t *testing.T) {
 
 func TestWhatIsNoBaselineIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"format": 2, "results": 7}`:                    "upgrade",
-		`{"name": "game"}`:                               `no "format"`,
-		"{\n<<<<<<< HEAD\n":                              "line 2: not a baseline: it has merge conflicts",
-		`{"format": 1, "results": [{"path": "a.frag"}]}`: `"a.frag"`,
-		merged(20, 30):                                   `two results for "a.frag" on "mali-g57"`,
+		`{"format": 2, "results": 7}`:                          "upgrade",
+		`{"name": "game"}`:                                     `no "format"`,
+		"{\n<<<<<<< HEAD\n":                                    "line 2: not a baseline: it has merge conflicts",
+		`{"format": 1, "results": [{"path": "a.frag"}]}`:       `"a.frag"`,
+		strings.ReplaceAll(merged(20, 20), `"spills": 0,`, ""): `lacks "spills"`,
+		merged(20, 30):                                         `two results for "a.frag" on "mali-g57"`,
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %q", text, err, want)
