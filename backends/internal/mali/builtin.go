@@ -73,7 +73,7 @@ func (s *Selector) builtin(which ir.Builtin, lane int) Src {
 		return s.subgroupID()
 	}
 	pass.Unsupported("the built-in %v", which)
-	return Src{}
+	return None
 }
 
 // fragCoord returns the fragment's z or w. Lowering has made x and y from the pixel's coordinates.

@@ -13,69 +13,10 @@
 package mali
 
 import (
-	"math"
-
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/regalloc"
 )
-
-// A Kind says where a source comes from.
-type Kind uint8
-
-// The kinds of source.
-const (
-	Absent  Kind = iota
-	Temp         // Bits is a regalloc.Value
-	Const        // Bits is the constant
-	Uniform      // Bits is a Word
-	Special      // Bits is an isa.SpecialWord
-)
-
-// A Src is a source operand, or the place where selection keeps a value. One of
-// 8 or 16 bits is the part of a word that Swizzle names. Booleans are 0 or all ones.
-type Src struct {
-	Bits    uint32
-	Kind    Kind
-	Swizzle isa.Swizzle
-	Flags   isa.SrcFlags
-}
-
-// widened, among a Src's flags, makes it the 32-bit float that its half converts to.
-// No instruction is left with it.
-const widened isa.SrcFlags = 0x80
-
-// Int returns a constant.
-func Int(bits uint32) Src { return Src{Kind: Const, Bits: bits} }
-
-// Float returns a 32-bit float constant.
-func Float(x float32) Src { return Int(math.Float32bits(x)) }
-
-// Byte returns a constant for an operand that selects a byte, such as a shift's amount.
-func Byte(bits uint32) Src { return Src{Kind: Const, Bits: bits, Swizzle: isa.B0} }
-
-// Half returns a 16-bit constant.
-func Half(bits uint32) Src { return Src{Kind: Const, Bits: bits & 0xFFFF, Swizzle: isa.H0} }
-
-// FAU returns a word that the hardware supplies.
-func FAU(word isa.SpecialWord) Src { return Src{Kind: Special, Bits: uint32(word)} }
-
-// negativeZero adds nothing to a product, not even a change in a zero's sign.
-func negativeZero() Src { return Int(1 << 31) }
-
-func temp(v regalloc.Value) Src { return Src{Kind: Temp, Bits: uint32(v)} }
-
-// Value returns the value of a Temp.
-func (s Src) Value() regalloc.Value { return regalloc.Value(s.Bits) }
-
-// Next returns the Temp n places after s, such as a later result of the same instruction.
-func (s Src) Next(n int) Src {
-	s.Bits += uint32(n)
-	return s
-}
-
-// Is reports whether s is a certain 32-bit constant.
-func (s Src) Is(bits uint32) bool { return s == Int(bits) }
 
 // The state that orders instructions, besides their values.
 const (

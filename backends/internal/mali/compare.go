@@ -53,8 +53,8 @@ func (s *Selector) comparison(r ir.Ref) (comparison, bool) {
 // isTrue is the comparison that tests a Boolean.
 func isTrue(b Src) comparison {
 	c := comparison{a: b, b: Int(0), cond: isa.NE}
-	if b.Flags == isa.Not {
-		c.a.Flags, c.cond = 0, isa.EQ
+	if b.Flags() == isa.Not {
+		c.a, c.cond = b.Flagged(0), isa.EQ
 	}
 	return c
 }
@@ -84,7 +84,7 @@ func (s *Selector) boolean(in *ir.Inst) Src {
 	dual := ir.OpAnd + ir.OpOr - in.Op
 	for i, r := range in.Args[:2] {
 		other := s.Get(in.Args[1-i])
-		if c, ok := s.comparison(r); ok && c.once && c.inverted == (other.Flags == isa.Not) {
+		if c, ok := s.comparison(r); ok && c.once && c.inverted == (other.Flags() == isa.Not) {
 			if c.inverted { // De Morgan
 				return s.not(s.compareWith(c, dual, s.not(other), isa.AllOnes))
 			}
@@ -94,15 +94,15 @@ func (s *Selector) boolean(in *ir.Inst) Src {
 	// On Valhall a comparison with zero is quicker than the shifter's logic.
 	a, b := s.Get(in.Args[0]), s.Get(in.Args[1])
 	switch {
-	case s.traits.QuickLogic && a.Flags == 0:
+	case s.traits.QuickLogic && a.Flags() == 0:
 		return s.binary(in.Op, ir.Bits32, a, b)
-	case s.traits.QuickLogic && b.Flags == 0:
+	case s.traits.QuickLogic && b.Flags() == 0:
 		return s.binary(in.Op, ir.Bits32, b, a)
 	case s.traits.QuickLogic:
 		return s.not(s.binary(dual, ir.Bits32, s.not(a), s.not(b)))
-	case b.Flags == 0:
+	case b.Flags() == 0:
 		return s.compareWith(isTrue(a), in.Op, b, isa.AllOnes)
-	case a.Flags == 0:
+	case a.Flags() == 0:
 		return s.compareWith(isTrue(b), in.Op, a, isa.AllOnes)
 	}
 	return s.not(s.compareWith(isTrue(s.not(a)), dual, s.not(b), isa.AllOnes))
@@ -132,7 +132,7 @@ func (s *Selector) selectChoice(in *ir.Inst) Src {
 		}
 	}
 	// CSEL's operands have no modifiers, and two of the four at most may be other than registers.
-	if compares && c.a.Flags|c.b.Flags == 0 && (c.once || fauWords(c.a, c.b, yes, no) <= 2) && s.fitsPorts(c.a, c.b, yes, no) {
+	if compares && c.a.Flags()|c.b.Flags() == 0 && (c.once || fauWords(c.a, c.b, yes, no) <= 2) && s.fitsPorts(c.a, c.b, yes, no) {
 		return Narrow(s.choose(c, yes, no), size, 0)
 	}
 	if c.inverted {
@@ -151,8 +151,8 @@ func (s *Selector) selectChoice(in *ir.Inst) Src {
 
 // fitsPorts reports whether one instruction can read four sources.
 func (s *Selector) fitsPorts(a, b, c, d Src) bool {
-	return s.traits.ReadPorts > 3 || a.Kind != Temp || b.Kind != Temp || c.Kind != Temp || d.Kind != Temp ||
-		a.Bits == c.Bits || a.Bits == d.Bits || b.Bits == c.Bits || b.Bits == d.Bits
+	return s.traits.ReadPorts > 3 || a.Kind() != Temp || b.Kind() != Temp || c.Kind() != Temp || d.Kind() != Temp ||
+		a.Bits() == c.Bits() || a.Bits() == d.Bits() || b.Bits() == c.Bits() || b.Bits() == d.Bits()
 }
 
 // fauWords counts the different sources that are not in registers.
@@ -165,7 +165,7 @@ next:
 				continue next
 			}
 		}
-		if src.Kind != Temp {
+		if src.Kind() != Temp {
 			count++
 		}
 	}

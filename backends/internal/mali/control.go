@@ -80,8 +80,8 @@ func (s *Selector) branchUnless(condition ir.Ref) {
 	tested, onZero := s.Get(condition), true
 	if c, ok := s.comparison(condition); ok && !c.float && c.cond != isa.LT && c.cond != isa.GE && c.b.Is(0) {
 		tested, onZero = s.Plain(c.a), (c.cond == isa.NE) != c.inverted
-	} else if tested.Flags == isa.Not {
-		tested.Flags, onZero = 0, false
+	} else if tested.Flags() == isa.Not {
+		tested, onZero = tested.Flagged(0), false
 	}
 	if branch := s.Emit(isa.BranchZ, tested); onZero {
 		branch.Flags = isa.IfZero

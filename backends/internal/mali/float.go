@@ -18,8 +18,7 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 		return s.neg(a)
 	case ir.OpFAbs:
 		a = s.asFloat(a)
-		a.Flags = a.Flags&^isa.Neg | isa.Abs
-		return a
+		return a.Flagged(a.Flags()&^isa.Neg | isa.Abs)
 	case ir.OpFAdd:
 		return s.float(isa.FAddF32, size, a, s.operand(in.Args[1]))
 	case ir.OpFMul:
@@ -51,9 +50,7 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 // float emits op, or for 16 bits the one after it, which is its packed form.
 func (s *Selector) float(op isa.Op, size ir.Size, srcs ...Src) Src {
 	if size == ir.Bits16 {
-		result := s.Do(op+1, srcs...)
-		result.Swizzle = s.halves
-		return result
+		return s.Do(op+1, srcs...).Swizzled(s.halves)
 	}
 	return s.Do(op, srcs...)
 }
@@ -63,7 +60,7 @@ func (s *Selector) last() *Inst { return &s.program.Insts[len(s.program.Insts)-1
 
 // asFloat readies a source for the flags of a float.
 func (s *Selector) asFloat(a Src) Src {
-	if a.Flags&isa.Not != 0 {
+	if a.Flags()&isa.Not != 0 {
 		return s.Plain(a)
 	}
 	return a
@@ -71,18 +68,14 @@ func (s *Selector) asFloat(a Src) Src {
 
 func (s *Selector) neg(a Src) Src {
 	a = s.asFloat(a)
-	a.Flags ^= isa.Neg
-	return a
+	return a.Flagged(a.Flags() ^ isa.Neg)
 }
 
 // Mul multiplies 32-bit floats.
 func (s *Selector) Mul(a, b Src) Src { return s.Do(isa.FMAF32, a, b, negativeZero()) }
 
 // FromHalf returns a 16-bit float as a 32-bit one.
-func FromHalf(a Src) Src {
-	a.Flags |= widened
-	return a
-}
+func FromHalf(a Src) Src { return a.Flagged(a.Flags() | widened) }
 
 // ToHalf rounds a 32-bit float to 16 bits.
 func (s *Selector) ToHalf(a Src) Src {
@@ -144,7 +137,7 @@ func (s *Selector) exp2(r ir.Ref, a Src) Src {
 	var scaled Src
 	if def := s.Shader.Def(r); def.Op == ir.OpFMul && def.Type == ir.Word && s.usedOnce(r) {
 		x, y := s.Get(def.Args[0]), s.Get(def.Args[1])
-		if factor := math.Float32frombits(y.Bits); y.Kind == Const && math.Abs(float64(factor)) < 1e30 {
+		if factor := math.Float32frombits(y.Bits()); y.Kind() == Const && math.Abs(float64(factor)) < 1e30 {
 			scaled = s.Mul(x, Float(factor*scale))
 		} else {
 			scaled = s.Do(isa.FMARScale, x, y, negativeZero(), Int(24))

@@ -75,27 +75,27 @@ func (s *Selector) Shrink(lane Src, slot *ir.Slot) Src {
 
 func (s *Selector) writeFragment() {
 	out, coverage := &s.fragment, s.Preloaded(RegCoverage)
-	if s.origin = out.origin; out.sampleMask.Kind != Absent {
+	if s.origin = out.origin; out.sampleMask.Kind() != Absent {
 		coverage = s.binary(ir.OpAnd, ir.Bits32, coverage, out.sampleMask)
 	}
 	alpha := s.traits.NoAlpha
-	if first := &out.colors[0][0]; first.base == ir.Float && first.lanes[3].Kind != Absent {
-		if first.lanes[3].Flags != widened {
+	if first := &out.colors[0][0]; first.base == ir.Float && first.lanes[3].Kind() != Absent {
+		if first.lanes[3].Flags() != widened {
 			first.lanes[3] = s.Plain(first.lanes[3])
 		}
-		if alpha = first.lanes[3]; alpha.Kind != Temp && s.pack(0) && first.pairs[1].Kind == Temp {
+		if alpha = first.lanes[3]; alpha.Kind() != Temp && s.pack(0) && first.pairs[1].Kind() == Temp {
 			alpha = FromHalf(Narrow(first.pairs[1], ir.Bits16, 1)) // it needs a register, and has one there
 		}
 	}
 	test := s.Send(isa.ATest, 1, nil, coverage, alpha, FAU(isa.ATestDatum))
 	test.Writes, coverage = Outputs|Memory|Lanes, test.Out(0)
 
-	if out.depth.Kind != Absent || out.stencil.Kind != Absent {
+	if out.depth.Kind() != Absent || out.stencil.Kind() != Absent {
 		depth, stencil, flags := Int(0), Int(0), isa.Flags(0)
-		if out.depth.Kind != Absent {
+		if out.depth.Kind() != Absent {
 			depth, flags = out.depth, isa.WriteDepth
 		}
-		if out.stencil.Kind != Absent {
+		if out.stencil.Kind() != Absent {
 			stencil, flags = out.stencil, flags|isa.WriteStencil
 		}
 		emit := s.Send(isa.ZSEmit, 1, nil, depth, stencil, coverage)
@@ -159,7 +159,7 @@ func (s *Selector) isHelper() Src {
 func (s *Selector) describeFragmentOutputs(m *maliabi.Metadata) {
 	out := &s.fragment
 	for i, src := range [...]Src{out.depth, out.stencil, out.sampleMask} {
-		if src.Kind != Absent {
+		if src.Kind() != Absent {
 			name := [...]string{abi.FragDepth, abi.FragStencil, abi.SampleMask}[i]
 			m.Outputs = append(m.Outputs, maliabi.Variable{Variable: abi.Variable{Name: name}, Type: [...]string{"float", "int", "int"}[i]})
 		}

@@ -35,11 +35,11 @@ func (s *Selector) selectPair(v ir.Value, in *ir.Inst) {
 // setPair records the lanes of a pair.
 func (s *Selector) setPair(v ir.Value, pair Src) {
 	low, high := pair, pair
-	switch pair.Swizzle {
+	switch pair.Swizzle() {
 	case isa.NoSwizzle:
-		low.Swizzle, high.Swizzle = isa.H0, isa.H1
+		low, high = pair.Swizzled(isa.H0), pair.Swizzled(isa.H1)
 	case isa.H10:
-		low.Swizzle, high.Swizzle = isa.H1, isa.H0
+		low, high = pair.Swizzled(isa.H1), pair.Swizzled(isa.H0)
 	}
 	s.srcs[v][0], s.srcs[v][1] = low, high
 }
@@ -64,10 +64,10 @@ func (s *Selector) operand(r ir.Ref) Src {
 		}
 	}
 	low, high := s.Lane(r, 0), s.Lane(r, 1)
-	if low.Kind != Temp || high.Kind != Temp || low.Flags|high.Flags != 0 || low.Bits == high.Bits {
+	if low.Kind() != Temp || high.Kind() != Temp || low.Flags()|high.Flags() != 0 || low.Bits() == high.Bits() {
 		return s.pair(low, high)
 	}
-	key := 1<<62 | uint64(low.Swizzle)<<58 | uint64(high.Swizzle)<<56 | uint64(low.Bits)<<28 | uint64(high.Bits)
+	key := 1<<62 | uint64(low.Swizzle())<<58 | uint64(high.Swizzle())<<56 | uint64(low.Bits())<<28 | uint64(high.Bits())
 	pair, ok := s.memo.Get(key)
 	if !ok {
 		pair = s.pair(low, high)
@@ -86,16 +86,16 @@ func (s *Selector) wordOf(r ir.Ref) Src {
 
 func (s *Selector) pairWord(pair Src) Src {
 	switch {
-	case pair.Flags != 0:
+	case pair.Flags() != 0:
 		return s.Do(isa.FAddV2F16, pair, Half(1<<15))
-	case pair.Swizzle == isa.NoSwizzle:
+	case pair.Swizzle() == isa.NoSwizzle:
 		return pair
-	case pair.Kind == Const:
-		return Int(pair.Bits * 0x1_0001)
+	case pair.Kind() == Const:
+		return Int(pair.Bits() * 0x1_0001)
 	}
 	low, high := pair, pair
-	if pair.Swizzle == isa.H10 {
-		low.Swizzle, high.Swizzle = isa.H1, isa.H0
+	if pair.Swizzle() == isa.H10 {
+		low, high = pair.Swizzled(isa.H1), pair.Swizzled(isa.H0)
 	}
 	return s.Do(isa.MkVecV2I16, low, high)
 }
@@ -105,47 +105,44 @@ func (s *Selector) pair(low, high Src) Src {
 	switch {
 	case low == high:
 		return low
-	case low.Kind == Const && high.Kind == Const && low.Flags|high.Flags == 0:
-		return Int(low.Bits | high.Bits<<16)
-	case low.Kind == high.Kind && low.Bits == high.Bits && low.Flags == high.Flags:
-		if low.Swizzle = isa.NoSwizzle; high.Swizzle == isa.H0 {
-			low.Swizzle = isa.H10
+	case low.Kind() == Const && high.Kind() == Const && low.Flags()|high.Flags() == 0:
+		return Int(low.Bits() | high.Bits()<<16)
+	case low.Kind() == high.Kind() && low.Bits() == high.Bits() && low.Flags() == high.Flags():
+		if high.Swizzle() == isa.H0 {
+			return low.Swizzled(isa.H10)
 		}
-		return low
+		return low.Swizzled(isa.NoSwizzle)
 	}
 	if a, ok := s.beforeRounding(low); ok {
 		if b, ok := s.beforeRounding(high); ok {
 			return s.Do(isa.V2F32ToV2F16, a, b)
 		}
 	}
-	if flags := low.Flags; flags == high.Flags {
-		low.Flags, high.Flags = 0, 0
-		both := s.Do(isa.MkVecV2I16, low, high)
-		both.Flags = flags
-		return both
+	if flags := low.Flags(); flags == high.Flags() {
+		return s.Do(isa.MkVecV2I16, low.Flagged(0), high.Flagged(0)).Flagged(flags)
 	}
 	return s.Do(isa.MkVecV2I16, low, high)
 }
 
 // beforeRounding returns the 32-bit float that a half is converted from, or a constant as one.
 func (s *Selector) beforeRounding(half Src) (Src, bool) {
-	if half.Flags != 0 {
-		return Src{}, false
+	if half.Flags() != 0 {
+		return None, false
 	}
-	if half.Kind == Const { // a NaN might be an integer, whose bits must stay
-		x := ir.Bits16.Float(half.Bits)
+	if half.Kind() == Const { // a NaN might be an integer, whose bits must stay
+		x := ir.Bits16.Float(half.Bits())
 		return Float(float32(x)), !math.IsNaN(x)
 	}
 	if def := s.definition(half); def != nil && def.Op == isa.V2F32ToV2F16 && def.Clamp == isa.ClampNone {
-		return def.Src[half.Swizzle-isa.H0], true
+		return def.Src[half.Swizzle()-isa.H0], true
 	}
-	return Src{}, false
+	return None, false
 }
 
 // definition returns the instruction that computes a source, or nil.
 func (s *Selector) definition(src Src) *Inst {
-	if p := s.program; src.Kind == Temp && p.defs[src.Bits] != 0 {
-		return &p.Insts[p.defs[src.Bits]-1]
+	if p := s.program; src.Kind() == Temp && p.defs[src.Bits()] != 0 {
+		return &p.Insts[p.defs[src.Bits()]-1]
 	}
 	return nil
 }
@@ -174,7 +171,7 @@ func (s *Selector) pack(target int) bool {
 		if c.base != ir.Float || !c.relaxed && (!isHalf(low) || !isHalf(high)) {
 			return false
 		}
-		saving += int(min(low.Kind, 1)+min(high.Kind, 1)) - inPlace(low) - inPlace(high) - pairingCost(low, high)
+		saving += int(min(low.Kind(), 1)+min(high.Kind(), 1)) - inPlace(low) - inPlace(high) - pairingCost(low, high)
 	}
 	if saving <= 0 {
 		return false
@@ -182,9 +179,9 @@ func (s *Selector) pack(target int) bool {
 	for i := 0; i < len(c.lanes); i += 2 {
 		low, high := s.halfOf(c.lanes[i]), s.halfOf(c.lanes[i+1])
 		switch {
-		case high.Kind == Absent:
+		case high.Kind() == Absent:
 			c.pairs[i/2] = low
-		case low.Kind == Absent:
+		case low.Kind() == Absent:
 			c.pairs[i/2] = s.pairWord(high)
 		default:
 			c.pairs[i/2] = s.pairWord(s.pair(low, high))
@@ -196,12 +193,12 @@ func (s *Selector) pack(target int) bool {
 
 // isHalf reports whether a 32-bit float is certain to be one of 16 bits.
 func isHalf(x Src) bool {
-	return x.Kind == Absent || x.Flags&widened != 0 || x == Float(float32(ir.Bits16.Float(toHalf(x.Bits))))
+	return x.Kind() == Absent || x.Flags()&widened != 0 || x == Float(float32(ir.Bits16.Float(toHalf(x.Bits()))))
 }
 
 // inPlace is 1 for a word that needs no instruction to put it in a register.
 func inPlace(x Src) int {
-	if x.Kind == Temp && x.Flags == 0 {
+	if x.Kind() == Temp && x.Flags() == 0 {
 		return 1
 	}
 	return 0
@@ -209,8 +206,8 @@ func inPlace(x Src) int {
 
 // pairingCost returns about how many instructions make a pair of halves from two 32-bit floats.
 func pairingCost(low, high Src) int {
-	switch lowIsHalf, highIsHalf := low.Flags&widened != 0, high.Flags&widened != 0; {
-	case lowIsHalf && (high.Kind == Absent || highIsHalf && low.Bits == high.Bits), low.Kind|high.Kind == Absent:
+	switch lowIsHalf, highIsHalf := low.Flags()&widened != 0, high.Flags()&widened != 0; {
+	case lowIsHalf && (high.Kind() == Absent || highIsHalf && low.Bits() == high.Bits()), low.Kind()|high.Kind() == Absent:
 		return 0
 	case lowIsHalf && !isHalf(high), highIsHalf && !isHalf(low):
 		return 2
@@ -223,11 +220,11 @@ func toHalf(bits uint32) uint32 { return ir.Bits16.FromFloat(ir.Bits32.Float(bit
 // halfOf returns a 32-bit float as a 16-bit one.
 func (s *Selector) halfOf(x Src) Src {
 	switch {
-	case x.Kind == Absent:
-	case x.Flags&widened != 0:
-		x.Flags &^= widened
-	case x.Kind == Const && x.Flags == 0:
-		return Half(toHalf(x.Bits))
+	case x.Kind() == Absent:
+	case x.Flags()&widened != 0:
+		return x.Flagged(x.Flags() &^ widened)
+	case x.Kind() == Const && x.Flags() == 0:
+		return Half(toHalf(x.Bits()))
 	default:
 		return s.ToHalf(x)
 	}

@@ -39,8 +39,8 @@ func (s *Selector) spreadNeeds() (again bool) {
 	p := s.program
 	need := func(srcs []Src) (changed bool) {
 		for _, src := range srcs {
-			if src.Kind == Temp && !s.needed[src.Bits] {
-				s.needed[src.Bits], changed = true, true
+			if src.Kind() == Temp && !s.needed[src.Bits()] {
+				s.needed[src.Bits()], changed = true, true
 			}
 		}
 		return changed

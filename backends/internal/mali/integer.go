@@ -76,18 +76,17 @@ func (s *Selector) Add(a Src, k uint32) Src {
 	switch {
 	case k == 0:
 		return a
-	case a.Kind == Const && a.Flags == 0:
-		return Int(a.Bits + k)
+	case a.Kind() == Const && a.Flags() == 0:
+		return Int(a.Bits() + k)
 	}
 	return s.Do(isa.IAddU32, a, Int(k))
 }
 
 func (s *Selector) not(a Src) Src {
-	if a.Flags != isa.Not {
+	if a.Flags() != isa.Not {
 		a = s.Plain(a)
 	}
-	a.Flags ^= isa.Not
-	return a
+	return a.Flagged(a.Flags() ^ isa.Not)
 }
 
 func (s *Selector) findMSB(a Src) Src { return s.Do(isa.ISubU32, Int(31), s.Do(isa.ClzU32, a)) }
@@ -103,8 +102,8 @@ func shiftOp(shift, logic ir.Op) isa.Op {
 // shift emits a shift whose result is combined with another value.
 func (s *Selector) shift(in *ir.Inst, logic ir.Op, other Src) Src {
 	amount := s.Part(s.Get(in.Args[1]), isa.B0)
-	if amount.Kind == Const {
-		amount.Bits %= 32
+	if amount.Kind() == Const {
+		amount = amount.WithBits(amount.Bits() % 32)
 	}
 	out := s.Emit(shiftOp(in.Op, logic), s.extended(in.Args[0]), amount, other)
 	if in.Op == ir.OpIShr {
@@ -126,7 +125,7 @@ func (s *Selector) logic(in *ir.Inst) Src {
 		}
 	}
 	a, b := s.Get(in.Args[0]), s.Get(in.Args[1])
-	if a.Flags == isa.Not || b.Kind == Const && a.Flags == 0 {
+	if a.Flags() == isa.Not || b.Kind() == Const && a.Flags() == 0 {
 		a, b = b, a // only the last operand can be inverted, and only the first can widen a small constant
 	}
 	return s.binary(in.Op, ir.Bits32, a, b)
@@ -139,10 +138,10 @@ func (s *Selector) field(in *ir.Inst) (Src, bool) {
 	switch in.Op {
 	case ir.OpU2U:
 		if in.Type.Size() != ir.Bits32 || s.Shader.SizeOf(word) == ir.Bool {
-			return Src{}, false
+			return None, false
 		}
 		part := s.Get(word)
-		return part, part.Flags == 0
+		return part, part.Flags() == 0
 	case ir.OpUShr:
 		shift, _ = s.Shader.Constant(in.Args[1])
 		mask = ^uint32(0) >> shift
@@ -154,16 +153,16 @@ func (s *Selector) field(in *ir.Inst) (Src, bool) {
 			}
 		}
 	default:
-		return Src{}, false
+		return None, false
 	}
 	part := s.Get(word)
 	switch {
 	case mask == 0xFF && shift%8 == 0:
-		return Narrow(part, ir.Bits8, int(shift/8)), part.Flags == 0
+		return Narrow(part, ir.Bits8, int(shift/8)), part.Flags() == 0
 	case mask == 0xFFFF && shift%16 == 0:
-		return Narrow(part, ir.Bits16, int(shift/16)), part.Flags == 0
+		return Narrow(part, ir.Bits16, int(shift/16)), part.Flags() == 0
 	}
-	return Src{}, false
+	return None, false
 }
 
 // extended is Get for an operand that extends bytes and halves with zeros.
@@ -210,11 +209,11 @@ func (s *Selector) toFloat(r ir.Ref, signed bool) Src {
 		a = s.Get(def.Args[0])
 	}
 	a = s.Plain(a)
-	if def := s.definition(a); def != nil && def.Op == isa.U16ToU32 && a.Swizzle == isa.NoSwizzle {
+	if def := s.definition(a); def != nil && def.Op == isa.U16ToU32 && a.Swizzle() == isa.NoSwizzle {
 		a, signed = def.Src[0], false // the hardware's 16-bit coordinates convert as they are
 	}
 	ops := [2]isa.Op{isa.U8ToF32, isa.S8ToF32}
-	switch a.Swizzle {
+	switch a.Swizzle() {
 	case isa.NoSwizzle:
 		ops = [2]isa.Op{isa.U32ToF32, isa.S32ToF32}
 	case isa.H0, isa.H1:
@@ -237,7 +236,7 @@ func (s *Selector) Resize(a Src, from, to ir.Size, signed bool) Src {
 	case from == to:
 		return a
 	case from > to:
-		if a.Swizzle == isa.H1 {
+		if a.Swizzle() == isa.H1 {
 			return Narrow(a, to, 2)
 		}
 	case from == ir.Bits8 && signed:

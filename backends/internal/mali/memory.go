@@ -103,8 +103,8 @@ func (s *Selector) FirstWord(image *ir.Resource, at *Texel) Src {
 // PackHalves returns the low halves of two words as one.
 func (s *Selector) PackHalves(low, high Src) Src {
 	low, high = s.Part(low, isa.H0), s.Part(high, isa.H0)
-	if low.Kind == Const && high.Kind == Const {
-		return Int(low.Bits&0xFFFF | high.Bits<<16)
+	if low.Kind() == Const && high.Kind() == Const {
+		return Int(low.Bits()&0xFFFF | high.Bits()<<16)
 	}
 	return s.Do(isa.MkVecV2I16, low, high)
 }

@@ -36,15 +36,15 @@ func (p *Program) String() string {
 }
 
 func (s Src) String() string {
-	if s.Kind == Absent {
+	if s.Kind() == Absent {
 		return "_"
 	}
-	text := fmt.Sprintf([...]string{Temp: "v%d", Const: "#%#x", Uniform: "word%d", Special: "special%d"}[s.Kind], s.Bits)
-	if s.Swizzle != isa.NoSwizzle {
-		text += fmt.Sprintf(".swizzle%d", s.Swizzle)
+	text := fmt.Sprintf([...]string{Temp: "v%d", Const: "#%#x", Uniform: "word%d", Special: "special%d"}[s.Kind()], s.Bits())
+	if s.Swizzle() != isa.NoSwizzle {
+		text += fmt.Sprintf(".swizzle%d", s.Swizzle())
 	}
 	for bit, name := range [...]string{".neg", ".abs", ".not"} {
-		if s.Flags>>bit&1 != 0 {
+		if s.Flags()>>bit&1 != 0 {
 			text += name
 		}
 	}

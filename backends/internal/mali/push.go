@@ -48,7 +48,7 @@ func (p *Push) request(buffer, offset uint32) Src {
 		p.words = append(p.words, pushedWord{buffer: buffer, offset: offset, place: -1})
 		p.byKey.Set(key, w)
 	}
-	return Src{Kind: Uniform, Bits: uint32(w)}
+	return Source(Uniform, uint32(w))
 }
 
 // hasRoom reports whether some words, from an offset on, can all be requested.

@@ -183,7 +183,7 @@ func (s *Selector) Send(op isa.Op, results int, staging []Src, srcs ...Src) *Ins
 	var fitted [4]Src
 	copy(fitted[:], srcs)
 	for n := range srcs {
-		if src := &fitted[n]; src.Flags != 0 {
+		if src := &fitted[n]; src.Flags() != 0 {
 			*src = s.Fit(op, n, *src)
 		}
 	}
@@ -205,10 +205,10 @@ func (s *Selector) Send(op isa.Op, results int, staging []Src, srcs ...Src) *Ins
 func (s *Selector) Fit(op isa.Op, n int, src Src) Src {
 	if op != Native && n < len(op.Info().Srcs) {
 		operand, rest := &op.Info().Srcs[n], src
-		if operand.Float && operand.Bits == 32 && operand.Allows(src.Swizzle) {
-			rest.Flags &^= widened
+		if operand.Float && operand.Bits == 32 && operand.Allows(src.Swizzle()) {
+			rest = src.Flagged(src.Flags() &^ widened)
 		}
-		if rest.Flags&^operand.Flags == 0 {
+		if rest.Flags()&^operand.Flags == 0 {
 			return rest
 		}
 	}
@@ -218,11 +218,11 @@ func (s *Selector) Fit(op isa.Op, n int, src Src) Src {
 // Plain carries out the flags that ride on src.
 func (s *Selector) Plain(src Src) Src {
 	switch {
-	case src.Flags == 0:
+	case src.Flags() == 0:
 		return src
-	case src.Flags&isa.Not != 0:
+	case src.Flags()&isa.Not != 0:
 		return s.Do(isa.LShiftOrI32, Int(0), Byte(0), src)
-	case src.Swizzle == isa.NoSwizzle || src.Flags&widened != 0:
+	case src.Swizzle() == isa.NoSwizzle || src.Flags()&widened != 0:
 		return s.Do(isa.FAddF32, src, negativeZero())
 	}
 	return lowHalf(s.Do(isa.FAddV2F16, src, Half(1<<15)))
@@ -232,34 +232,26 @@ func (s *Selector) Plain(src Src) Src {
 // lowest bits, and the rest are undefined.
 func (s *Selector) Word(src Src) Src {
 	src = s.Plain(src)
-	switch src.Swizzle {
+	switch src.Swizzle() {
 	case isa.H1, isa.B1, isa.B2, isa.B3:
 		return s.Do(isa.IAddU32, src, Int(0))
 	}
-	src.Swizzle = isa.NoSwizzle
-	return src
+	return src.Unmodified()
 }
 
 // Part returns a half or a byte of a 32-bit value.
-func (s *Selector) Part(src Src, part isa.Swizzle) Src {
-	src = s.Plain(src)
-	src.Swizzle = part
-	return src
-}
+func (s *Selector) Part(src Src, part isa.Swizzle) Src { return s.Plain(src).Swizzled(part) }
 
 // lowHalf names the 16-bit result of an instruction.
-func lowHalf(word Src) Src {
-	word.Swizzle = isa.H0
-	return word
-}
+func lowHalf(word Src) Src { return word.Swizzled(isa.H0) }
 
 // Narrow names lane n of the values of a size that are packed in a word.
 func Narrow(word Src, size ir.Size, n int) Src {
 	switch size {
 	case ir.Bits8:
-		word.Swizzle = isa.Byte(n % 4)
+		return word.Swizzled(isa.Byte(n % 4))
 	case ir.Bits16:
-		word.Swizzle = isa.H0 + isa.Swizzle(n%2)
+		return word.Swizzled(isa.H0 + isa.Swizzle(n%2))
 	}
 	return word
 }
@@ -301,10 +293,10 @@ func (s *Selector) Remember(topic Topic, key uint32, src Src) Src {
 // Sum adds two words, once in a block however often it is asked.
 func (s *Selector) Sum(a, b Src) Src {
 	const valueBits = 24
-	if a, b = s.Plain(a), s.Plain(b); a.Bits >= 1<<valueBits {
+	if a, b = s.Plain(a), s.Plain(b); a.Bits() >= 1<<valueBits {
 		return s.Do(isa.IAddU32, a, b)
 	}
-	key := 1<<63 | uint64(a.Kind)<<59 | uint64(b.Kind)<<56 | uint64(a.Bits)<<32 | uint64(b.Bits)
+	key := 1<<63 | uint64(a.Kind())<<59 | uint64(b.Kind())<<56 | uint64(a.Bits())<<32 | uint64(b.Bits())
 	sum, ok := s.memo.Get(key)
 	if !ok {
 		sum = s.Do(isa.IAddU32, a, b)
@@ -314,4 +306,4 @@ func (s *Selector) Sum(a, b Src) Src {
 }
 
 // Age returns how many instructions have been emitted since the one that computes a Temp.
-func (s *Selector) Age(src Src) int { return len(s.program.Insts) - int(s.program.defs[src.Bits]) }
+func (s *Selector) Age(src Src) int { return len(s.program.Insts) - int(s.program.defs[src.Bits()]) }

@@ -76,11 +76,11 @@ func (t *Table) Close(b *Block) {
 	}
 }
 
-func loadableKey(src Src) uint64 { return uint64(src.Kind)<<32 | uint64(src.Bits) }
+func loadableKey(src Src) uint64 { return uint64(src.Kind())<<32 | uint64(src.Bits()) }
 
 // Value returns the value that holds a source's word in a register. Any register will do for an Absent one.
 func (t *Table) Value(src Src) regalloc.Value {
-	if src.Kind <= Temp {
+	if src.Kind() <= Temp {
 		return src.Value()
 	}
 	return t.load(src)
@@ -98,7 +98,7 @@ func (t *Table) load(src Src) regalloc.Value {
 
 // NewTemp makes a value for an instruction that the architecture adds.
 func (t *Table) NewTemp() Src {
-	t.loadable = append(t.loadable, Src{})
+	t.loadable = append(t.loadable, None)
 	return temp(t.NewValue(regalloc.ValueInfo{}))
 }
 

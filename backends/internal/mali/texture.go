@@ -55,8 +55,8 @@ func (s *Selector) SizesOf(image ir.Ref) maliabi.Sysval {
 // a clamp, and is left zero.
 func (s *Selector) FixedLOD(lod Src) Src {
 	const limit = 16 // no texture has more levels
-	if lod.Kind == Const && lod.Flags == 0 {
-		x := math.Float32frombits(lod.Bits)
+	if lod.Kind() == Const && lod.Flags() == 0 {
+		x := math.Float32frombits(lod.Bits())
 		if math.IsNaN(float64(x)) {
 			x = 0
 		}
@@ -117,12 +117,12 @@ func (s *Selector) CubeCoordinates(c *Cube) (Src, Src) {
 func (s *Selector) PackBytes(parts [4]ir.Ref) Src {
 	word := Int(0)
 	for i, part := range parts {
-		if part != ir.None && s.Get(part).Kind == Const {
-			word.Bits |= s.Get(part).Bits & 0xFF << (8 * i)
+		if part != ir.None && s.Get(part).Kind() == Const {
+			word = word.WithBits(word.Bits() | s.Get(part).Bits()&0xFF<<(8*i))
 		}
 	}
 	for i, part := range parts {
-		if part != ir.None && s.Get(part).Kind != Const {
+		if part != ir.None && s.Get(part).Kind() != Const {
 			word = s.Do(isa.LShiftOrI32, s.Part(s.Get(part), isa.B0), Byte(8*uint32(i)), word)
 		}
 	}

@@ -154,7 +154,7 @@ func countUsed(usages []usage) (n int) {
 
 // SetLoaded records the live lanes of v as the 32-bit results of load, from first on.
 func (s *Selector) SetLoaded(v ir.Value, load *Inst, slot *ir.Slot, first int) {
-	result, inverseW := load.Dest, Src{}
+	result, inverseW := load.Dest, None
 	if slot.Interpolation == ir.NoPerspective {
 		// The hardware always corrects for perspective. The driver has these arrive
 		// multiplied by w, and multiplying by 1/w undoes the correction.
@@ -165,7 +165,7 @@ func (s *Selector) SetLoaded(v ir.Value, load *Inst, slot *ir.Slot, first int) {
 			continue
 		}
 		word := temp(result).Next(first + lane)
-		if inverseW.Kind != Absent {
+		if inverseW.Kind() != Absent {
 			word = s.Mul(word, inverseW)
 		}
 		s.Set(v, lane, s.Shrink(word, slot))

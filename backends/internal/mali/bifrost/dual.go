@@ -22,15 +22,15 @@ type dual struct {
 
 // offerDual notes the plain read just selected, which may join an earlier one of its block.
 func (c *compiler) offerDual(coordinates ir.Ref, r *request, computed bool) {
-	if max(r.texture.Bits, r.sampler.Bits) >= isa.DualSlots || computed != (c.Shader.Stage == ir.Fragment) {
+	if max(r.texture.Bits(), r.sampler.Bits()) >= isa.DualSlots || computed != (c.Shader.Stage == ir.Fragment) {
 		return
 	}
-	read, at := isa.DualRead{Texture: int(r.texture.Bits), Sampler: int(r.sampler.Bits), Format: isa.TexelsF32}, len(c.program.Insts)-1
+	read, at := isa.DualRead{Texture: int(r.texture.Bits()), Sampler: int(r.sampler.Bits()), Format: isa.TexelsF32}, len(c.program.Insts)-1
 	if r.halves {
 		read.Format = isa.TexelsF16
 	}
 	if earlier, ok := c.Recall(mali.TopicRead, uint32(coordinates)); ok {
-		if d := &c.duals[earlier.Bits]; d.insts[1] == 0 && at-d.insts[0] <= dualReach {
+		if d := &c.duals[earlier.Bits()]; d.insts[1] == 0 && at-d.insts[0] <= dualReach {
 			d.insts[1], d.reads[1] = at, read
 			return
 		}
@@ -52,7 +52,7 @@ func (c *compiler) joinDuals() {
 	}
 }
 
-func isDual(in *mali.Inst) bool { return in.Src[3].Kind == mali.Temp }
+func isDual(in *mali.Inst) bool { return in.Src[3].Kind() == mali.Temp }
 
 // addDual keeps the FAU for the descriptor.
 func (l *legalizer) addDual(out *instruction, in *mali.Inst) {
@@ -61,7 +61,7 @@ func (l *legalizer) addDual(out *instruction, in *mali.Inst) {
 		lanes[i] = in.Src[3].Next(i).Value()
 	}
 	l.DefVector(0, lanes[:in.Vector.Len()]...)
-	out.fau.add(mali.Const, in.Src[2].Bits, nil)
+	out.fau.add(mali.Const, in.Src[2].Bits(), nil)
 	out.operands = [4]operand{unallocated, unallocated, firstWord, notRead}
 	l.Use(l.Value(in.Src[0]))
 	l.Use(l.Value(in.Src[1]))

@@ -175,7 +175,7 @@ func (e *emitter) emitMove(m *regalloc.Move) {
 		in.write(m.Dst, m.Dst)
 	case regalloc.Remat:
 		in, src := e.inserted(e.move), e.Loadable(m.Value)
-		in.operands[0], in.fau = firstWord, fau{words: [2]uint32{src.Bits}, kind: src.Kind, count: 1}
+		in.operands[0], in.fau = firstWord, fau{words: [2]uint32{src.Bits()}, kind: src.Kind(), count: 1}
 		in.write(m.Dst, m.Dst)
 	case regalloc.Swap:
 		e.emitSwap(m.Dst, m.Src)

@@ -127,7 +127,7 @@ func (l *legalizer) addBranch(in *mali.Inst, b *mali.Block) {
 	if in.Flags&common.IfZero != 0 {
 		condition = isa.EQ
 	}
-	if in.Src[0].Swizzle != common.NoSwizzle {
+	if in.Src[0].Swizzle() != common.NoSwizzle {
 		in.Src[0] = l.carryOut(in.Src[0], &common.Operand{Bits: 32})
 	}
 	l.EndBlock(uint32(len(l.insts)), b.Succs[0], b.Succs[1])
@@ -143,9 +143,9 @@ func (l *legalizer) addOperands(out *instruction, srcs *[4]mali.Src) {
 	out.operands = [4]operand{notRead, notRead, notRead, notRead}
 	for n := range s.operands {
 		switch n %= 4; {
-		case srcs[n].Kind == mali.Temp || s.registerOnly>>n&1 != 0:
+		case srcs[n].Kind() == mali.Temp || s.registerOnly>>n&1 != 0:
 			out.operands[n] = unallocated
-		case srcs[n].Kind != mali.Absent && s.zeros>>n&1 == 0:
+		case srcs[n].Kind() != mali.Absent && s.zeros>>n&1 == 0:
 			direct |= 1 << n
 		}
 	}
@@ -167,7 +167,7 @@ func (l *legalizer) admit(out *instruction, s *shape, srcs *[4]mali.Src, direct 
 	}
 	need, all := start, true
 	for n := range srcs {
-		all = all && (direct>>n&1 == 0 || need.add(srcs[n].Kind, srcs[n].Bits, l.push))
+		all = all && (direct>>n&1 == 0 || need.add(srcs[n].Kind(), srcs[n].Bits(), l.push))
 	}
 	if !all {
 		need = l.prefer(start, srcs, direct)
@@ -175,9 +175,9 @@ func (l *legalizer) admit(out *instruction, s *shape, srcs *[4]mali.Src, direct 
 	for n := range srcs {
 		switch src := &srcs[n]; {
 		case direct>>n&1 == 0:
-		case src.Kind == need.kind && src.Bits == need.words[0]:
+		case src.Kind() == need.kind && src.Bits() == need.words[0]:
 			out.operands[n] = firstWord
-		case src.Kind == need.kind && src.Bits == need.words[1] && need.count == 2:
+		case src.Kind() == need.kind && src.Bits() == need.words[1] && need.count == 2:
 			out.operands[n] = secondWord
 		default:
 			out.operands[n] = unallocated
@@ -208,7 +208,7 @@ func (l *legalizer) prefer(start fau, srcs *[4]mali.Src, direct uint8) (best fau
 		need, saved := start, 0
 		for worth, operands := range [2]uint8{direct &^ loaded, loaded} {
 			for n := range srcs {
-				if operands>>n&1 != 0 && srcs[n].Kind == kind && need.add(kind, srcs[n].Bits, l.push) {
+				if operands>>n&1 != 0 && srcs[n].Kind() == kind && need.add(kind, srcs[n].Bits(), l.push) {
 					saved += 4 - 3*worth
 				}
 			}

@@ -82,13 +82,13 @@ func (c *compiler) offsetBy(base address, in *ir.Inst) address {
 
 // carry returns the high word. Where several accesses can share the base's plus one, that takes only a CSEL.
 func (c *compiler) carry(base address, low mali.Src, in *ir.Inst) mali.Src {
-	pushed := base.low.Kind == mali.Uniform && base.high.Kind == mali.Uniform
-	high, known := c.Recall(mali.TopicCarry, low.Bits)
+	pushed := base.low.Kind() == mali.Uniform && base.high.Kind() == mali.Uniform
+	high, known := c.Recall(mali.TopicCarry, low.Bits())
 	if known && pushed {
 		return high
 	}
-	if _, shared := c.Recall(mali.TopicBuffer, base.high.Bits); pushed && (shared || c.isAccessedOften(in.Args[0])) {
-		next := c.Remember(mali.TopicBuffer, base.high.Bits, c.Sum(base.high, mali.Int(1)))
+	if _, shared := c.Recall(mali.TopicBuffer, base.high.Bits()); pushed && (shared || c.isAccessedOften(in.Args[0])) {
+		next := c.Remember(mali.TopicBuffer, base.high.Bits(), c.Sum(base.high, mali.Int(1)))
 		choice := c.Emit(common.CSelU32, low, base.low, next, base.high)
 		choice.Cond, high = common.LT, choice.Out(0)
 	} else {
@@ -97,7 +97,7 @@ func (c *compiler) carry(base address, low mali.Src, in *ir.Inst) mali.Src {
 		high = c.Do(common.IAddU32, base.high, wrapped.Out(0))
 	}
 	if pushed { // only then does the low word tell the base
-		c.Remember(mali.TopicCarry, low.Bits, high)
+		c.Remember(mali.TopicCarry, low.Bits(), high)
 	}
 	return high
 }

@@ -71,7 +71,7 @@ func (l *legalizer) addSharedMessage(in *mali.Inst, last bool) {
 		which := [...]isa.Mods{common.VarPointCoord: isa.PointCoord | isa.V2, common.VarFragW: isa.FragW, common.VarFragZ: isa.FragZ}
 		key = nativeKey{op: isa.LdVarSpecial, mods: which[in.Index] | isa.Clobber | isa.F32 | samplings[in.Sample]}
 		if in.Sample == common.AtCenter {
-			in.Src[0] = mali.Src{}
+			in.Src[0] = mali.None
 		}
 	}
 	in.Imm = int32(l.catalog.native(key))
@@ -84,15 +84,15 @@ const regCoverage = regalloc.Reg(mali.RegCoverage)
 
 func (l *legalizer) addAlphaTest(in *mali.Inst) {
 	coverage, alpha := in.Src[0], in.Src[1]
-	if alpha.Flags != 0 {
+	if alpha.Flags() != 0 {
 		alpha = l.carryOut(alpha, &common.ATest.Info().Srcs[1])
 	}
-	out := l.start(l.catalog.recipe(&mali.Inst{Op: common.ATest, Src: [4]mali.Src{1: {Swizzle: alpha.Swizzle}}}).shape, in)
+	out := l.start(l.catalog.recipe(&mali.Inst{Op: common.ATest, Src: [4]mali.Src{1: mali.None.Swizzled(alpha.Swizzle())}}).shape, in)
 	out.fau.add(mali.Special, uint32(common.ATestDatum), nil)
 	out.operands = [4]operand{unallocated, notRead, notRead, notRead}
 	l.Def(in.Dest).Fix(regCoverage)
 	l.Use(l.Value(coverage)).Fix(regCoverage)
-	if alpha.Kind != mali.Absent {
+	if alpha.Kind() != mali.Absent {
 		out.operands[1] = unallocated
 		l.Use(l.Value(alpha))
 	}
@@ -104,7 +104,7 @@ func (l *legalizer) addDepthStencil(in *mali.Inst) {
 		if in.Flags&flag != 0 {
 			key.mods |= isa.WriteDepth << n
 		} else {
-			in.Src[n] = mali.Src{}
+			in.Src[n] = mali.None
 		}
 	}
 	out := l.start(l.catalog.native(key), in)
@@ -114,7 +114,7 @@ func (l *legalizer) addDepthStencil(in *mali.Inst) {
 
 // addBlend allows for a blend shader, which finds its operands in fixed registers and overwrites others.
 func (l *legalizer) addBlend(in *mali.Inst, last bool) {
-	out, descriptor := l.start(l.catalog.native(nativeKey{op: isa.Blend}), in), in.Src[0].Bits
+	out, descriptor := l.start(l.catalog.native(nativeKey{op: isa.Blend}), in), in.Src[0].Bits()
 	out.fau = fau{words: [2]uint32{descriptor, descriptor + 1}, kind: mali.Special, count: 2}
 	out.operands, out.staged = [4]operand{unallocated, firstWord, secondWord, notRead}, in.StagingCount
 	if !last {

@@ -25,7 +25,7 @@ func become(in *mali.Inst, op common.Op, srcs ...mali.Src) {
 }
 
 // negativeZero costs the FMA unit no constant. It serves for both sizes of float.
-var negativeZero = mali.Src{Kind: mali.Const, Flags: common.Neg}
+var negativeZero = mali.Int(0).Flagged(common.Neg)
 
 func (l *legalizer) simplify(in *mali.Inst) {
 	src := &in.Src
@@ -40,7 +40,7 @@ func (l *legalizer) simplify(in *mali.Inst) {
 		}
 	case common.FAddF32:
 		if src[1].Is(1 << 31) {
-			if src[1] = negativeZero; src[0].Swizzle != common.NoSwizzle && src[0].Flags == 0 && in.Clamp == common.ClampNone {
+			if src[1] = negativeZero; src[0].Swizzle() != common.NoSwizzle && src[0].Flags() == 0 && in.Clamp == common.ClampNone {
 				become(in, common.F16ToF32, src[0])
 			}
 		}
@@ -49,7 +49,7 @@ func (l *legalizer) simplify(in *mali.Inst) {
 			src[1] = negativeZero
 		}
 	case common.IAddU32:
-		if src[1].Is(0) && src[0].Swizzle != common.NoSwizzle {
+		if src[1].Is(0) && src[0].Swizzle() != common.NoSwizzle {
 			become(in, extension(src[0]), src[0])
 		}
 	case common.MkVecV2I8:
@@ -72,7 +72,7 @@ func (l *legalizer) simplify(in *mali.Inst) {
 
 // extension returns the operation that extends a byte or half with zeros.
 func extension(part mali.Src) common.Op {
-	if part.Swizzle == common.H0 || part.Swizzle == common.H1 {
+	if part.Swizzle() == common.H0 || part.Swizzle() == common.H1 {
 		return common.U16ToU32
 	}
 	return common.U8ToU32
@@ -82,9 +82,8 @@ func extension(part mali.Src) common.Op {
 func (l *legalizer) packBytes(in *mali.Inst) {
 	src := &in.Src
 	for n := range 2 {
-		if src[n].Swizzle == common.B1 || src[n].Swizzle == common.B3 {
-			src[n] = l.do(common.U8ToU32, common.Modifiers{}, src[n])
-			src[n].Swizzle = common.B0
+		if src[n].Swizzle() == common.B1 || src[n].Swizzle() == common.B3 {
+			src[n] = l.do(common.U8ToU32, common.Modifiers{}, src[n]).Swizzled(common.B0)
 		}
 	}
 	upper := src[2]
@@ -93,14 +92,13 @@ func (l *legalizer) packBytes(in *mali.Inst) {
 		return
 	}
 	lower := l.do(common.MkVecV2I8, common.Modifiers{}, src[0], src[1], mali.Int(0))
-	lower.Swizzle, upper.Swizzle = common.H0, common.H0
-	become(in, common.MkVecV2I16, lower, upper)
+	become(in, common.MkVecV2I16, lower.Swizzled(common.H0), upper.Swizzled(common.H0))
 }
 
 // combine does a comparison whose result is joined to another Boolean. CSEL can, if the sources have no modifiers.
 func (l *legalizer) combine(in *mali.Inst, compare, logic common.Op) {
 	a, b, other, condition := in.Src[0], in.Src[1], in.Src[2], in.Cond
-	if a.Flags|b.Flags != 0 || a.Swizzle|b.Swizzle != common.NoSwizzle || compare == common.FCmpOrV2F16 {
+	if a.Flags()|b.Flags() != 0 || a.Swizzle()|b.Swizzle() != common.NoSwizzle || compare == common.FCmpOrV2F16 {
 		become(in, logic, l.do(compare, in.Modifiers, a, b, mali.Int(0)), mali.Byte(0), other)
 		return
 	}
@@ -120,26 +118,24 @@ func (l *legalizer) combine(in *mali.Inst, compare, logic common.Op) {
 // carryOut returns a source that needs no more modifiers than bare leaves.
 func (l *legalizer) carryOut(src mali.Src, operand *common.Operand) mali.Src {
 	rest := bare(src, operand)
-	key := uint64(src.Bits) | uint64(src.Kind)<<32 | uint64(src.Swizzle-rest.Swizzle)<<40 | uint64(src.Flags)<<48 | uint64(operand.Bits)<<56
+	key := uint64(src.Bits()) | uint64(src.Kind())<<32 | uint64(src.Swizzle()-rest.Swizzle())<<40 | uint64(src.Flags())<<48 | uint64(operand.Bits)<<56
 	if operand.Float {
 		key |= 1 << 39
 	}
 	result, known := l.carried.Get(key)
 	switch none := (common.Modifiers{}); {
 	case known:
-	case src.Flags&common.Not != 0:
+	case src.Flags()&common.Not != 0:
 		result = l.do(common.LShiftOrI32, none, mali.Int(0), mali.Byte(0), src)
 	case !operand.Float:
 		result = l.do(extension(src), none, src)
 	case operand.Bits == 32:
 		result = l.do(common.FAddF32, none, src, mali.Int(1<<31))
 	default:
-		src.Swizzle = common.NoSwizzle
-		result = l.do(common.FAddV2F16, none, src, negativeZero)
+		result = l.do(common.FAddV2F16, none, src.Swizzled(common.NoSwizzle), negativeZero)
 	}
 	l.carried.Set(key, result)
-	result.Swizzle = rest.Swizzle
-	return result
+	return result.Swizzled(rest.Swizzle())
 }
 
 // clampApart moves an instruction's clamp to an addition after it.

@@ -77,10 +77,10 @@ func (c *compiler) shortRead(v ir.Value, operands []ir.Ref, which ir.TexOp, r *r
 	image, coordinates, lod := c.Shader.Resource(operands[ir.TexImage]), operands[ir.TexCoord], operands[ir.TexLod]
 	if which > ir.TexSampleLod || image.Base != ir.Float || lod != ir.None && !c.Get(lod).Is(0) ||
 		operands[ir.TexLayer]|operands[ir.TexCompare]|operands[ir.TexOffset] != ir.None ||
-		r.texture.Kind != mali.Const || r.sampler.Kind != mali.Const {
+		r.texture.Kind() != mali.Const || r.sampler.Kind() != mali.Const {
 		return nil
 	}
-	texture, sampler, highest := uint8(r.texture.Bits), uint8(r.sampler.Bits), max(r.texture.Bits, r.sampler.Bits)
+	texture, sampler, highest := uint8(r.texture.Bits()), uint8(r.sampler.Bits()), max(r.texture.Bits(), r.sampler.Bits())
 	computed, level := which == ir.TexSample, isa.Mods(0)
 	if computed {
 		level = isa.ComputedLOD
@@ -149,7 +149,7 @@ func (c *compiler) generalRead(v ir.Value, in *ir.Inst, image *ir.Resource, r *r
 		return nil
 	}
 
-	if level := c.level(in, r, &cube); level.Kind != mali.Absent {
+	if level := c.level(in, r, &cube); level.Kind() != mali.Absent {
 		staging = append(staging, level)
 	}
 	if depth := operands[ir.TexCompare]; depth != ir.None {
@@ -167,10 +167,10 @@ func (c *compiler) generalRead(v ir.Value, in *ir.Inst, image *ir.Resource, r *r
 }
 
 func descriptorSlot(slot mali.Src) int {
-	if slot.Kind != mali.Const {
+	if slot.Kind() != mali.Const {
 		return isa.FromStaging
 	}
-	return int(slot.Bits)
+	return int(slot.Bits())
 }
 
 // spread makes x and y the sources of a request, and stages z.
@@ -200,8 +200,8 @@ func (c *compiler) level(in *ir.Inst, r *request, cube *mali.Cube) mali.Src {
 		r.Kind, r.Mode = isa.Fetch, isa.GatherRed+isa.TextureMode(in.Imm)
 		return mali.Int(0)
 	case which == ir.TexFetch:
-		if r.Kind, r.Mode = isa.Fetch, isa.FetchTexel; lod == mali.Int(lod.Bits) {
-			return mali.Int(lod.Bits << 8)
+		if r.Kind, r.Mode = isa.Fetch, isa.FetchTexel; lod == mali.Int(lod.Bits()) {
+			return mali.Int(lod.Bits() << 8)
 		}
 		return c.Do(common.LShiftOrI32, lod, mali.Byte(8), mali.Int(0))
 	case which == ir.TexSampleGrad && r.Dimension == 0:
@@ -212,7 +212,7 @@ func (c *compiler) level(in *ir.Inst, r *request, cube *mali.Cube) mali.Src {
 		if r.Mode = isa.LODZero; which == ir.TexSample {
 			r.Mode = isa.LODComputed
 		}
-		return mali.Src{}
+		return mali.None
 	case which == ir.TexSample:
 		r.Mode = isa.LODBias
 	}

@@ -61,7 +61,7 @@ var sameOps = [common.NumOps]isa.Op{
 // zerosOf returns the sources that are the constant 0, as bits.
 func zerosOf(in *mali.Inst) (zeros uint8) {
 	for n := range in.Src {
-		if src := &in.Src[n]; src.Kind == mali.Const && src.Bits == 0 {
+		if src := &in.Src[n]; src.Kind() == mali.Const && src.Bits() == 0 {
 			zeros |= 1 << n
 		}
 	}
@@ -75,7 +75,7 @@ func (c *catalog) recipe(in *mali.Inst) recipe {
 	key := uint64(in.Op) | uint64(in.Flags)>>2&0x7F<<8 | uint64(in.Clamp)<<15 | uint64(in.Round)<<17 | uint64(in.Cond)<<19 |
 		(uint64(in.Result)|uint64(in.Mux)|uint64(in.Subgroup))<<22 | uint64(in.LaneOp)<<24 | uint64(zeros)<<26
 	for n := range in.Src {
-		key |= (uint64(in.Src[n].Swizzle) | uint64(in.Src[n].Flags)<<5) << (32 + 8*n)
+		key |= (uint64(in.Src[n].Swizzle()) | uint64(in.Src[n].Flags())<<5) << (32 + 8*n)
 	}
 	r, ok := c.recipes.Get(key)
 	if !ok {
@@ -111,10 +111,10 @@ func (c *catalog) newRecipe(in mali.Inst, zeros uint8) recipe {
 
 // bare returns src without the modifiers that an instruction of their own can carry out.
 func bare(src mali.Src, operand *common.Operand) mali.Src {
-	if src.Flags = 0; operand.Bits == 32 {
-		src.Swizzle = common.NoSwizzle
+	if operand.Bits == 32 {
+		return src.Unmodified()
 	}
-	return src
+	return src.Flagged(0)
 }
 
 // translate returns a shape without units if there is no encoding.
@@ -150,10 +150,10 @@ func literal(in *mali.Inst) encoding {
 	condition := [...]isa.Mods{isa.EQ, isa.GT, isa.GE, isa.NE, isa.LT, isa.LE}[in.Cond]
 	subgroup := [...]isa.Mods{common.Subgroup4: isa.Subgroup4, common.Subgroup8: isa.Subgroup8}[in.Subgroup]
 	for n, src := range in.Src {
-		e.SrcMods[n] = isa.SrcMods(src.Flags) | map[common.Swizzle]isa.SrcMods{
+		e.SrcMods[n] = isa.SrcMods(src.Flags()) | map[common.Swizzle]isa.SrcMods{
 			common.H0: isa.H0, common.H1: isa.H1, common.H10: isa.H10,
 			common.B0: isa.B0, common.B1: isa.B1, common.B2: isa.B2, common.B3: isa.B3,
-		}[src.Swizzle]
+		}[src.Swizzle()]
 	}
 	switch op := e.Op; {
 	case op == isa.Nop:

@@ -95,7 +95,7 @@ func (c *compiler) loadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
 	op, format, results, halves := isa.LdVarFlatImm, isa.U32, lanes, mali.LoadsHalves(slot)
 	srcs, sampling := make([]mali.Src, 0, 2), isa.Mods(0)
 	if slot.Interpolation != ir.Flat && slot.Builtin != ir.Layer && slot.Builtin != ir.ViewportIndex {
-		if op, format, srcs = isa.LdVarImm, isa.F32, append(srcs, mali.Src{}); halves {
+		if op, format, srcs = isa.LdVarImm, isa.F32, append(srcs, mali.None); halves {
 			format, results = isa.F16, (lanes+1)/2
 		}
 		if ir.Sampling(in.Aux) != ir.AtCenter {

@@ -46,21 +46,21 @@ func lookUp(how reading, value uint32) (isa.Src, bool) {
 
 // fromTable returns a source that reads a constant from the table, if an operand can.
 func fromTable(operand *isa.Operand, c mali.Src) (src isa.Src, ok bool) {
-	switch c.Swizzle {
+	switch c.Swizzle() {
 	case isa.NoSwizzle:
-		src, ok = wordFromTable(operand, c.Bits)
+		src, ok = wordFromTable(operand, c.Bits())
 	case isa.W0:
-		src, ok = lookUp(asWord, c.Bits)
+		src, ok = lookUp(asWord, c.Bits())
 		src.Swizzle = isa.W0
 	case isa.H0:
-		src, ok = lookUp(asHalf, c.Bits&0xFFFF)
+		src, ok = lookUp(asHalf, c.Bits()&0xFFFF)
 	case isa.B0:
-		src, ok = lookUp(asByte, c.Bits&0xFF)
+		src, ok = lookUp(asByte, c.Bits()&0xFF)
 	}
-	if c.Flags&isa.Abs != 0 {
+	if c.Flags()&isa.Abs != 0 {
 		src.Flags = 0
 	}
-	src.Flags ^= c.Flags
+	src.Flags ^= c.Flags()
 	return src, ok
 }
 

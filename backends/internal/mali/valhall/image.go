@@ -21,7 +21,7 @@ func (c *compiler) selectImage(v ir.Value, in *ir.Inst) {
 	case ir.OpStoreImage:
 		data := c.TexelData(make([]mali.Src, 0, 4), in)
 		at := c.texel(isa.LeaTexImm, 3, in)
-		store := c.Send(isa.StCvt, 0, data, at.Out(0), at.Out(2), mali.Src{}, at.Out(1))
+		store := c.Send(isa.StCvt, 0, data, at.Out(0), at.Out(2), mali.None, at.Out(1))
 		store.Vector, store.Writes = isa.Vector(len(data)-1), mali.Memory
 	default:
 		c.SetLoaded(v, c.texel(isa.LeaTexImm, 3, in), &ir.Slot{Type: in.Type}, 0)

@@ -93,18 +93,18 @@ func (l *legalizer) chooseSources(in *mali.Inst, srcs *[4]isa.Src) {
 	var count [mali.Special + 1]int // of those, by kind
 	for n := range operands {
 		src := &in.Src[n]
-		srcs[n].Kind, srcs[n].Swizzle, srcs[n].Flags = isa.Register, src.Swizzle, src.Flags
+		srcs[n].Kind, srcs[n].Swizzle, srcs[n].Flags = isa.Register, src.Swizzle(), src.Flags()
 		switch {
-		case src.Kind == mali.Temp:
+		case src.Kind() == mali.Temp:
 			continue
-		case src.Kind == mali.Special && (operands[n].Float || in.Op == isa.CSelF32):
+		case src.Kind() == mali.Special && (operands[n].Float || in.Op == isa.CSelF32):
 			continue // Mesa's disassembler has no syntax for that
-		case src.Kind == mali.Special:
-			direct[n] = isa.Src{Kind: isa.Special, Index: uint8(src.Bits), Swizzle: src.Swizzle, Flags: src.Flags}
-		case operands[n].Words(src.Swizzle) == 2:
+		case src.Kind() == mali.Special:
+			direct[n] = isa.Src{Kind: isa.Special, Index: uint8(src.Bits()), Swizzle: src.Swizzle(), Flags: src.Flags()}
+		case operands[n].Words(src.Swizzle()) == 2:
 			continue
-		case src.Kind == mali.Uniform:
-			direct[n] = isa.Src{Kind: isa.Uniform, Swizzle: src.Swizzle, Flags: src.Flags}
+		case src.Kind() == mali.Uniform:
+			direct[n] = isa.Src{Kind: isa.Uniform, Swizzle: src.Swizzle(), Flags: src.Flags()}
 		default:
 			constant, ok := fromTable(&operands[n], *src)
 			if !ok {
@@ -118,7 +118,7 @@ func (l *legalizer) chooseSources(in *mali.Inst, srcs *[4]isa.Src) {
 			}
 			direct[n] = constant
 		}
-		count[src.Kind]++
+		count[src.Kind()]++
 	}
 	uniforms, constants := count[mali.Uniform], count[mali.Const]
 	if uniforms > 0 {
@@ -153,7 +153,7 @@ func toImmediate(in *mali.Inst, n int) bool {
 		return false
 	}
 	constant, other := in.Src[n], in.Src[1-n]
-	if constant.Flags|other.Flags != 0 || constant.Swizzle|other.Swizzle != isa.NoSwizzle {
+	if constant.Flags()|other.Flags() != 0 || constant.Swizzle()|other.Swizzle() != isa.NoSwizzle {
 		return false
 	}
 	if in.Op == isa.IAddU32 {
@@ -161,14 +161,14 @@ func toImmediate(in *mali.Inst, n int) bool {
 	} else {
 		in.Op = isa.FAddImmF32
 	}
-	in.Src[0], in.Imm = other, int32(constant.Bits)
+	in.Src[0], in.Imm = other, int32(constant.Bits())
 	return true
 }
 
 // shareNegation lets a float constant use the register of its negative.
 func (l *legalizer) shareNegation(operand *isa.Operand, src *mali.Src, register *isa.Src) {
-	if operand.Flags&isa.Neg != 0 && operand.Bits == 32 && *src == mali.Int(src.Bits) && !l.Loaded(*src) && l.Loaded(mali.Int(src.Bits^1<<31)) {
-		src.Bits ^= 1 << 31
+	if operand.Flags&isa.Neg != 0 && operand.Bits == 32 && *src == mali.Int(src.Bits()) && !l.Loaded(*src) && l.Loaded(mali.Int(src.Bits()^1<<31)) {
+		*src = mali.Int(src.Bits() ^ 1<<31)
 		register.Flags = isa.Neg
 	}
 }
@@ -179,11 +179,11 @@ func (l *legalizer) admit(in *mali.Inst, direct []isa.Src, srcs *[4]isa.Src) {
 	var port isa.FAU
 	rank := func(n int) int {
 		switch src := in.Src[n]; {
-		case src.Kind == mali.Special && (in.Op.Info().Srcs[n].Bits == 64 || in.Op == isa.ATest):
+		case src.Kind() == mali.Special && (in.Op.Info().Srcs[n].Bits == 64 || in.Op == isa.ATest):
 			return 0
 		case l.Loaded(src):
 			return 3
-		case src.Kind == mali.Const:
+		case src.Kind() == mali.Const:
 			return 2
 		}
 		return 1
@@ -208,7 +208,7 @@ func (l *legalizer) placeUniforms(in *mali.Inst, direct []isa.Src, uniforms int)
 	var words [4]mali.Word
 	count := 0
 	for n := 0; n < len(direct) && uniforms > 1; n++ {
-		if word := mali.Word(in.Src[n].Bits); direct[n].Kind == isa.Uniform && (count == 0 || words[0] != word) {
+		if word := mali.Word(in.Src[n].Bits()); direct[n].Kind == isa.Uniform && (count == 0 || words[0] != word) {
 			words[count] = word
 			count++
 		}
@@ -219,7 +219,7 @@ func (l *legalizer) placeUniforms(in *mali.Inst, direct []isa.Src, uniforms int)
 		places[0], places[1], paired = l.push.PlacePair(words[0], words[1])
 	}
 	for n := range direct {
-		switch word := mali.Word(in.Src[n].Bits); {
+		switch word := mali.Word(in.Src[n].Bits()); {
 		case direct[n].Kind != isa.Uniform:
 		case paired && word == words[0]:
 			direct[n].Index = places[0]
@@ -232,19 +232,19 @@ func (l *legalizer) placeUniforms(in *mali.Inst, direct []isa.Src, uniforms int)
 }
 
 func (l *legalizer) loadedWord(w mali.Word) bool {
-	return l.Loaded(mali.Src{Kind: mali.Uniform, Bits: uint32(w)})
+	return l.Loaded(mali.Source(mali.Uniform, uint32(w)))
 }
 
 // load returns the instruction, less its destination, that makes a loadable value.
 func (l *legalizer) load(v regalloc.Value) isa.Inst {
 	in := isa.Inst{Op: isa.Mov}
-	switch src := l.Loadable(v); src.Kind {
+	switch src := l.Loadable(v); src.Kind() {
 	case mali.Uniform:
-		in.Src[0] = isa.U(l.push.Place(mali.Word(src.Bits)))
+		in.Src[0] = isa.U(l.push.Place(mali.Word(src.Bits())))
 	case mali.Special:
-		in.Src[0] = isa.S(isa.SpecialWord(src.Bits))
+		in.Src[0] = isa.S(isa.SpecialWord(src.Bits()))
 	default:
-		in.Op, in.Src[0], in.Imm = isa.IAddImmI32, isa.Zero(), int32(src.Bits)
+		in.Op, in.Src[0], in.Imm = isa.IAddImmI32, isa.Zero(), int32(src.Bits())
 	}
 	return in
 }

@@ -24,7 +24,7 @@ func addressIn(pair *mali.Inst, offset int32) address {
 
 // access emits a message that takes an address.
 func (c *compiler) access(op isa.Op, results int, staging []mali.Src, at address) *mali.Inst {
-	out := c.Send(op, results, staging, at.low, mali.Src{}, mali.Src{}, at.high)
+	out := c.Send(op, results, staging, at.low, mali.None, mali.None, at.high)
 	out.Imm = at.offset
 	return out
 }
@@ -64,7 +64,7 @@ func (c *compiler) addressOf(in *ir.Inst, lowest, highest int32) address {
 		return base
 	}
 	topic := mali.TopicAddress + mali.Topic(mali.StateOf(in.Op))
-	if low, ok := c.Recall(topic, uint32(index)); ok && base.high.Kind == mali.Absent {
+	if low, ok := c.Recall(topic, uint32(index)); ok && base.high.Kind() == mali.Absent {
 		return address{low, low.Next(1), base.offset}
 	}
 	scaled, shift := index, uint32(0)
@@ -81,19 +81,19 @@ func (c *compiler) addressOf(in *ir.Inst, lowest, highest int32) address {
 // indexed adds index<<shift to an address. The index is signed: with a constant
 // moved out to the displacement, what is left of a valid one can be negative.
 func (c *compiler) indexed(base address, index mali.Src, shift uint32) address {
-	sum := c.Emit(isa.ShAddXS64, base.low, c.Part(index, isa.W0), mali.Src{}, base.high)
+	sum := c.Emit(isa.ShAddXS64, base.low, c.Part(index, isa.W0), mali.None, base.high)
 	sum.Imm = int32(shift)
 	return addressIn(sum, base.offset)
 }
 
 func (c *compiler) bufferAddress(in *ir.Inst, offsetFits bool) address {
 	handle := c.handle(in.Args[0])
-	if in.Args[1] != ir.None || !offsetFits || handle.Kind != mali.Const {
+	if in.Args[1] != ir.None || !offsetFits || handle.Kind() != mali.Const {
 		return addressIn(c.Send(isa.LeaBuffer, 2, nil, c.ByteOffset(in), handle), 0)
 	}
-	low, ok := c.Recall(mali.TopicBuffer, handle.Bits)
+	low, ok := c.Recall(mali.TopicBuffer, handle.Bits())
 	if !ok {
-		low = c.Remember(mali.TopicBuffer, handle.Bits, c.Send(isa.LeaBuffer, 2, nil, mali.Int(0), handle).Out(0))
+		low = c.Remember(mali.TopicBuffer, handle.Bits(), c.Send(isa.LeaBuffer, 2, nil, mali.Int(0), handle).Out(0))
 	}
 	return address{low, low.Next(1), int32(in.Imm)}
 }

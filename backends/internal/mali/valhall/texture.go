@@ -31,8 +31,8 @@ func (c *compiler) textureOf(operands []ir.Ref) texture {
 
 	// Small constant handles fit in half a word each.
 	short := func(handle mali.Src) (uint32, bool) {
-		slot := handle.Bits & (1<<24 - 1)
-		return handle.Bits>>24<<11 | slot, handle.Kind == mali.Const && slot < 1024
+		slot := handle.Bits() & (1<<24 - 1)
+		return handle.Bits()>>24<<11 | slot, handle.Kind() == mali.Const && slot < 1024
 	}
 	sampler, samplerFits := short(t.low)
 	if image, fits := short(t.high); fits && samplerFits {
@@ -48,7 +48,7 @@ func (c *compiler) sample(op isa.Op, t *texture, mask ir.Mask, staging []mali.Sr
 	if t.flags&isa.Texels32 == 0 {
 		results = (results + 1) / 2
 	}
-	out := c.Send(op, results, staging, t.low, mali.Src{}, mali.Src{}, t.high)
+	out := c.Send(op, results, staging, t.low, mali.None, mali.None, t.high)
 	out.Flags, out.Dimension, out.WriteMask = t.flags|flags, t.dimension, uint8(mask)
 	return out
 }
