@@ -86,7 +86,7 @@ func TestAtomicCodesAreTheSameOnBoth(t *testing.T) {
 	for _, a := range atomics {
 		in := bifrost.Inst{Op: bifrost.AtomCReturnI32, Modifiers: bifrost.Modifiers{Mods: a.mods}}
 		template := in.Template(bifrost.FMA)
-		if onBifrost := uint8(template.Fill([4]bifrost.Source{}) >> 9 & 15); onBifrost != a.code || uint8(mali.AtomicCode(a.op)) != a.code {
+		if onBifrost := uint8(template.Fill(0) >> 9 & 15); onBifrost != a.code || uint8(mali.AtomicCode(a.op)) != a.code {
 			t.Errorf("%s has the codes %d and %d, want %d", a.name, onBifrost, mali.AtomicCode(a.op), a.code)
 		}
 	}

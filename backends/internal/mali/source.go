@@ -100,3 +100,11 @@ func (s Src) Next(n int) Src { return s + Src(n) }
 
 // Is reports whether s is a certain 32-bit constant.
 func (s Src) Is(bits uint32) bool { return s == Int(bits) }
+
+// Kinds returns the sources that are Temps, and those that are constants, uniforms or special words. Source n is bit n.
+func Kinds(srcs *[4]Src) (temps, words uint8) {
+	both := kindSets[srcs[0].Kind()] | kindSets[srcs[1].Kind()]<<1 | kindSets[srcs[2].Kind()]<<2 | kindSets[srcs[3].Kind()]<<3
+	return both % 16, both / 16
+}
+
+var kindSets = [math.MaxUint8 + 1]uint8{Temp: 1, Const: 16, Uniform: 16, Special: 16}

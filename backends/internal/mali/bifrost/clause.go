@@ -1,7 +1,9 @@
 package bifrost
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
@@ -24,53 +26,72 @@ type clause struct {
 	offset        uint32 // in bytes
 	target        int32  // of its branch: a run, then a clause; or noRun
 	jumps, isJoin bool
-	needsHelpers  bool
-	op            isa.Op // of its message
+	traits        traitSet // of all its instructions
+	op            isa.Op   // of its message
 
 	touches, writes uint64 // registers
 	sends           inFlight
 }
 
-var (
-	idle    = [2]isa.Word{isa.Idle(isa.FMA), isa.Idle(isa.ADD)}
-	noInst  isa.Inst
-	noTuple tuple
-)
+var idle = [2]isa.Word{isa.Idle(isa.FMA), isa.Idle(isa.ADD)}
+
+// routes says where the tuple being encoded finds each operand. Entries that it does not read are left over from others.
+type routes [math.MaxUint8 + 1]isa.Source
 
 func (p *packer) encodeClause(tuples []tuple) {
-	p.clauses = append(p.clauses, clause{})
-	c := &p.clauses[len(p.clauses)-1]
-	c.Flow, c.target, c.start, c.end = isa.Continue, noRun, uint32(len(p.tuples)), uint32(len(p.tuples)+len(tuples))
-	var insts [isa.MaxTuples][2]*isa.Inst
-	before := &noTuple
+	start, end := len(p.tuples), len(p.tuples)+len(tuples)
+	p.clauses, p.tuples = append(p.clauses, clause{}), slices.Grow(p.tuples, len(tuples))[:end]
+	c, encoded := &p.clauses[len(p.clauses)-1], p.tuples[start:end]
+	c.Flow, c.target, c.start, c.end = isa.Continue, noRun, uint32(start), uint32(end)
+	var tally isa.Tally
+	before := &p.none
 	for i := range tuples {
 		t := &tuples[i]
-		if p.tuples = append(p.tuples, isa.Tuple{}); p.traces {
+		p.encodeTuple(c, t, before, &encoded[i])
+		fma, add := t.insts[isa.FMA], t.insts[isa.ADD]
+		if tally.AddTuple(fma != nil, add != nil); add == p.message {
+			tally.MessageAlone = fma == nil
+		}
+		if before = t; p.traces {
 			p.held = append(p.held, t.insts)
 		}
-		out := &p.tuples[len(p.tuples)-1]
-		low := p.encodeFAU(t, out)
-		p.assignPorts(t, before, out)
-		for unit, in := range t.insts {
-			if insts[i][unit], out.Words[unit] = &noInst, idle[unit]; in == nil {
-				continue
-			}
-			e := &p.shapes[in.shape].by[unit]
-			insts[i][unit] = &e.Inst
-			out.Words[unit] = e.template.Fill(sourcesOf(t, before, out, isa.Unit(unit), e, low))
-			if c.needsHelpers = c.needsHelpers || in.needsHelpers; t.stored[unit] {
-				out.Writes[unit] = isa.Port{Reg: in.dests[unit], Used: true}
-				c.writes |= t.results[unit]
-			}
-		}
-		c.touches |= t.ports &^ (before.results[isa.FMA] | before.results[isa.ADD])
-		before = t
 	}
-	p.stats.AddClause(insts[:len(tuples)])
 	if in := p.message; in != nil {
-		c.describeMessage(in, &p.shapes[in.shape].by[isa.ADD].Inst)
+		tally.Message = &p.shapes[in.shape].by[isa.ADD].Inst
+		c.describeMessage(in, tally.Message)
 	}
+	p.stats.AddClause(&tally)
 	c.touches |= c.writes
+}
+
+func (p *packer) encodeTuple(c *clause, t, before *tuple, out *isa.Tuple) {
+	*out = isa.Tuple{Words: idle}
+	low := p.encodeFAU(t, out)
+	reads := t.ports &^ (before.results[isa.FMA] | before.results[isa.ADD])
+	p.assignPorts(t, reads, out)
+	c.touches |= reads
+	p.routes[lowest(before.results[isa.FMA])] = isa.LastFMA
+	p.routes[lowest(before.results[isa.ADD])] = isa.LastADD
+	if in := t.insts[isa.FMA]; in != nil {
+		out.Words[isa.FMA] = p.routes.encode(in, &p.shapes[in.shape].by[isa.FMA], low)
+		if c.store(t, isa.FMA, out); in.units != inBoth {
+			p.routes[lowest(in.writes)] = isa.Stage
+		}
+	}
+	if in := t.insts[isa.ADD]; in != nil {
+		out.Words[isa.ADD] = p.routes.encode(in, &p.shapes[in.shape].by[isa.ADD], low)
+		c.store(t, isa.ADD, out)
+	}
+}
+
+func lowest(registers uint64) operand { return operand(bits.TrailingZeros64(registers)) }
+
+// store gives a unit's result a port, if it needs one.
+func (c *clause) store(t *tuple, unit isa.Unit, out *isa.Tuple) {
+	if c.traits |= t.insts[unit].traits; t.stored[unit] {
+		out.Writes[unit] = isa.Port{Reg: uint8(lowest(t.results[unit])), Used: true}
+		c.writes |= t.results[unit]
+	}
 }
 
 func (c *clause) describeMessage(in *instruction, message *isa.Inst) {
@@ -111,59 +132,41 @@ func (p *packer) encodeFAU(t *tuple, out *isa.Tuple) (low uint32) {
 	return 0
 }
 
-// assignPorts reads the registers that the tuple before has not just computed.
-// The FMA unit's first two sources cannot use port 2, so they choose first.
-func (p *packer) assignPorts(t, before *tuple, out *isa.Tuple) {
-	reads := t.ports &^ (before.results[isa.FMA] | before.results[isa.ADD])
-	if bits.OnesCount64(reads) == 3 {
+// assignPorts reads some registers. The FMA unit's first two sources cannot use port 2, so they choose first.
+func (p *packer) assignPorts(t *tuple, reads uint64, out *isa.Tuple) {
+	if pastTwo(reads) != 0 {
 		spare := reads
 		if in := t.insts[isa.FMA]; in != nil {
 			from := &p.shapes[in.shape].by[isa.FMA].from
-			spare &^= in.registersOf(1<<from[0] | 1<<from[1])
+			spare &^= in.registersOf((1<<(from[0]%8) | 1<<(from[1]%8)) % 16)
 		}
-		out.Reads[isa.Port2] = isa.Port{Reg: uint8(bits.TrailingZeros64(spare)), Used: true}
+		p.readPort(isa.Port2, spare, out)
 		reads &^= spare & -spare
 	}
-	for port := isa.Port0; reads != 0; port, reads = port+1, reads&(reads-1) {
-		out.Reads[port] = isa.Port{Reg: uint8(bits.TrailingZeros64(reads)), Used: true}
-	}
+	p.readPort(isa.Port0, reads, out)
+	p.readPort(isa.Port1, withoutLowest(reads), out)
 }
 
-func sourcesOf(t, before *tuple, out *isa.Tuple, unit isa.Unit, e *encoding, low uint32) (sources [4]isa.Source) {
-	in, stage := t.insts[unit], uint64(0)
-	if unit == isa.ADD && in.units != inBoth {
-		stage = t.results[isa.FMA]
-	}
-	for n := range e.template.Sources() {
-		source, word := isa.FAUHigh, ^low
-		switch from := e.from[n%4]; {
-		case from == fromStage:
-			source = isa.Stage
-		case from == fromImplied:
-			word = e.constant
-		case from == fromTarget || in.operands[from%4] == notRead:
-		case in.operands[from%4] >= firstWord:
-			word = in.fau.words[in.operands[from%4]%2]
-		default:
-			switch r := in.operands[from%4] % 64; {
-			case stage>>r&1 != 0:
-				source = isa.Stage
-			case before.results[isa.ADD]>>r&1 != 0:
-				source = isa.LastADD
-			case before.results[isa.FMA]>>r&1 != 0:
-				source = isa.LastFMA
-			case out.Reads[isa.Port0].Reg == uint8(r):
-				source = isa.Port0
-			case out.Reads[isa.Port1].Reg == uint8(r):
-				source = isa.Port1
-			default:
-				source = isa.Port2
-			}
-		}
+// readPort has a port read the lowest of some registers, if there is one.
+func (p *packer) readPort(port isa.Source, registers uint64, out *isa.Tuple) {
+	r := lowest(registers)
+	out.Reads[port], p.routes[r] = isa.Port{Reg: uint8(r % isa.NumRegs), Used: r != noRegister}, port
+}
+
+// encode returns an instruction's word. The low half of its tuple's FAU holds low.
+func (r *routes) encode(in *instruction, e *encoding, low uint32) isa.Word {
+	half := func(word uint32) isa.Source {
+		source := isa.FAUHigh
 		if word == low {
 			source = isa.FAULow
 		}
-		sources[n%4] = source
+		return source
 	}
-	return sources
+	r[firstWord], r[secondWord], r[notRead] = half(in.fau.words[0]), half(in.fau.words[1]), isa.FAUHigh
+	from := [8]isa.Source{
+		r[in.operands[0]], r[in.operands[1]], r[in.operands[2]], r[in.operands[3]],
+		fromStage: isa.Stage, fromImplied: half(e.constant), fromTarget: isa.FAUHigh,
+	}
+	at := &e.byPosition
+	return e.template.Fill(from[at[0]%8].At(0) | from[at[1]%8].At(1) | from[at[2]%8].At(2) | from[at[3]%8].At(3))
 }

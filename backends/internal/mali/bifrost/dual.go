@@ -62,7 +62,7 @@ func (l *legalizer) addDual(out *instruction, in *mali.Inst) {
 	}
 	l.DefVector(0, lanes[:in.Vector.Len()]...)
 	out.fau.add(mali.Const, in.Src[2].Bits(), nil)
-	out.operands = [4]operand{unallocated, unallocated, firstWord, notRead}
+	out.inRegisters, out.operands[2] = 0b11, firstWord
 	l.Use(l.Value(in.Src[0]))
 	l.Use(l.Value(in.Src[1]))
 }

@@ -2,6 +2,7 @@ package bifrost
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
@@ -14,20 +15,11 @@ import (
 // lays them out as runs. It also finds which registers are live after each run,
 // since a result that only the next tuple reads need not be written.
 
-// An entry is an instruction's place in a run, with all that decides what it may move past.
-type entry struct {
-	reads, writes uint64 // registers
-	inst          uint32
-	loads, stores regalloc.State
-	units         unitSet
-	sends         bool
-}
-
-// A run is entries that execute together. Only its last can branch.
+// A run is instructions that execute together. Only its last can branch.
 type run struct {
-	start, end      uint32
-	target          int32 // a block, then a run; or noRun
-	jumps, isJoin   bool  // it never falls through; something branches to it
+	start, end      uint32 // in emitter.order
+	target          int32  // a block, then a run; or noRun
+	jumps, isJoin   bool   // it never falls through; something branches to it
 	reads, writes   uint64
 	liveIn, liveOut uint64
 }
@@ -36,7 +28,7 @@ const noRun = -1
 
 type emitter struct {
 	*legalizer
-	entries       []entry
+	order         []uint32 // the instructions of all runs
 	runs          []run
 	spillBase     uint32 // in bytes of thread-local memory
 	spills, fills int
@@ -47,7 +39,7 @@ type emitter struct {
 }
 
 func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint32) {
-	e.legalizer, e.entries, e.runs, e.spillBase, e.spills, e.fills = l, e.entries[:0], e.runs[:0], spillBase, 0, 0
+	e.legalizer, e.order, e.runs, e.spillBase, e.spills, e.fills = l, e.order[:0], e.runs[:0], spillBase, 0, 0
 	e.move = e.catalog.recipe(&mali.Inst{Op: common.Mov}).shape
 	e.origin = 0
 	moves := allocation.Moves
@@ -80,7 +72,7 @@ func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint
 }
 
 func (e *emitter) startRun() {
-	e.runs = append(e.runs, run{start: uint32(len(e.entries)), end: uint32(len(e.entries)), target: noRun})
+	e.runs = append(e.runs, run{start: uint32(len(e.order)), end: uint32(len(e.order)), target: noRun})
 }
 
 func (e *emitter) emitExit(block *regalloc.Block, exit mali.Exit) {
@@ -96,48 +88,54 @@ func (e *emitter) emitExit(block *regalloc.Block, exit mali.Exit) {
 		}
 	}
 	if exit.Jump != regalloc.NoBlock {
-		e.inserted(e.catalog.native(nativeKey{op: isa.Jump})).fau.branches = true
-		e.enter(uint32(len(e.insts) - 1))
+		e.newInstruction(e.catalog.native(nativeKey{op: isa.Jump})).fau.branches = true
+		e.enterLast()
 		last := &e.runs[len(e.runs)-1]
 		last.target, last.jumps = exit.Jump, true
 	}
 }
 
 // enter appends an instruction that has its registers to the last run.
-func (e *emitter) enter(id uint32) {
-	in, r := &e.insts[id], &e.runs[len(e.runs)-1]
-	const either = mali.Memory | mali.Shared
-	if e.fenced && (in.loads|in.stores)&either != 0 {
-		in.stores |= either
-	}
-	reads, writes := in.ports|in.stagedReads, in.writes|in.stagedWrites
-	e.entries = append(e.entries, entry{reads, writes, id, in.loads, in.stores, in.units, e.catalog.shapes[in.shape].sends})
-	r.end, r.reads, r.writes = r.end+1, r.reads|reads&^r.writes, r.writes|writes
+func (e *emitter) enter(id uint32, in *instruction) {
+	r := &e.runs[len(e.runs)-1]
+	r.end, r.reads, r.writes = r.end+1, r.reads|(in.ports|in.stagedReads)&^r.writes, r.writes|in.writes|in.stagedWrites
+	e.order = append(e.order, id)
 }
+
+func (e *emitter) enterLast() { e.enter(uint32(len(e.insts)-1), &e.insts[len(e.insts)-1]) }
 
 func registers(first regalloc.Reg, count int) uint64 { return (1<<count - 1) << (first % 64) }
 
 // emitSelected fills in an instruction's registers, in the order in which the legalizer gave them.
 func (e *emitter) emitSelected(allocated *regalloc.Inst) {
 	in, defs, uses := &e.insts[allocated.ID], e.Defs(allocated), e.Uses(allocated)
-	if in.staged > 0 {
-		in.staging, in.stagedReads, uses = uint8(uses[0].Reg), registers(uses[0].Reg, int(in.staged)), uses[uses[0].Len:]
-	}
-	for n, operand := range &in.operands {
-		if operand == unallocated {
-			in.read(n, uses[0].Reg)
-			uses = uses[1:]
-		}
-	}
-	switch s := &e.catalog.shapes[in.shape]; {
-	case !s.sends && len(defs) > 0:
+	if in.traits&sends != 0 {
+		uses = uses[e.stageMessage(in, defs, uses):]
+	} else if len(defs) > 0 {
 		in.write(defs[0].Reg, defs[len(defs)-1].Reg)
-	case s.op() == isa.Blend:
+	}
+	operands := uint(in.inRegisters)
+	for i := range uses {
+		in.read(bits.TrailingZeros(operands), uses[i].Reg)
+		operands &= operands - 1
+	}
+	e.enter(allocated.ID, in)
+}
+
+// stageMessage fills in a message's staging registers, and returns how many of its uses they are.
+func (e *emitter) stageMessage(in *instruction, defs, uses []regalloc.Operand) (staged uint8) {
+	if in.staged > 0 {
+		in.staging, in.stagedReads, staged = uint8(uses[0].Reg), registers(uses[0].Reg, int(in.staged)), uses[0].Len
+	}
+	switch op := e.catalog.shapes[in.shape].op(); {
+	case op == isa.Blend:
 		in.write(regalloc.Reg(mali.RegLink), regalloc.Reg(mali.RegLink))
 		in.stagedWrites = registers(0, mali.BlendClobbers)
-	case s.op() == isa.ATest: // it may send no message, so it writes through a port as well
+	case op == isa.ATest: // it may send no message, so it writes through a port as well
 		in.write(regCoverage, regCoverage)
 		in.staging, in.stagedWrites = uint8(regCoverage), in.writes
+	case op == isa.StCvt && in.stores == mali.Outputs:
+		in.stores = 0 // each output has memory of its own
 	case len(defs) > 0:
 		in.staging, in.stagedWrites = uint8(defs[0].Reg), registers(defs[0].Reg, int(defs[0].Len))
 		if second := defs[defs[0].Len:]; len(second) > 0 {
@@ -145,36 +143,30 @@ func (e *emitter) emitSelected(allocated *regalloc.Inst) {
 			in.fau.words[0] |= isa.DualRegister(uint8(second[0].Reg))
 		}
 	}
-	if e.catalog.shapes[in.shape].op() == isa.StCvt && in.stores == mali.Outputs {
-		in.stores = 0 // each output has memory of its own
+	const either = mali.Memory | mali.Shared
+	if e.fenced && (in.loads|in.stores)&either != 0 {
+		in.stores |= either
 	}
-	e.enter(allocated.ID)
+	return staged
 }
 
 func (in *instruction) read(n int, r regalloc.Reg) {
-	in.operands[n], in.ports = operand(r), in.ports|registers(r, 1)
+	in.operands[n&3], in.ports = operand(r), in.ports|1<<(r%64)
 }
 
 // write gives the result of each unit a register. They differ only for a pair.
 func (in *instruction) write(fma, add regalloc.Reg) {
-	in.dests, in.writes = [2]uint8{uint8(fma), uint8(add)}, registers(fma, 1)|registers(add, 1)
-}
-
-// inserted returns a new instruction that reads nothing.
-func (e *emitter) inserted(id shapeID) *instruction {
-	in := e.newInstruction(id)
-	in.operands = [4]operand{notRead, notRead, notRead, notRead}
-	return in
+	in.pairResult, in.writes = uint8(fma), 1<<(fma%64)|1<<(add%64)
 }
 
 func (e *emitter) emitMove(m *regalloc.Move) {
 	switch m.Kind {
 	case regalloc.Copy:
-		in := e.inserted(e.move)
+		in := e.newInstruction(e.move)
 		in.read(0, m.Src)
 		in.write(m.Dst, m.Dst)
 	case regalloc.Remat:
-		in, src := e.inserted(e.move), e.Loadable(m.Value)
+		in, src := e.newInstruction(e.move), e.Loadable(m.Value)
 		in.operands[0], in.fau = firstWord, fau{words: [2]uint32{src.Bits()}, kind: src.Kind(), count: 1}
 		in.write(m.Dst, m.Dst)
 	case regalloc.Swap:
@@ -189,22 +181,22 @@ func (e *emitter) emitMove(m *regalloc.Move) {
 		in.staging, in.stagedWrites, in.loads = uint8(m.Dst), registers(m.Dst, 1), mali.Scratch
 		e.fills++
 	}
-	e.enter(uint32(len(e.insts) - 1))
+	e.enterLast()
 }
 
 func (e *emitter) emitSwap(a, b regalloc.Reg) {
 	xor := e.catalog.recipe(&mali.Inst{Op: common.LShiftXorI32, Src: [4]mali.Src{1: mali.Byte(0)}}).shape
 	for _, to := range [3]regalloc.Reg{a, b, a} {
-		in := e.inserted(xor)
+		in := e.newInstruction(xor)
 		in.read(0, a)
 		in.read(2, b)
 		in.write(to, to)
-		e.enter(uint32(len(e.insts) - 1))
+		e.enterLast()
 	}
 }
 
 func (e *emitter) spillAccess(op isa.Op, slot uint32) *instruction {
-	in, offset := e.inserted(e.catalog.native(nativeKey{op: op, mods: isa.ThreadLocal})), e.spillBase+4*slot
+	in, offset := e.newInstruction(e.catalog.native(nativeKey{op: op, mods: isa.ThreadLocal})), e.spillBase+4*slot
 	in.fau.add(mali.Const, 0, nil)
 	in.fau.add(mali.Const, offset, nil)
 	in.operands[0], in.operands[1] = firstWord+operand(min(offset, 1)), firstWord

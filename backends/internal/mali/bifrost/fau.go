@@ -36,16 +36,15 @@ func (f *fau) add(kind mali.Kind, word uint32, push *mali.Push) bool {
 	return true
 }
 
-// merge adds what an instruction reads under an encoding. If it reports false, f is spoilt.
-func (f *fau) merge(other *fau, e *encoding, push *mali.Push) bool {
-	switch {
-	case other.count == 0 && !other.branches:
-	case f.count == 0 && !f.branches:
+func (f *fau) isEmpty() bool { return f.count == 0 && !f.branches }
+
+// merge adds the words of another. If it reports false, f is spoilt.
+func (f *fau) merge(other *fau, push *mali.Push) bool {
+	if f.isEmpty() {
 		*f = *other
-	case !f.add(other.kind, other.words[0], push), other.count == 2 && !f.add(other.kind, other.words[1], push):
-		return false
+		return true
 	}
-	return !e.implies || f.add(mali.Const, e.constant, push)
+	return other.isEmpty() || f.add(other.kind, other.words[0], push) && (other.count < 2 || f.add(other.kind, other.words[1], push))
 }
 
 // needsConstant reports whether the clause must hold f. Zero comes from the hardware.
@@ -88,8 +87,10 @@ func (p *constantPool) find(f *fau) int {
 	return best
 }
 
+func (p *constantPool) isFull() bool { return p.count == len(p.entries) }
+
 func (p *constantPool) hasRoom(f *fau) bool {
-	return p.count < len(p.entries) || !f.needsConstant() || p.find(f) >= 0
+	return !p.isFull() || !f.needsConstant() || p.find(f) >= 0
 }
 
 // add returns the entry that it put f in.

@@ -2,6 +2,7 @@ package bifrost
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
@@ -16,31 +17,31 @@ import (
 
 // An instruction is a shape with its operands.
 type instruction struct {
-	shape  shapeID
-	origin ir.Value
-	fau    fau
-	units  unitSet // those of the shape that the fau leaves
-
-	operands      [4]operand
-	staged        uint8 // how many staging registers it reads
-	loads, stores regalloc.State
-	needsHelpers  bool
-
 	// After allocation. Registers are sets, register n as bit n.
-	staging                   uint8    // the first
-	dests                     [2]uint8 // by unit
-	ports, writes             uint64   // what goes through the ports, or else a passthrough
+	ports, writes             uint64 // what goes through the ports, or else a passthrough
 	stagedReads, stagedWrites uint64
+	staging                   uint8 // the first
+	pairResult                uint8 // for a pair, the register of the FMA unit's result
+
+	inRegisters   uint8 // the operands that allocation is to fill in, as bits
+	staged        uint8 // how many staging registers it reads
+	operands      [4]operand
+	shape         shapeID
+	origin        ir.Value
+	fau           fau
+	units         unitSet // those of the shape that the fau leaves
+	traits        traitSet
+	loads, stores regalloc.State
 }
 
 // An operand is a register, or one of these.
 type operand uint8
 
 const (
-	firstWord operand = isa.NumRegs + iota // of the instruction's fau
+	noRegister operand = isa.NumRegs + iota // the lowest of an empty set
+	firstWord                               // of the instruction's fau
 	secondWord
 	notRead
-	unallocated // a register, once there is one
 )
 
 type legalizer struct {
@@ -101,7 +102,7 @@ func (l *legalizer) addArithmetic(in *mali.Inst) {
 		}
 	}
 	out := l.start(r.shape, in)
-	if out.needsHelpers = in.Reads&mali.Lanes != 0; in.DestCount > 0 {
+	if out.traits |= traitIf(in.Reads&mali.Lanes != 0, needsHelpers); in.DestCount > 0 {
 		l.Def(in.Dest)
 	}
 	l.addOperands(out, &in.Src)
@@ -115,10 +116,12 @@ func (l *legalizer) start(id shapeID, in *mali.Inst) *instruction {
 	return out
 }
 
+// newInstruction returns one that reads nothing yet.
 func (l *legalizer) newInstruction(id shapeID) *instruction {
 	l.insts = append(l.insts, instruction{})
-	out := &l.insts[len(l.insts)-1]
-	out.shape, out.origin, out.units = id, l.origin, l.catalog.shapes[id].units
+	out, s := &l.insts[len(l.insts)-1], &l.catalog.shapes[id]
+	out.shape, out.origin, out.units, out.traits = id, l.origin, s.units, s.traits
+	out.operands = [4]operand{notRead, notRead, notRead, notRead}
 	return out
 }
 
@@ -139,82 +142,84 @@ func (l *legalizer) addBranch(in *mali.Inst, b *mali.Block) {
 // addOperands decides which sources go through the FAU, and adds the others as uses.
 func (l *legalizer) addOperands(out *instruction, srcs *[4]mali.Src) {
 	s := &l.catalog.shapes[out.shape]
-	direct := uint8(0) // the operands that are not values yet, as bits
-	out.operands = [4]operand{notRead, notRead, notRead, notRead}
-	for n := range s.operands {
-		switch n %= 4; {
-		case srcs[n].Kind() == mali.Temp || s.registerOnly>>n&1 != 0:
-			out.operands[n] = unallocated
-		case srcs[n].Kind() != mali.Absent && s.zeros>>n&1 == 0:
-			direct |= 1 << n
-		}
-	}
-	if direct != 0 {
+	temps, words := mali.Kinds(srcs)
+	present := uint8(1)<<(s.operands%8) - 1
+	out.inRegisters = temps&present | s.registerOnly
+	switch direct := words & present &^ (s.zeros | s.registerOnly); {
+	case direct == 0:
+	case direct&(direct-1) == 0 && s.traits&(impliesInFMA|impliesInADD|endsClause) == 0: // one word always fits
+		n := bits.TrailingZeros8(direct) % 4
+		out.operands[n], out.fau.words[0], out.fau.kind, out.fau.count = firstWord, srcs[n].Bits(), srcs[n].Kind(), 1
+	default:
 		l.admit(out, s, srcs, direct)
 	}
-	for n := range out.operands {
-		if out.operands[n] == unallocated {
-			l.Use(l.Value(srcs[n]))
-		}
+	for rest := out.inRegisters; rest != 0; rest &= rest - 1 {
+		l.Use(l.Value(srcs[bits.TrailingZeros8(rest)%4]))
 	}
 }
 
 // admit gives the FAU to as many of the direct operands as it can serve.
 func (l *legalizer) admit(out *instruction, s *shape, srcs *[4]mali.Src, direct uint8) {
-	start := out.fau
-	if e := &s.by[isa.ADD]; e.implies && s.by[isa.FMA].implies {
-		start.add(mali.Const, e.constant, nil)
+	const impliesInBoth = impliesInFMA | impliesInADD
+	need := &out.fau
+	if s.traits&impliesInBoth == impliesInBoth {
+		need.add(mali.Const, s.by[isa.ADD].constant, nil)
 	}
-	need, all := start, true
-	for n := range srcs {
-		all = all && (direct>>n&1 == 0 || need.add(srcs[n].Kind(), srcs[n].Bits(), l.push))
+	start := *need
+	if l.addWords(need, srcs, direct) != direct {
+		*need = l.prefer(&start, srcs, direct)
 	}
-	if !all {
-		need = l.prefer(start, srcs, direct)
-	}
-	for n := range srcs {
-		switch src := &srcs[n]; {
-		case direct>>n&1 == 0:
+	for rest := direct; rest != 0; rest &= rest - 1 {
+		n := bits.TrailingZeros8(rest) % 4
+		switch src := srcs[n]; {
 		case src.Kind() == need.kind && src.Bits() == need.words[0]:
 			out.operands[n] = firstWord
 		case src.Kind() == need.kind && src.Bits() == need.words[1] && need.count == 2:
 			out.operands[n] = secondWord
 		default:
-			out.operands[n] = unallocated
+			out.inRegisters |= rest & -rest
 		}
 	}
-	if out.fau = need; need.kind == mali.Uniform && need.count == 2 {
+	if need.kind == mali.Uniform && need.count == 2 {
 		l.push.PlacePair(mali.Word(need.words[0]), mali.Word(need.words[1]))
 	}
 	for unit := range s.by {
 		if e := &s.by[unit]; e.implies {
-			if with := need; !with.add(mali.Const, e.constant, nil) {
+			if with := *need; !with.add(mali.Const, e.constant, nil) {
 				out.units &^= 1 << unit
 			}
 		}
 	}
 }
 
-// prefer fills the FAU with the kind of word that leaves the fewest to be loaded.
-// What is in a register already can wait. Of the rest, a constant is likelier to be wanted again.
-func (l *legalizer) prefer(start fau, srcs *[4]mali.Src, direct uint8) (best fau) {
-	loaded, bestSaved := uint8(0), -1
-	for n := range srcs {
-		if direct>>n&1 != 0 && l.Loaded(srcs[n]) {
-			loaded |= 1 << n
+// addWords adds some operands to f, and returns those that fit.
+func (l *legalizer) addWords(f *fau, srcs *[4]mali.Src, operands uint8) (added uint8) {
+	for ; operands != 0; operands &= operands - 1 {
+		if src := srcs[bits.TrailingZeros8(operands)%4]; f.add(src.Kind(), src.Bits(), l.push) {
+			added |= operands & -operands
 		}
 	}
-	for _, kind := range [...]mali.Kind{mali.Special, mali.Uniform, mali.Const} {
-		need, saved := start, 0
-		for worth, operands := range [2]uint8{direct &^ loaded, loaded} {
-			for n := range srcs {
-				if operands>>n&1 != 0 && srcs[n].Kind() == kind && need.add(kind, srcs[n].Bits(), l.push) {
-					saved += 4 - 3*worth
-				}
-			}
+	return added
+}
+
+// prefer fills the FAU with the kind of word that leaves the fewest to be loaded.
+// What is in a register already can wait. Of the rest, a constant is likelier to be wanted again.
+func (l *legalizer) prefer(start *fau, srcs *[4]mali.Src, direct uint8) fau {
+	var byKind [mali.Special + 1]uint8
+	best, bestSaved, loaded := *start, 0, uint8(0)
+	for rest := direct; rest != 0; rest &= rest - 1 {
+		src := srcs[bits.TrailingZeros8(rest)%4]
+		if byKind[src.Kind()] |= rest & -rest; l.Loaded(src) {
+			loaded |= rest & -rest
 		}
-		if saved > bestSaved {
-			best, bestSaved = need, saved
+	}
+	for kind := mali.Special; kind >= mali.Const; kind-- {
+		if operands := byKind[kind]; operands != 0 {
+			need := *start
+			saved := 4 * bits.OnesCount8(l.addWords(&need, srcs, operands&^loaded))
+			if saved += bits.OnesCount8(l.addWords(&need, srcs, operands&loaded)); saved > bestSaved {
+				best, bestSaved = need, saved
+			}
 		}
 	}
 	return best

@@ -11,19 +11,18 @@ import (
 
 func (l *legalizer) addNative(in *mali.Inst) {
 	id := shapeID(in.Imm)
-	s := &l.catalog.shapes[id]
-	if e := &s.by[isa.ADD]; in.Flags&common.Skip != 0 && e.Op >= isa.TexS2DF32 && e.Op <= isa.TexC {
+	if e := &l.catalog.shapes[id].by[isa.ADD]; in.Flags&common.Skip != 0 && e.Op >= isa.TexS2DF32 && e.Op <= isa.TexC {
 		id = l.catalog.native(nativeKey{e.Mods | isa.Skip, e.Op, e.Imm})
 	}
 	out := l.start(id, in)
-	out.needsHelpers, out.staged = mali.NeedsHelpers(in.Op, &in.Modifiers), in.StagingCount
+	out.traits, out.staged = out.traits|traitIf(mali.NeedsHelpers(in.Op, &in.Modifiers), needsHelpers), in.StagingCount
 	var lanes [8]regalloc.Value
 	for i := range regalloc.Value(in.DestCount) {
 		lanes[i] = in.Dest + i
 	}
 	length := max(in.DestCount, in.StagingCount)
 	switch {
-	case !s.sends || length == 1 && in.StagingCount == 0:
+	case out.traits&sends == 0 || length == 1 && in.StagingCount == 0:
 		for _, v := range lanes[:in.DestCount] {
 			l.Def(v)
 		}
@@ -89,11 +88,11 @@ func (l *legalizer) addAlphaTest(in *mali.Inst) {
 	}
 	out := l.start(l.catalog.recipe(&mali.Inst{Op: common.ATest, Src: [4]mali.Src{1: mali.None.Swizzled(alpha.Swizzle())}}).shape, in)
 	out.fau.add(mali.Special, uint32(common.ATestDatum), nil)
-	out.operands = [4]operand{unallocated, notRead, notRead, notRead}
+	out.inRegisters = 0b01
 	l.Def(in.Dest).Fix(regCoverage)
 	l.Use(l.Value(coverage)).Fix(regCoverage)
 	if alpha.Kind() != mali.Absent {
-		out.operands[1] = unallocated
+		out.inRegisters = 0b11
 		l.Use(l.Value(alpha))
 	}
 }
@@ -116,7 +115,7 @@ func (l *legalizer) addDepthStencil(in *mali.Inst) {
 func (l *legalizer) addBlend(in *mali.Inst, last bool) {
 	out, descriptor := l.start(l.catalog.native(nativeKey{op: isa.Blend}), in), in.Src[0].Bits()
 	out.fau = fau{words: [2]uint32{descriptor, descriptor + 1}, kind: mali.Special, count: 2}
-	out.operands, out.staged = [4]operand{unallocated, firstWord, secondWord, notRead}, in.StagingCount
+	out.inRegisters, out.operands[1], out.operands[2], out.staged = 0b1, firstWord, secondWord, in.StagingCount
 	if !last {
 		var clobbered [mali.BlendClobbers]regalloc.Value
 		l.DefVector(0, clobbered[:]...).Fix(0)

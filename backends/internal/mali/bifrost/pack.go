@@ -25,14 +25,15 @@ type tuple struct {
 
 	ports   uint64    // the registers that it reads, other than the FMA unit's result
 	results [2]uint64 // by unit
+	written uint64    // those, and a message's results
 	stored  [2]bool   // whether each goes through a port
+	staged  uint64    // the registers that a message reads
 	noStage uint64    // the registers that the FMA unit may not write
 	noLast  uint64    // those that the tuple before may not
 }
 
 type packer struct {
 	packed
-	insts  []instruction
 	shapes []shape
 	push   *mali.Push
 	traces bool
@@ -49,17 +50,19 @@ type packer struct {
 	next    *tuple // the one after the tuple being filled
 	live    uint64 // the registers that must be written, since no passthrough can serve their readers
 	none    tuple
+
+	routes routes
 }
 
 func (p *packer) pack(e *emitter, traces bool) *packed {
-	p.insts, p.shapes, p.push, p.traces = e.insts, e.catalog.shapes, e.push, traces
+	p.window.insts, p.shapes, p.push, p.traces = e.insts, e.catalog.shapes, e.push, traces
 	p.packed = packed{clauses: p.clauses[:0], tuples: p.tuples[:0], held: p.held[:0]}
 	p.first = slices.Grow(p.first[:0], len(e.runs))[:len(e.runs)]
 	isJoin := false
 	for i := len(e.runs) - 1; i >= 0; i-- {
 		r, last := &e.runs[i], len(p.clauses)
 		p.live = r.liveOut
-		p.window.open(e.entries[r.start:r.end])
+		p.window.open(e.order[r.start:r.end])
 		// A branch needs a clause to go to, and the program one without a branch to end on.
 		for p.window.pending != 0 || len(p.clauses) == 0 && (r.isJoin || i > 0 && e.runs[i-1].target != noRun) {
 			p.fillClause()
@@ -99,7 +102,7 @@ func (p *packer) fillClause() {
 		}
 		p.fillTuple(t)
 		// An empty last tuple makes room for a pair with two results.
-		if t.insts == [2]*instruction{} && p.count > 0 {
+		if t.insts[isa.FMA] == nil && t.insts[isa.ADD] == nil && p.count > 0 {
 			break
 		}
 		p.finishTuple(t)
@@ -114,102 +117,118 @@ func (p *packer) fillTuple(t *tuple) {
 	if p.message != nil {
 		own &^= w.sends
 	}
-	if !p.choose(t, isa.ADD, own) {
-		p.choose(t, isa.ADD, w.byUnits[inFMA|inADD])
+	if own &= w.ready; own == 0 || !p.fillADD(t, own) {
+		if either := w.byUnits[inFMA|inADD] & w.ready; either != 0 {
+			p.fillADD(t, either)
+		}
 	}
-	if t.insts[isa.FMA] == nil && !p.choose(t, isa.FMA, w.byUnits[inFMA]) {
-		p.choose(t, isa.FMA, w.byUnits[inFMA|inADD])
+	if own = w.byUnits[inFMA] & w.ready; t.insts[isa.FMA] == nil && (own == 0 || !p.fillFMA(t, own)) {
+		if either := w.byUnits[inFMA|inADD] & w.ready; either != 0 {
+			p.fillFMA(t, either)
+		}
 	}
-	w.advance()
+	if len(w.left) > 64 {
+		w.advance()
+	}
 }
 
-// choose gives a unit the latest of some entries that fits, if any does.
-func (p *packer) choose(t *tuple, unit isa.Unit, entries uint64) bool {
-	w := &p.window
-	for entries &= w.pending; entries != 0; entries &= entries - 1 {
-		if n := bits.TrailingZeros64(entries); w.ready(n) && p.try(t, unit, &p.insts[w.entry(n).inst]) {
-			w.pending &^= entries & -entries
+// fillADD gives the ADD unit the latest of some instructions that fits, if any does.
+func (p *packer) fillADD(t *tuple, candidates uint64) bool {
+	for ; candidates != 0; candidates &= candidates - 1 {
+		n := bits.TrailingZeros64(candidates)
+		switch in := p.window.inst(n); {
+		case in.writes&p.next.noLast != 0, in.traits&endsClause != 0 && p.count > 0:
+		case (in.stagedReads|in.stagedWrites)&p.touched != 0: // a message's registers are its own until the clause ends
+		case withoutLowest(in.writes&p.live) != 0 && !p.canStoreTwo(in.writes):
+		case in.needsFAU(isa.ADD) && !p.shareFAU(t, in, isa.ADD):
+		default:
+			p.placeADD(t, in)
+			p.window.take(n)
 			return true
 		}
 	}
 	return false
 }
 
-// try places an instruction, if it fits.
-func (p *packer) try(t *tuple, unit isa.Unit, in *instruction) bool {
-	s := &p.shapes[in.shape]
-	if unit == isa.FMA {
-		result := in.writes &^ t.results[isa.ADD]
-		if in.writes&t.noStage|result&p.next.noLast != 0 || bits.OnesCount64(in.ports|t.ports&^in.writes) > 3 ||
-			t.stored[isa.ADD] && result&p.live != 0 && !p.canStoreTwo(result|t.results[isa.ADD]) {
-			return false
-		}
-	} else if in.writes&p.next.noLast != 0 || s.endsClause && p.count > 0 ||
-		// A message's registers are its own until the clause ends.
-		(in.stagedReads|in.stagedWrites)&p.touched != 0 ||
-		bits.OnesCount64(in.writes&p.live) == 2 && !p.canStoreTwo(in.writes) {
-		return false
-	}
-	if e := &s.by[unit]; in.fau.count > 0 || in.fau.branches || e.implies {
-		need := t.fau
-		if !need.merge(&in.fau, e, p.push) || !p.pool.hasRoom(&need) {
-			return false
-		}
-		t.fau = need
-	}
-	p.place(t, unit, in, s)
-	return true
-}
-
-// canStoreTwo reports whether the next tuple leaves two of its four ports for writing.
-func (p *packer) canStoreTwo(results uint64) bool {
-	return p.count > 0 && bits.OnesCount64(p.next.ports&^results) <= 2
-}
-
-func (p *packer) place(t *tuple, unit isa.Unit, in *instruction, s *shape) {
-	if t.insts[unit] = in; s.noLast != 0 {
-		t.noLast |= in.registersOf(s.noLast)
-	}
-	if unit == isa.FMA {
-		t.ports, t.results[isa.FMA] = t.ports&^in.writes|in.ports, in.writes
-		overwritten := t.results[isa.ADD]
-		if add := t.insts[isa.ADD]; add != nil {
-			overwritten |= add.stagedWrites
-		}
-		t.stored[isa.FMA] = in.writes&p.live&^overwritten != 0
-		return
-	}
-	t.ports, t.results[isa.ADD], t.noStage = in.ports, in.writes, in.stagedReads
-	if s.noStage != 0 {
-		t.noStage |= in.registersOf(s.noStage)
+func (p *packer) placeADD(t *tuple, in *instruction) {
+	t.insts[isa.ADD], t.ports, t.results[isa.ADD], t.noStage = in, in.ports, in.writes, in.stagedReads
+	t.written, t.staged = in.writes|in.stagedWrites, in.stagedReads
+	if in.traits&shunsPassthroughs != 0 {
+		s := &p.shapes[in.shape]
+		t.noLast, t.noStage = in.registersOf(s.noLast), t.noStage|in.registersOf(s.noStage)
 	}
 	if in.units == inBoth {
-		t.insts[isa.FMA], t.results[isa.FMA] = in, in.writes&(1<<in.dests[isa.FMA])
-		t.results[isa.ADD], t.stored[isa.FMA] = in.writes&(1<<in.dests[isa.ADD]), t.results[isa.FMA]&p.live != 0
-		t.stored[isa.FMA] = t.stored[isa.FMA] && t.results[isa.FMA] != t.results[isa.ADD]
+		t.insts[isa.FMA], t.results[isa.FMA] = in, in.writes&(1<<(in.pairResult%64))
+		if other := in.writes &^ t.results[isa.FMA]; other != 0 {
+			t.results[isa.ADD], t.stored[isa.FMA] = other, t.results[isa.FMA]&p.live != 0
+		}
 	}
-	if t.stored[isa.ADD] = t.results[isa.ADD]&p.live != 0; s.sends {
+	if t.stored[isa.ADD] = t.results[isa.ADD]&p.live != 0; in.traits&sends != 0 {
 		p.message, t.stored[isa.ADD] = in, in.writes != 0
 	}
 }
 
+// fillFMA is fillADD for the other unit.
+func (p *packer) fillFMA(t *tuple, candidates uint64) bool {
+	for ; candidates != 0; candidates &= candidates - 1 {
+		n := bits.TrailingZeros64(candidates)
+		in := p.window.inst(n)
+		switch result, ports := in.writes&^t.results[isa.ADD], in.ports|t.ports&^in.writes; {
+		case in.writes&t.noStage|result&p.next.noLast|withoutLowest(pastTwo(ports)) != 0:
+		case t.stored[isa.ADD] && result&p.live != 0 && !p.canStoreTwo(result|t.results[isa.ADD]):
+		case in.needsFAU(isa.FMA) && !p.shareFAU(t, in, isa.FMA):
+		default:
+			t.insts[isa.FMA], t.ports, t.results[isa.FMA] = in, in.ports|t.ports&^in.writes, in.writes
+			t.stored[isa.FMA], t.written = in.writes&p.live&^t.written != 0, t.written|in.writes
+			if in.traits&shunsPassthroughs != 0 {
+				t.noLast |= in.registersOf(p.shapes[in.shape].noLast)
+			}
+			p.window.take(n)
+			return true
+		}
+	}
+	return false
+}
+
+func withoutLowest(set uint64) uint64 { return set & (set - 1) }
+
+// pastTwo returns a set without its two lowest members.
+func pastTwo(set uint64) uint64 { return withoutLowest(withoutLowest(set)) }
+
+// canStoreTwo reports whether the next tuple leaves two of its four ports for writing.
+func (p *packer) canStoreTwo(results uint64) bool {
+	return p.count > 0 && pastTwo(p.next.ports&^results) == 0
+}
+
+func (in *instruction) needsFAU(unit isa.Unit) bool {
+	return !in.fau.isEmpty() || in.traits&(impliesInFMA<<unit) != 0
+}
+
+// shareFAU adds an instruction's words to its tuple's, if they fit there and in the clause.
+func (p *packer) shareFAU(t *tuple, in *instruction, unit isa.Unit) bool {
+	implies := in.traits&(impliesInFMA<<(unit%2)) != 0
+	if t.fau.isEmpty() && !implies && !p.pool.isFull() {
+		t.fau = in.fau
+		return true
+	}
+	need := t.fau
+	if !need.merge(&in.fau, p.push) || implies && !need.add(mali.Const, p.shapes[in.shape].by[unit].constant, nil) || !p.pool.hasRoom(&need) {
+		return false
+	}
+	t.fau = need
+	return true
+}
+
 // registersOf returns the registers among some operands, which are given as bits.
 func (in *instruction) registersOf(operands uint8) (set uint64) {
-	for n, operand := range &in.operands {
-		if operands>>n&1 != 0 && operand < isa.NumRegs {
-			set |= 1 << operand
-		}
+	for ; operands != 0; operands &= operands - 1 {
+		set |= 1 << in.operands[bits.TrailingZeros8(operands)%4] // 0 for what is no register
 	}
 	return set
 }
 
 func (p *packer) finishTuple(t *tuple) {
-	written, staged := t.results[isa.FMA]|t.results[isa.ADD], uint64(0)
-	if add := t.insts[isa.ADD]; add != nil {
-		written, staged = written|add.stagedWrites, add.stagedReads
-	}
-	p.live = (p.live|p.next.ports)&^written | staged
-	p.touched |= written | t.ports
+	p.live, p.touched = (p.live|p.next.ports)&^t.written|t.staged, p.touched|t.written|t.ports
 	if t.fau.needsConstant() {
 		t.place = p.pool.add(&t.fau)
 	} else if t.fau.kind == mali.Uniform {
@@ -236,5 +255,5 @@ func (p *packer) endsEarly() bool {
 	if messages == 0 || bits.OnesCount64(w.byUnits[inFMA]&w.pending) > 2*bits.OnesCount64(messages) {
 		return false
 	}
-	return w.anyReady(messages) && !w.anyReady((w.byUnits[inADD]|w.byUnits[inFMA|inADD])&w.pending&^messages)
+	return w.ready&messages != 0 && (w.byUnits[inADD]|w.byUnits[inFMA|inADD])&w.ready&^messages == 0
 }

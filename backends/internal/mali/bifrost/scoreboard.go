@@ -171,7 +171,7 @@ func (w *waiter) wait(c *clause) {
 func endHelpers(clauses []clause) {
 	last := int32(-1)
 	for i := range int32(len(clauses)) {
-		if c := &clauses[i]; c.needsHelpers || c.target != noRun && c.target <= last {
+		if c := &clauses[i]; c.traits&needsHelpers != 0 || c.target != noRun && c.target <= last {
 			last = i
 		}
 	}

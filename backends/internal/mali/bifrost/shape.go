@@ -20,8 +20,26 @@ type shape struct {
 	registerOnly uint8 // those that must come through a port
 	noStage      uint8 // those that, in the ADD unit, cannot be the FMA result of the same tuple
 	noLast       uint8 // those that cannot be a result of the tuple before
+	traits       traitSet
+}
 
-	sends, endsClause bool
+// A traitSet says what is unusual about an instruction, so that the usual ones need no look at their shapes.
+type traitSet uint8
+
+const (
+	impliesInFMA traitSet = 1 << iota // the unit's encoding reads a constant of its own
+	impliesInADD
+	sends // it takes its clause's slot for a message
+	endsClause
+	shunsPassthroughs // noStage or noLast has an operand
+	needsHelpers
+)
+
+func traitIf(holds bool, trait traitSet) traitSet {
+	if holds {
+		return trait
+	}
+	return 0
 }
 
 type shapeID uint32
@@ -38,10 +56,11 @@ const (
 // An encoding is a way for one unit to do an operation.
 type encoding struct {
 	isa.Inst
-	template isa.Template
-	from     [4]origin // by source of the Inst
-	implies  bool      // a source is the constant below
-	constant uint32
+	template   isa.Template
+	from       [4]origin // by source of the Inst
+	byPosition [4]origin // likewise, in the order of an isa.SourceField
+	implies    bool      // a source is the constant below
+	constant   uint32
 }
 
 // An origin says what a source of an encoding is: one of the operation's operands, from 0 to 3, or else:
@@ -51,6 +70,7 @@ const (
 	fromStage   origin = 4 + iota // in the FMA unit, zero; in the ADD unit, the FMA result
 	fromImplied                   // the encoding's constant
 	fromTarget                    // a branch's distance
+	fromNowhere                   // a position without a source
 )
 
 var inOrder = [4]origin{0, 1, 2, 3}
@@ -157,8 +177,13 @@ func (s *shape) offer(unit isa.Unit, e encoding) bool {
 			s.noLast |= bit
 		}
 	}
+	e.byPosition = [4]origin{fromNowhere, fromNowhere, fromNowhere, fromNowhere}
+	for n, from := range e.from[:e.template.Sources()] {
+		e.byPosition[e.template.Position(n)] = from
+	}
 	s.by[unit], s.units = e, s.units|1<<unit
-	s.sends, s.endsClause = e.Op.TakesMessageSlot(), e.Op.Is(isa.EndsClause)
+	s.traits |= traitIf(e.implies, impliesInFMA<<unit) | traitIf(e.Op.TakesMessageSlot(), sends) |
+		traitIf(e.Op.Is(isa.EndsClause), endsClause) | traitIf(s.noStage|s.noLast != 0, shunsPassthroughs)
 	return true
 }
 

@@ -36,19 +36,23 @@ func (p *packer) trace(t *trace.Trace, lowered *ir.Shader) {
 
 // traceTuple shares a tuple's time among its arithmetic. A result that only a passthrough carries takes no register.
 func (p *packer) traceTuple(steps []trace.Step, t *isa.Tuple, held [2]*instruction) {
-	insts := [][2]*isa.Inst{{&noInst, &noInst}}
+	var tally isa.Tally
+	tally.AddTuple(held[isa.FMA] != nil, held[isa.ADD] != nil)
+	if in := held[isa.ADD]; in != nil && in.traits&sends != 0 {
+		tally.Message, tally.MessageAlone = &p.shapes[in.shape].by[isa.ADD].Inst, held[isa.FMA] == nil
+	}
 	for unit, in := range held {
 		if in != nil {
-			insts[0][unit], steps[unit].From, steps[unit].Instructions = &p.shapes[in.shape].by[unit].Inst, in.origin, 1
+			steps[unit].From, steps[unit].Instructions = in.origin, 1
 		}
 	}
 	fma, add := &steps[isa.FMA], &steps[isa.ADD]
 	fma.Reads[0] = t.Reads[0].Mask() | t.Reads[1].Mask() | t.Reads[2].Mask()
 	add.Writes[0] = t.Writes[isa.FMA].Mask() | t.Writes[isa.ADD].Mask()
 	var alone isa.Stats
-	alone.AddClause(insts)
+	alone.AddClause(&tally)
 	arithmetic := float32(alone.Cycles(isa.ArithmeticPipe))
-	if !insts[0][isa.ADD].Op.TakesMessageSlot() {
+	if tally.Message == nil {
 		share := arithmetic / float32(max(alone.Instructions, 1))
 		fma.Cycles[isa.ArithmeticPipe], add.Cycles[isa.ArithmeticPipe] = share*float32(fma.Instructions), share*float32(add.Instructions)
 		return

@@ -58,24 +58,23 @@ var sameOps = [common.NumOps]isa.Op{
 	common.WMask: isa.WMask, common.CLPer: isa.CLPerI32, common.MkVecV2I8: isa.MkVecV4I8,
 }
 
-// zerosOf returns the sources that are the constant 0, as bits.
-func zerosOf(in *mali.Inst) (zeros uint8) {
-	for n := range in.Src {
-		if src := &in.Src[n]; src.Kind() == mali.Const && src.Bits() == 0 {
-			zeros |= 1 << n
-		}
+// isZero returns 1 for the constant 0, whatever its modifiers.
+func isZero(src mali.Src) uint8 {
+	if src.Unmodified().Is(0) {
+		return 1
 	}
-	return zeros
+	return 0
 }
 
 // recipe returns how to do an arithmetic instruction.
 func (c *catalog) recipe(in *mali.Inst) recipe {
-	// No operation has two of Result, Mux and Subgroup.
-	zeros := zerosOf(in)
-	key := uint64(in.Op) | uint64(in.Flags)>>2&0x7F<<8 | uint64(in.Clamp)<<15 | uint64(in.Round)<<17 | uint64(in.Cond)<<19 |
-		(uint64(in.Result)|uint64(in.Mux)|uint64(in.Subgroup))<<22 | uint64(in.LaneOp)<<24 | uint64(zeros)<<26
-	for n := range in.Src {
-		key |= (uint64(in.Src[n].Swizzle()) | uint64(in.Src[n].Flags())<<5) << (32 + 8*n)
+	src := &in.Src
+	zeros := isZero(src[0]) | isZero(src[1])<<1 | isZero(src[2])<<2 | isZero(src[3])<<3
+	key := uint64(in.Op) | uint64(zeros)<<8 | uint64(src[0].Modifiers())<<32 | uint64(src[1].Modifiers())<<40 |
+		uint64(src[2].Modifiers())<<48 | uint64(src[3].Modifiers())<<56
+	if in.ModifiesArithmetic() { // no operation has two of Result, Mux and Subgroup
+		key |= uint64(in.Flags)>>2&0x7F<<12 | uint64(in.Clamp)<<19 | uint64(in.Round)<<21 | uint64(in.Cond)<<23 |
+			(uint64(in.Result)|uint64(in.Mux)|uint64(in.Subgroup))<<26 | uint64(in.LaneOp)<<28
 	}
 	r, ok := c.recipes.Get(key)
 	if !ok {

@@ -1,7 +1,5 @@
 package isa
 
-import "github.com/shaderd/shaderd/internal/bitfield"
-
 // The limits of a clause. One with fewer than eight tuples has room for a sixth constant.
 const (
 	MaxTuples    = 8
@@ -129,17 +127,18 @@ const (
 	ATestMessage        Message = 13
 )
 
-var (
-	flushField          = bitfield.Bit(6)
-	flowField           = bitfield.Field{Lo: 11, Width: 3}
-	endHelpersField     = bitfield.Bit(15)
-	prefetchField       = bitfield.Bit(16)
-	stagingBarrierField = bitfield.Bit(17)
-	stagingField        = bitfield.Field{Lo: 18, Width: 6}
-	waitField           = bitfield.Field{Lo: 24, Width: 8}
-	slotField           = bitfield.Field{Lo: 32, Width: 3}
-	messageField        = bitfield.Field{Lo: 35, Width: 5}
-	nextMessageField    = bitfield.Field{Lo: 40, Width: 5}
+// Where the fields of a header start.
+const (
+	flushAt          = 6
+	flowAt           = 11 // 3 bits
+	endHelpersAt     = 15
+	prefetchAt       = 16
+	stagingBarrierAt = 17
+	stagingAt        = 18 // 6 bits
+	waitAt           = 24 // 8 bits
+	slotAt           = 32 // 3 bits
+	messageAt        = 35 // 5 bits
+	nextMessageAt    = 40 // 5 bits
 )
 
 func bit(b bool) uint64 {
@@ -149,21 +148,25 @@ func bit(b bool) uint64 {
 	return 0
 }
 
+func (h *Header) fits() bool {
+	return uint8(h.Flow)|h.Slot < 8 && h.Staging < NumRegs && h.Message|h.NextMessage < 32
+}
+
 func (h *Header) encode() uint64 {
-	return flushField.Pack(bit(h.FlushToZero)) | flowField.Pack(uint64(h.Flow)) | endHelpersField.Pack(bit(h.EndHelpers)) |
-		prefetchField.Pack(bit(h.Prefetch)) | stagingBarrierField.Pack(bit(h.StagingBarrier)) |
-		stagingField.Pack(uint64(h.Staging)) | waitField.Pack(uint64(h.Wait)) | slotField.Pack(uint64(h.Slot)) |
-		messageField.Pack(uint64(h.Message)) | nextMessageField.Pack(uint64(h.NextMessage))
+	return bit(h.FlushToZero)<<flushAt | uint64(h.Flow)<<flowAt | bit(h.EndHelpers)<<endHelpersAt |
+		bit(h.Prefetch)<<prefetchAt | bit(h.StagingBarrier)<<stagingBarrierAt |
+		uint64(h.Staging)<<stagingAt | uint64(h.Wait)<<waitAt | uint64(h.Slot)<<slotAt |
+		uint64(h.Message)<<messageAt | uint64(h.NextMessage)<<nextMessageAt
 }
 
 // decodeHeader reports false for bits that a Header cannot express.
 func decodeHeader(word uint64) (Header, bool) {
 	h := Header{
-		Flow: Flow(flowField.Get(word)), Message: Message(messageField.Get(word)),
-		Staging: uint8(stagingField.Get(word)), Slot: uint8(slotField.Get(word)),
-		Wait: uint8(waitField.Get(word)), StagingBarrier: stagingBarrierField.Get(word) != 0,
-		NextMessage: Message(nextMessageField.Get(word)), Prefetch: prefetchField.Get(word) != 0,
-		EndHelpers: endHelpersField.Get(word) != 0, FlushToZero: flushField.Get(word) != 0,
+		Flow: Flow(word >> flowAt & 7), Message: Message(word >> messageAt & 31),
+		Staging: uint8(word >> stagingAt & 63), Slot: uint8(word >> slotAt & 7),
+		Wait: uint8(word >> waitAt), StagingBarrier: word>>stagingBarrierAt&1 != 0,
+		NextMessage: Message(word >> nextMessageAt & 31), Prefetch: word>>prefetchAt&1 != 0,
+		EndHelpers: word>>endHelpersAt&1 != 0, FlushToZero: word>>flushAt&1 != 0,
 	}
 	known := func(m Message) bool { return m == NoMessage || messageNames[m] != "" }
 	return h, h.encode() == word && flowNames[h.Flow] != "" && known(h.Message) && known(h.NextMessage)

@@ -24,9 +24,8 @@ type constantPool struct {
 	relative int // the index of the Relative one, or -1
 }
 
-// arrange collects the constants that tuples read.
+// arrange fills an empty pool with the constants that tuples read.
 func (p *constantPool) arrange(tuples []Tuple) error {
-	*p = constantPool{relative: -1}
 	for i := range tuples {
 		if fau := tuples[i].FAU; fau.Kind == Constant && p.find(fau) < 0 {
 			p.values[p.count] = fau.Value >> 4
@@ -40,6 +39,9 @@ func (p *constantPool) arrange(tuples []Tuple) error {
 		at := relativeConstant[len(tuples)]
 		p.count = max(p.count, at) + 1
 		p.values[p.count-1], p.values[at], p.relative = p.values[at], fau.Value<<4>>8, at
+	}
+	if p.count == 0 {
+		return nil
 	}
 	inline := inlineConstants[len(tuples)]
 	if p.count > min(inline+2*len(constantTags[len(tuples)]), len(constantSelectors)) {
@@ -70,18 +72,17 @@ func (p *constantPool) find(fau FAU) int {
 	return -1
 }
 
-// selector returns the byte by which a tuple names its FAU.
-func (p *constantPool) selector(fau FAU) (uint64, error) {
-	switch {
-	case fau.Kind == Special && fau.Value < 16:
-		return fau.Value, nil
-	case fau.Kind == Uniform && fau.Value < MaxPushWords/2:
-		return uniformSelector | fau.Value, nil
+// selector returns the byte by which a tuple names its FAU, if there is one.
+func (p *constantPool) selector(fau FAU) (uint64, bool) {
+	if fau.Kind <= Uniform {
+		return uniformSelector*uint64(fau.Kind) | fau.Value, fau.Value < [...]uint64{Special: 16, Uniform: MaxPushWords / 2}[fau.Kind]
 	}
-	if i := p.find(fau); i >= 0 {
-		return constantSelectors[i]<<4 | fau.Value&15, nil
-	}
-	return 0, errors.New("the uniform is out of range, or the branch is not last")
+	return p.constantSelector(fau)
+}
+
+func (p *constantPool) constantSelector(fau FAU) (uint64, bool) {
+	i := p.find(fau)
+	return constantSelectors[max(i, 0)]<<4 | fau.Value&15, i >= 0
 }
 
 // setMode records what a mode says of constant i.

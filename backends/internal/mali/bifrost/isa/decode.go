@@ -63,8 +63,9 @@ func decodeClause(code []byte) (c DecodedClause, err error) {
 		c.Size += QuadSize
 	}
 	pool := constantPool{relative: -1, count: inlineConstants[n]}
-	pool.values[0] = p[constantHead] | p[constantTail]<<slotBits
-	if err := pool.setMode(0, p[modePiece]); err != nil {
+	var mode uint64
+	pool.values[0], mode = p.constant()
+	if err := pool.setMode(0, mode); err != nil {
 		return c, err
 	}
 	for tags := constantTags[n]; code[c.Size-QuadSize]&endBit == 0; tags = tags[1:] {
@@ -86,12 +87,13 @@ func decodeClause(code []byte) (c DecodedClause, err error) {
 	}
 	c.Tuples = make([]DecodedTuple, n)
 	for i := range n {
-		t, before, encoded := &c.Tuples[i], &c.Tuples[(i+n-1)%n], p.tuple(piece(i))
+		t, before := &c.Tuples[i], &c.Tuples[(i+n-1)%n]
+		block, words := p.tuple(piece(i))
 		var errs [4]error
-		t.Insts[FMA], errs[0] = decodeInst(FMA, uint32(encoded.insts[FMA]))
-		t.Insts[ADD], errs[1] = decodeInst(ADD, uint32(encoded.insts[ADD]))
-		t.Reads, before.Writes, errs[2] = decodePorts(encoded.block, i == 0)
-		t.FAU, errs[3] = pool.decode(fauField.Get(encoded.block))
+		t.Insts[FMA], errs[0] = decodeInst(FMA, uint32(words[FMA]))
+		t.Insts[ADD], errs[1] = decodeInst(ADD, uint32(words[ADD]))
+		t.Reads, before.Writes, errs[2] = decodePorts(block, i == 0)
+		t.FAU, errs[3] = pool.decode(block & 0xFF)
 		if err := errors.Join(errs[:]...); err != nil {
 			return c, fmt.Errorf("tuple %d: %w", i, err)
 		}

@@ -5,47 +5,41 @@ import "fmt"
 // Append encodes a clause at the end of code.
 func Append(code []byte, c *Clause) ([]byte, error) {
 	n := len(c.Tuples)
-	if n < 1 || n > MaxTuples {
-		return code, fmt.Errorf("a clause cannot have %d tuples", n)
+	if n < 1 || n > MaxTuples || !c.fits() {
+		return code, fmt.Errorf("a clause cannot have %d tuples and the header %+v", n, c.Header)
 	}
-	var pool constantPool
+	pool := constantPool{relative: -1}
 	if err := pool.arrange(c.Tuples); err != nil {
 		return code, err
 	}
 	var p pieces
+	writes := &c.Tuples[n-1].Writes
 	for i := range c.Tuples {
-		encoded, err := c.encodeTuple(i, &pool)
-		if err != nil {
-			return code, fmt.Errorf("tuple %d: %w", i, err)
+		t := &c.Tuples[i]
+		block, ok := encodePorts(&t.Reads, writes, i == 0)
+		if !ok {
+			return code, fmt.Errorf("tuple %d: the ports cannot read %v while they write %v", i, t.Reads, *writes)
 		}
-		p.putTuple(piece(i), encoded)
+		selector, ok := pool.selector(t.FAU)
+		if !ok {
+			return code, fmt.Errorf("tuple %d: the uniform is out of range, or the branch is not last", i)
+		}
+		p.putTuple(piece(i), block|selector, &t.Words)
+		writes = &t.Writes
 	}
-	p[headerPiece], p[constantHead], p[constantTail] = c.encode(), pool.values[0]%(1<<slotBits), pool.values[0]>>slotBits
-	if pool.relative == 0 {
-		p[modePiece] = relativeMode
-	}
+	p[headerPiece] = c.encode()
+	p.putConstant(pool.values[0], relativeMode*bit(pool.relative == 0))
 
-	for i := range layouts[n] {
-		code = layouts[n][i].pack(&p).appendTo(code)
+	var q quad
+	for i, formats := 0, layouts[n]; i < len(formats); i++ {
+		formats[i].pack(&q, &p)
+		code = q.appendTo(code)
 	}
 	for i, tags := inlineConstants[n], constantTags[n]; i < pool.count; i, tags = i+2, tags[1:] {
-		code = quad{low: uint64(tags[0])}.put(slot(0), pool.values[i]).put(slot(4), pool.values[i+1]).appendTo(code)
+		first, second := pool.values[i], pool.values[i+1]
+		q = quad{uint64(tags[0]) | first<<slot(0), first>>(64-slot(0)) | second<<(slot(4)-64)}
+		code = q.appendTo(code)
 	}
 	code[len(code)-QuadSize] |= endBit
 	return code, nil
-}
-
-func (c *Clause) encodeTuple(i int, pool *constantPool) (encoded tupleBits, err error) {
-	t, before := &c.Tuples[i], &c.Tuples[len(c.Tuples)-1]
-	if i > 0 {
-		before = &c.Tuples[i-1]
-	}
-	selector, err := pool.selector(t.FAU)
-	if err != nil {
-		return encoded, err
-	}
-	encoded.insts = t.Words
-	encoded.block, err = encodePorts(&t.Reads, &before.Writes, i == 0)
-	encoded.block |= fauField.Pack(selector)
-	return encoded, err
 }

@@ -22,7 +22,7 @@ func TestDecodingUndoesEncoding(t *testing.T) {
 				if !template.OK() {
 					t.Fatalf("%#x decodes as %+v, which cannot be encoded", word, in.Inst)
 				}
-				again, err := decodeInst(Unit(unit), uint32(template.Fill(in.Src)))
+				again, err := decodeInst(Unit(unit), uint32(template.Fill(template.Field(in.Src))))
 				if met[in.Op] = true; err != nil || again.Inst != in.Inst {
 					t.Fatalf("%#x decodes as %+v, and then as %+v, with error %v", word, in.Inst, again.Inst, err)
 				}

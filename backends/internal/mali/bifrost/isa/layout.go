@@ -10,25 +10,25 @@ import "encoding/binary"
 // A piece is a part of a clause that is never cut. It indexes pieces.
 type piece uint8
 
+// A constant that has five slots to itself is cut as a tuple is. Its last slot says whether it is Relative.
 const (
-	heads piece = MaxTuples * iota // by tuple: three slots
-	tails                          // two more
-	tops                           // and the last three bits
-	headerPiece
-)
+	wholeConstant piece = MaxTuples
 
-const (
-	constantHead = headerPiece + 1 + iota // one slot
-	constantTail                          // three
-	modePiece                             // says whether that constant is Relative
-	numPieces
+	heads        piece = 0                         // by tuple: three slots
+	tails              = heads + wholeConstant + 1 // two more
+	tops               = tails + wholeConstant + 1 // and the last three bits
+	headerPiece        = tops + MaxTuples
+	constantHead       = headerPiece + 1 // of a constant in two quadwords: one slot
+	constantTail       = headerPiece + 2 // and three
 
 	slotBits = 15
+	headBits = 3 * slotBits
+	tailBits = 2 * slotBits
 )
 
-type pieces [numPieces]uint64
+type pieces [32]uint64
 
-// A span is a piece's place in a quadword.
+// A span is a piece's place in a quadword, within one of its halves.
 type span struct {
 	piece     piece
 	at, width uint8 // in bits
@@ -37,6 +37,7 @@ type span struct {
 // A format is the layout of one quadword.
 type format struct {
 	tag, tagMask uint8
+	whole        piece // the tuple in the first five slots
 	spans        []span
 }
 
@@ -45,37 +46,30 @@ const endBit = 0x40
 
 func slot(n uint8) uint8 { return 8 + slotBits*n }
 
-func head(tuple piece, at uint8) span { return span{heads + tuple, slot(at), 3 * slotBits} }
-func tail(tuple piece, at uint8) span { return span{tails + tuple, slot(at), 2 * slotBits} }
-func top(tuple piece, bit uint8) span { return span{tops + tuple, bit, 3} }
-
-// whole puts a tuple in the first five slots.
-func whole(tuple piece, others ...span) []span { return append(others, head(tuple, 0), tail(tuple, 3)) }
-
 // layouts has the formats of a clause, by its number of tuples.
 var layouts = func() [MaxTuples + 1][]format {
-	constant := func(others ...span) []span {
-		return append(others, span{constantHead, slot(0), slotBits}, span{constantTail, slot(1), 3 * slotBits}, span{modePiece, slot(4), slotBits})
-	}
-	constantStart, constantEnd := span{constantHead, slot(7), slotBits}, span{constantTail, slot(5), 3 * slotBits}
-	first := format{0x28, 0xF8, whole(0, span{headerPiece, slot(5), 3 * slotBits}, top(0, 0))}
-	second := format{0x20, 0xF8, whole(1, head(2, 5), top(1, 0))}
-	third := format{0x01, 0xFF, whole(3, tail(2, 5), top(2, 125), top(3, 122))}
-	fourth := format{0x60, 0xF8, whole(4, head(5, 5), top(4, 0))}
+	head := func(tuple piece) span { return span{heads + tuple, slot(5), headBits} }
+	tail := func(tuple piece) span { return span{tails + tuple, slot(5), tailBits} }
+	top := func(tuple piece, bit uint8) span { return span{tops + tuple, bit, 3} }
+	constantStart, constantEnd := span{constantHead, slot(7), slotBits}, span{constantTail, slot(5), headBits}
+	first := format{0x28, 0xF8, 0, []span{{headerPiece, slot(5), headBits}, top(0, 0)}}
+	second := format{0x20, 0xF8, 1, []span{head(2), top(1, 0)}}
+	third := format{0x01, 0xFF, 3, []span{tail(2), top(2, 125), top(3, 122)}}
+	fourth := format{0x60, 0xF8, 4, []span{head(5), top(4, 0)}}
 	return [...][]format{
-		1: {{0x08, 0xB8, first.spans}},
-		2: {first, {0x03, 0xBF, whole(1, top(1, 125))}},
-		3: {first, second, {0x04, 0xBF, constant(tail(2, 5), top(2, 125))}},
-		4: {first, second, {0x05, 0xBF, third.spans}},
+		1: {{0x08, 0xB8, 0, first.spans}},
+		2: {first, {0x03, 0xBF, 1, []span{top(1, 125)}}},
+		3: {first, second, {0x04, 0xBF, wholeConstant, []span{tail(2), top(2, 125)}}},
+		4: {first, second, {0x05, 0xBF, 3, third.spans}},
 		5: {
-			first, second, {0x80, 0xC0, whole(3, tail(2, 5), constantStart, top(2, 0), top(3, 3))},
-			{0x10, 0xB8, whole(4, constantEnd, top(4, 0))},
+			first, second, {0x80, 0xC0, 3, []span{tail(2), constantStart, top(2, 0), top(3, 3)}},
+			{0x10, 0xB8, 4, []span{constantEnd, top(4, 0)}},
 		},
-		6: {first, second, third, fourth, {0x06, 0xBF, constant(tail(5, 5), top(5, 125))}},
-		7: {first, second, third, fourth, {0x07, 0xBF, whole(6, tail(5, 5), top(5, 125), top(6, 122))}},
+		6: {first, second, third, fourth, {0x06, 0xBF, wholeConstant, []span{tail(5), top(5, 125)}}},
+		7: {first, second, third, fourth, {0x07, 0xBF, 6, []span{tail(5), top(5, 125), top(6, 122)}}},
 		8: {
-			first, second, third, fourth, {0xC0, 0xC0, whole(6, tail(5, 5), constantStart, top(5, 0), top(6, 3))},
-			{0x18, 0xB8, whole(7, constantEnd, top(7, 0))},
+			first, second, third, fourth, {0xC0, 0xC0, 6, []span{tail(5), constantStart, top(5, 0), top(6, 3)}},
+			{0x18, 0xB8, 7, []span{constantEnd, top(7, 0)}},
 		},
 	}
 }()
@@ -93,38 +87,46 @@ var (
 	}
 )
 
-// A quad is 128 bits.
-type quad struct{ low, high uint64 }
+// A quad is 128 bits, the low half first.
+type quad [2]uint64
 
 func quadAt(code []byte) quad {
 	return quad{binary.LittleEndian.Uint64(code), binary.LittleEndian.Uint64(code[8:])}
 }
 
-func (q quad) appendTo(code []byte) []byte {
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(code, q.low), q.high)
+func (q *quad) appendTo(code []byte) []byte {
+	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(code, q[0]), q[1])
 }
 
-// put and get rely on a shift by 64 or more, which includes one that wrapped, giving 0.
-func (q quad) put(at uint8, v uint64) quad {
-	return quad{q.low | v<<at, q.high | v>>(64-at) | v<<(at-64)}
-}
-
+// get relies on a shift by 64 or more, which includes one that wrapped, giving 0.
 func (q quad) get(at, width uint8) uint64 {
-	return (q.low>>at | q.high<<(64-at) | q.high>>(at-64)) & (1<<width - 1)
+	return (q[0]>>at | q[1]<<(64-at) | q[1]>>(at-64)) & (1<<width - 1)
 }
 
-func (f *format) pack(p *pieces) quad {
-	q := quad{low: uint64(f.tag)}
+func (f *format) pack(q *quad, p *pieces) {
+	head, tail := p[(heads+f.whole)%32], p[(tails+f.whole)%32]
+	q[0], q[1] = uint64(f.tag)|head<<slot(0)|tail<<slot(3), tail>>(64-slot(3))
 	for _, s := range f.spans {
-		q = q.put(s.at, p[s.piece])
+		q[s.at/64%2] |= p[s.piece%32] << (s.at % 64)
 	}
-	return q
 }
 
 func (f *format) unpack(q quad, p *pieces) {
+	p[heads+f.whole], p[tails+f.whole] = q.get(slot(0), headBits), q.get(slot(3), tailBits)
 	for _, s := range f.spans {
 		p[s.piece] = q.get(s.at, s.width)
 	}
+}
+
+// putConstant cuts the first constant in both ways.
+func (p *pieces) putConstant(value, mode uint64) {
+	p[heads+wholeConstant], p[tails+wholeConstant] = value%(1<<headBits), value>>headBits|mode<<slotBits
+	p[constantHead], p[constantTail] = value%(1<<slotBits), value>>slotBits
+}
+
+func (p *pieces) constant() (value, mode uint64) {
+	head, tail := p[heads+wholeConstant], p[tails+wholeConstant]
+	return head | tail%(1<<slotBits)<<headBits | p[constantHead] | p[constantTail]<<slotBits, tail >> slotBits
 }
 
 // A tuple's 78 bits are its register block, and then each unit's instruction.
@@ -132,19 +134,18 @@ const (
 	blockBits = 35
 	fmaBits   = 23
 	addBits   = 20
+
+	instBitsInHead = headBits - blockBits
 )
 
-type tupleBits struct {
-	block uint64
-	insts [2]Word
+func (p *pieces) putTuple(n piece, block uint64, words *[2]Word) {
+	insts := uint64(words[FMA]) | uint64(words[ADD])<<fmaBits
+	n %= MaxTuples
+	p[heads+n] = block | insts%(1<<instBitsInHead)<<blockBits
+	p[tails+n], p[tops+n] = insts>>instBitsInHead%(1<<tailBits), insts>>(instBitsInHead+tailBits)%8
 }
 
-func (p *pieces) putTuple(n piece, t tupleBits) {
-	q := quad{low: t.block | uint64(t.insts[FMA])<<blockBits}.put(blockBits+fmaBits, uint64(t.insts[ADD]))
-	p[heads+n], p[tails+n], p[tops+n] = q.get(0, 3*slotBits), q.get(3*slotBits, 2*slotBits), q.get(5*slotBits, 3)
-}
-
-func (p *pieces) tuple(n piece) tupleBits {
-	q := quad{low: p[heads+n]}.put(3*slotBits, p[tails+n]).put(5*slotBits, p[tops+n])
-	return tupleBits{q.get(0, blockBits), [2]Word{Word(q.get(blockBits, fmaBits)), Word(q.get(blockBits+fmaBits, addBits))}}
+func (p *pieces) tuple(n piece) (block uint64, words [2]Word) {
+	insts := p[heads+n]>>blockBits | p[tails+n]<<instBitsInHead | p[tops+n]<<(instBitsInHead+tailBits)
+	return p[heads+n] % (1 << blockBits), [2]Word{Word(insts % (1 << fmaBits)), Word(insts >> fmaBits)}
 }

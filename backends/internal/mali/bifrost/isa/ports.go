@@ -2,8 +2,7 @@ package isa
 
 import (
 	"errors"
-
-	"github.com/shaderd/shaderd/internal/bitfield"
+	"math/bits"
 )
 
 // Each tuple has a register block of 35 bits, which holds its own reads and the
@@ -16,13 +15,13 @@ import (
 //   - The mode of ports 2 and 3 has five bits. The fifth is whether their
 //     registers are equal, or in the first tuple takes the place of the fourth.
 
-var (
-	fauField     = bitfield.Field{Lo: 0, Width: 8}
-	port3Field   = bitfield.Field{Lo: 8, Width: 6}
-	port2Field   = bitfield.Field{Lo: 14, Width: 6}
-	port0Field   = bitfield.Field{Lo: 20, Width: 5}
-	port1Field   = bitfield.Field{Lo: 25, Width: 6}
-	controlField = bitfield.Field{Lo: 31, Width: 4}
+// Where the fields of a register block start, after the 8 bits that select the FAU.
+const (
+	port3At   = 8
+	port2At   = 14
+	port0At   = 20
+	port1At   = 25
+	controlAt = 31
 )
 
 // What ports 2 and 3 do.
@@ -40,50 +39,47 @@ var portModes = [...]uint64{
 
 const firstIdleMode = 16
 
-func encodePorts(reads *[3]Port, writes *[2]Port, first bool) (uint64, error) {
-	uses := bit(reads[2].Used)*readsPort2 | bit(writes[FMA].Used)*writesFMA | bit(writes[ADD].Used)*writesADD
-	two, three := reads[2], writes[FMA]
-	switch uses {
-	case readsPort2 | writesFMA | writesADD:
-		return 0, errors.New("three reads follow two writes")
-	case writesFMA | writesADD:
-		if two, three = writes[FMA], writes[ADD]; first {
-			return 0, errors.New("the last tuple writes two registers")
-		}
-	case writesADD, readsPort2 | writesADD:
-		three = writes[ADD]
-	}
-	switch {
-	case !two.Used:
-		two = three
-	case !three.Used:
-		three = two
-	case two == three && !first:
-		return 0, errors.New("ports 2 and 3 name one register")
-	}
-	mode := portModes[uses]
-	if first {
-		if uses == 0 {
+// An upperPorts is one way to use ports 2 and 3. An idle one repeats the other.
+type upperPorts struct {
+	two, three uint8 // 0 for the read, 1 for the FMA result and 2 for the ADD result
+	control    uint8 // 0 if there is no such way
+	distinct   bool  // the two registers must differ
+}
+
+// upperPortsFor is by whether the tuple is its clause's first, and by what the ports do.
+var upperPortsFor = func() (ways [2][8]upperPorts) {
+	for uses, mode := range portModes {
+		way := upperPorts{control: uint8(mode & 15), distinct: mode < 16}
+		if uses != 0 {
+			way.two, way.three = uint8(bits.TrailingZeros(uint(uses))), uint8(bits.Len(uint(uses))-1)
+		} else {
 			mode = firstIdleMode
 		}
-		mode = mode&7 | mode>>4<<3
+		if ways[0][uses] = way; uses != writesFMA|writesADD {
+			ways[1][uses] = upperPorts{two: way.two, three: way.three, control: uint8(mode&7 | mode>>4<<3)}
+		}
 	}
+	return ways
+}()
 
-	zero, one, control := uint64(reads[0].Reg), uint64(reads[1].Reg), mode&15
-	switch {
-	case !reads[1].Used:
-		zero, one, control = zero&31, control<<2|bit(!reads[0].Used)<<1|zero>>5, 0
-	case !reads[0].Used || zero >= one:
-		return 0, errors.New("port 1 needs a lower register in port 0")
-	case zero > 31:
-		zero, one = 63-zero, 63-one
+// encodePorts reports false if the ports cannot do all that is asked.
+func encodePorts(reads *[3]Port, writes *[2]Port, first bool) (block uint64, ok bool) {
+	way := &upperPortsFor[bit(first)][bit(reads[2].Used)*readsPort2|bit(writes[FMA].Used)*writesFMA|bit(writes[ADD].Used)*writesADD]
+	upper := [4]uint8{reads[2].Reg, writes[FMA].Reg, writes[ADD].Reg}
+	zero, one, two, three := uint64(reads[0].Reg), uint64(reads[1].Reg), uint64(upper[way.two%4]), uint64(upper[way.three%4])
+	if way.control == 0 || zero|one|two|three >= NumRegs || bit(way.distinct)&bit(two == three) != 0 {
+		return 0, false
 	}
-	return port0Field.Pack(zero) | port1Field.Pack(one) | controlField.Pack(control) |
-		port2Field.Pack(uint64(two.Reg)) | port3Field.Pack(uint64(three.Reg)), nil
+	block = two<<port2At | three<<port3At
+	if !reads[1].Used {
+		return block | zero&31<<port0At | (uint64(way.control)<<2|bit(!reads[0].Used)<<1|zero>>5)<<port1At, true
+	}
+	flip := zero >> 5 * 63
+	return block | (zero^flip)<<port0At | (one^flip)<<port1At | uint64(way.control)<<controlAt, reads[0].Used && zero < one
 }
 
 func decodePorts(block uint64, first bool) (reads [3]Port, writes [2]Port, err error) {
-	zero, one, mode := uint8(port0Field.Get(block)), uint8(port1Field.Get(block)), controlField.Get(block)
+	zero, one, mode := uint8(block>>port0At&31), uint8(block>>port1At&63), block>>controlAt&15
 	switch {
 	case mode == 0:
 		if mode = uint64(one >> 2); one&2 == 0 {
@@ -95,7 +91,7 @@ func decodePorts(block uint64, first bool) (reads [3]Port, writes [2]Port, err e
 		reads[0], reads[1] = Port{zero, true}, Port{one, true}
 	}
 
-	two, three := Port{uint8(port2Field.Get(block)), true}, Port{uint8(port3Field.Get(block)), true}
+	two, three := Port{uint8(block >> port2At & 63), true}, Port{uint8(block >> port3At & 63), true}
 	if first {
 		mode = mode&7 | mode>>3<<4
 	} else if two == three {

@@ -29,41 +29,45 @@ func Count(code []byte) (Stats, error) {
 	var s Stats
 	clauses, err := Decode(code)
 	for _, c := range clauses {
-		var insts [MaxTuples][2]*Inst
+		var tally Tally
 		for i := range c.Tuples {
-			insts[i] = [2]*Inst{&c.Tuples[i].Insts[FMA].Inst, &c.Tuples[i].Insts[ADD].Inst}
+			fma, add := &c.Tuples[i].Insts[FMA].Inst, &c.Tuples[i].Insts[ADD].Inst
+			if tally.AddTuple(fma.Op != Nop, add.Op != Nop); add.Op.TakesMessageSlot() {
+				tally.Message, tally.MessageAlone = add, fma.Op == Nop
+			}
 		}
-		s.AddClause(insts[:len(c.Tuples)])
+		s.AddClause(&tally)
 		s.Bytes += c.Size
 	}
 	return s, err
 }
 
-// AddClause counts the instructions of one more clause, by tuple and unit.
-func (s *Stats) AddClause(tuples [][2]*Inst) {
-	s.Clauses, s.Tuples = s.Clauses+1, s.Tuples+len(tuples)
-	sends, empty := false, 0
-	for _, t := range tuples {
-		fma, add := t[FMA], t[ADD]
-		s.Instructions += int(bit(fma.Op != Nop) + bit(add.Op != Nop))
-		switch {
-		case add.Op.TakesMessageSlot():
-			sends = true
-			s.Work[ArithmeticPipe] += int(bit(fma.Op != Nop))
-			s.addMessage(add.Message(), add)
-		case fma.Op == Nop && add.Op == Nop:
-			empty++
-		default:
-			s.Work[ArithmeticPipe]++
-		}
-	}
-	if sends { // Mesa counts an empty tuple only in such a clause
-		s.Work[ArithmeticPipe] += empty
-	}
+// A Tally is what the figures need to know of a clause.
+type Tally struct {
+	tuples, instructions, busy int
+
+	Message      *Inst // the instruction that takes the message's slot, or nil
+	MessageAlone bool  // the FMA unit is idle beside it
 }
 
-func (s *Stats) addMessage(message Message, in *Inst) {
-	switch message {
+// AddTuple counts a tuple, by whether each unit has an instruction.
+func (t *Tally) AddTuple(fma, add bool) {
+	t.tuples, t.instructions, t.busy = t.tuples+1, t.instructions+int(bit(fma)+bit(add)), t.busy+int(bit(fma)|bit(add))
+}
+
+// AddClause counts one more clause.
+func (s *Stats) AddClause(t *Tally) {
+	s.Clauses, s.Tuples, s.Instructions = s.Clauses+1, s.Tuples+t.tuples, s.Instructions+t.instructions
+	if t.Message == nil {
+		s.Work[ArithmeticPipe] += t.busy
+		return
+	}
+	s.Work[ArithmeticPipe] += t.tuples - int(bit(t.MessageAlone)) // Mesa counts an empty tuple only in such a clause
+	s.addMessage(t.Message)
+}
+
+func (s *Stats) addMessage(in *Inst) {
+	switch in.Message() {
 	case VaryingMessage:
 		s.Work[VaryingPipe] += in.Components() << bit(!in.Has(F16))
 	case VaryingTextureMessage:

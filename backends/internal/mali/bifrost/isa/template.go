@@ -1,9 +1,6 @@
 package isa
 
-import (
-	"fmt"
-	"math/bits"
-)
+import "math/bits"
 
 // A Word is an encoded instruction.
 type Word uint32
@@ -14,12 +11,18 @@ func Idle(unit Unit) Word { return Word([2][]form{FMA: fmaForms, ADD: addForms}[
 // A Template is an instruction encoded for one unit, but for its sources. The
 // zero Template is that of an instruction which the unit cannot run.
 type Template struct {
-	bits, swapped Word // the second is for an ordered form whose sources must change places
+	allowed       [2]uint64 // by half of a SourceField: the values that it may have, as bits
+	bits, swapped Word      // the second is for an ordered form whose sources must change places
 	ok, ordered   bool
 	sources       uint8
-	shifts        [4]uint8
-	allowed       [4]uint8 // Sources, as bits
+	positions     [4]uint8
 }
+
+// A SourceField is the low 12 bits of an instruction, which have four positions for a Source. Those without one are 0.
+type SourceField uint32
+
+// At returns the field that holds only s, at a position.
+func (s Source) At(position int) SourceField { return SourceField(s) << (3 * position) }
 
 // OK reports whether the unit can run the instruction.
 func (t *Template) OK() bool { return t.ok }
@@ -27,22 +30,34 @@ func (t *Template) OK() bool { return t.ok }
 // Sources returns how many sources the instruction has.
 func (t *Template) Sources() int { return int(t.sources) }
 
+// Position returns where source n lies in a SourceField.
+func (t *Template) Position(n int) int { return int(t.positions[n]) }
+
 // Allows reports whether the encoding has room for s as source n.
-func (t *Template) Allows(n int, s Source) bool { return t.allowed[n]>>s&1 != 0 }
+func (t *Template) Allows(n int, s Source) bool {
+	at := t.Position(n)
+	const firstIsAny, secondIsAny = 0xFF, 0x0101_0101_0101_0101
+	return t.allowed[at/2]&([2]uint64{secondIsAny, firstIsAny}[at%2]<<s.At(at%2)) != 0
+}
+
+// Field puts an instruction's sources in their positions.
+func (t *Template) Field(src [4]Source) (field SourceField) {
+	for n := range t.Sources() {
+		field |= src[n].At(t.Position(n))
+	}
+	return field
+}
 
 // Fill returns the instruction with some sources, which the template must allow.
-func (t *Template) Fill(src [4]Source) Word {
+func (t *Template) Fill(field SourceField) Word {
 	word := t.bits
-	if t.ordered && src[0] > src[1] {
-		word, src[0], src[1] = t.swapped, src[1], src[0]
+	if t.ordered && field&7 > field>>3 {
+		word, field = t.swapped, field>>3|field&7<<3
 	}
-	for n := range t.sources {
-		if n %= 4; t.allowed[n]>>src[n]&1 == 0 {
-			panic(fmt.Sprintf("isa: source %d of %#x cannot be %d", n, t.bits, src[n]))
-		}
-		word |= Word(src[n]) << (t.shifts[n] % 32)
+	if t.allowed[0]>>(field%64)&(t.allowed[1]>>(field/64%64))&1 == 0 {
+		panic("isa: an instruction has a source that it cannot take")
 	}
-	return word
+	return word | Word(field)
 }
 
 // Template encodes all of the instruction but its sources. Ordered forms are
@@ -53,8 +68,14 @@ func (in *Inst) Template(unit Unit) Template {
 		return Template{}
 	}
 	t := Template{bits: word, ok: true, ordered: f.ordered, sources: uint8(f.sourceCount())}
+	allowed := [4]uint8{1, 1, 1, 1}
 	for n := range t.Sources() {
-		t.shifts[n], t.allowed[n] = 3*uint8(f.position(n)), allowedSources[f.sources[f.position(n)]]
+		at := f.position(n)
+		t.positions[n], allowed[at] = uint8(at), allowedSources[f.sources[at]]
+	}
+	for second := range 8 {
+		t.allowed[0] |= uint64(allowed[1]>>second&1*allowed[0]) << (8 * second)
+		t.allowed[1] |= uint64(allowed[3]>>second&1*allowed[2]) << (8 * second)
 	}
 	if f.ordered {
 		swapped := *in

@@ -18,7 +18,7 @@ func encoded(unit isa.Unit, op isa.Op, mods isa.Mods, srcs ...isa.Source) isa.Wo
 	in := isa.Inst{Op: op, Modifiers: isa.Modifiers{Mods: mods}}
 	copy(in.Src[:], srcs)
 	template := in.Template(unit)
-	return template.Fill(in.Src)
+	return template.Fill(template.Field(in.Src))
 }
 
 func port(r uint8) isa.Port { return isa.Port{Reg: r, Used: true} }
