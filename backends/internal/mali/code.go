@@ -66,11 +66,12 @@ type Block struct {
 type Program struct {
 	Insts  []Inst
 	Blocks []Block
-	// Preloads holds the value, if any, that each register brings on entry.
-	Preloads [isa.NumRegs]regalloc.Value
+	// Preloaded is the registers that bring a value on entry, register n as bit n.
+	Preloaded uint64
 
-	lists []Src
-	defs  []uint32 // by Value: one more than the index of its instruction, or 0
+	preloads [isa.NumRegs]regalloc.Value
+	lists    []Src
+	defs     []uint32 // by Value: one more than the index of its instruction, or 0
 }
 
 // NumValues is one more than the last Value.
@@ -84,7 +85,19 @@ func (p *Program) Args(b *Block) []Src { return p.lists[b.args[0]:b.args[1]] }
 
 func (p *Program) reset() {
 	p.Insts, p.Blocks, p.lists, p.defs = p.Insts[:0], p.Blocks[:0], p.lists[:0], append(p.defs[:0], 0)
-	p.Preloads = [isa.NumRegs]regalloc.Value{}
+	p.Preloaded = 0
+}
+
+// Preload has a register bring a value on entry.
+func (p *Program) Preload(r isa.Reg, v regalloc.Value) {
+	p.Preloaded, p.preloads[r] = p.Preloaded|1<<r, v
+}
+
+func (p *Program) add(op isa.Op, origin ir.Value) *Inst {
+	p.Insts = append(p.Insts, Inst{})
+	in := &p.Insts[len(p.Insts)-1]
+	in.Op, in.Origin = op, origin
+	return in
 }
 
 // newValues makes n consecutive values and returns the first.

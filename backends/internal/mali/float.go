@@ -12,6 +12,9 @@ import (
 // with its sources repeated in both halves.
 
 func (s *Selector) selectFloat(in *ir.Inst) Src {
+	if in.Op == ir.OpFFma && in.Type == ir.Word { // a third of all instructions
+		return s.compute(isa.FMAF32, s.Get(in.Args[0]), s.Get(in.Args[1]), s.Get(in.Args[2]))
+	}
 	a, size := s.operand(in.Args[0]), in.Type.Size()
 	switch in.Op {
 	case ir.OpFNeg:
@@ -20,12 +23,14 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 		a = s.asFloat(a)
 		return a.Flagged(a.Flags()&^isa.Neg | isa.Abs)
 	case ir.OpFAdd:
-		return s.float(isa.FAddF32, size, a, s.operand(in.Args[1]))
+		return s.float(isa.FAddF32, size, a, s.operand(in.Args[1]), None)
 	case ir.OpFMul:
-		if s.operand(in.Args[1]) == constant(size, size.FromFloat(2)) {
-			return s.float(isa.FAddF32, size, a, a) // which needs no constant, and on Bifrost suits either unit
+		const two = 0x4000_0000 // and its upper half at 16 bits
+		b := s.operand(in.Args[1])
+		if b == Int(two) && size == ir.Bits32 || b == Half(two>>16) && size == ir.Bits16 {
+			return s.float(isa.FAddF32, size, a, a, None) // which needs no constant, and on Bifrost suits either unit
 		}
-		return s.float(isa.FMAF32, size, a, s.operand(in.Args[1]), constant(size, size.SignBit()))
+		return s.float(isa.FMAF32, size, a, b, constant(size, size.SignBit()))
 	case ir.OpFFma:
 		return s.float(isa.FMAF32, size, a, s.operand(in.Args[1]), s.operand(in.Args[2]))
 	case ir.OpFMin, ir.OpFMax:
@@ -33,13 +38,13 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 	case ir.OpFSat:
 		return s.clamp(in.Args[0], isa.ClampUnit)
 	case ir.OpFFloor, ir.OpFCeil, ir.OpFTrunc, ir.OpFRound:
-		result := s.float(isa.FRoundF32, size, a)
+		result := s.float(isa.FRoundF32, size, a, None, None)
 		s.last().Round = [...]isa.Round{isa.ToNegative, isa.ToPositive, isa.ToZero, isa.ToEven}[in.Op-ir.OpFFloor]
 		return result
 	case ir.OpFRcp:
-		return s.float(isa.FRcpF32, size, a)
+		return s.float(isa.FRcpF32, size, a, None, None)
 	case ir.OpFRsq:
-		return s.float(isa.FRsqF32, size, a)
+		return s.float(isa.FRsqF32, size, a, None, None)
 	}
 	if size == ir.Bits16 {
 		return s.ToHalf(s.transcendental(in, FromHalf(a)))
@@ -48,11 +53,11 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 }
 
 // float emits op, or for 16 bits the one after it, which is its packed form.
-func (s *Selector) float(op isa.Op, size ir.Size, srcs ...Src) Src {
+func (s *Selector) float(op isa.Op, size ir.Size, a, b, c Src) Src {
 	if size == ir.Bits16 {
-		return s.Do(op+1, srcs...).Swizzled(s.halves)
+		return s.compute(op+1, a, b, c).Swizzled(s.halves)
 	}
-	return s.Do(op, srcs...)
+	return s.compute(op, a, b, c)
 }
 
 // last returns the instruction just emitted.
@@ -72,7 +77,7 @@ func (s *Selector) neg(a Src) Src {
 }
 
 // Mul multiplies 32-bit floats.
-func (s *Selector) Mul(a, b Src) Src { return s.Do(isa.FMAF32, a, b, negativeZero()) }
+func (s *Selector) Mul(a, b Src) Src { return s.compute(isa.FMAF32, a, b, negativeZero()) }
 
 // FromHalf returns a 16-bit float as a 32-bit one.
 func FromHalf(a Src) Src { return a.Flagged(a.Flags() | widened) }
@@ -90,13 +95,13 @@ func (s *Selector) minMax(in *ir.Inst, a Src) Src {
 		if b == constant(size, 0) {
 			return s.clamp(in.Args[0], isa.ClampPositive)
 		}
-		return s.float(isa.FMaxF32, size, a, b)
+		return s.float(isa.FMaxF32, size, a, b, None)
 	}
 	if x, limit, ok := s.Shader.Match(ir.OpFMax, in.Args[0]); ok && s.usedOnce(in.Args[0]) &&
 		b == constant(size, size.FromFloat(1)) && s.operand(limit) == constant(size, size.FromFloat(-1)) {
 		return s.clamp(x, isa.ClampSigned)
 	}
-	return s.float(isa.FMinF32, size, a, b)
+	return s.float(isa.FMinF32, size, a, b, None)
 }
 
 // clamp limits a value, in the instruction that computes it if nothing else reads that.
@@ -110,7 +115,7 @@ func (s *Selector) clamp(r ir.Ref, clamp isa.Clamp) Src {
 			return a
 		}
 	}
-	result := s.float(isa.FAddF32, size, a, constant(size, size.SignBit()))
+	result := s.float(isa.FAddF32, size, a, constant(size, size.SignBit()), None)
 	s.last().Clamp = clamp
 	return result
 }
@@ -194,5 +199,5 @@ func (s *Selector) derivative(in *ir.Inst) Src {
 	}
 	x, size := s.Word(s.Get(in.Args[0])), in.Type.Size()
 	from, to = s.permute(x, from, isa.Subgroup4, isa.LaneAbsolute), s.permute(x, to, isa.Subgroup4, isa.LaneAbsolute)
-	return s.float(isa.FAddF32, size, Narrow(to, size, 0), s.neg(Narrow(from, size, 0)))
+	return s.float(isa.FAddF32, size, Narrow(to, size, 0), s.neg(Narrow(from, size, 0)), None)
 }

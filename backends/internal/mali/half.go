@@ -58,6 +58,10 @@ func (s *Selector) operand(r ir.Ref) Src {
 	if r.Lanes() == 1 {
 		return s.Get(r)
 	}
+	return s.pairOperand(r)
+}
+
+func (s *Selector) pairOperand(r ir.Ref) Src {
 	for lane := range 2 {
 		if s.Live[r.Value()]>>r.Source(lane)&1 == 0 { // nothing stands for a dead lane, so the other fills both halves
 			return s.Lane(r, 1-lane)

@@ -60,13 +60,13 @@ func (s *Selector) binary(op ir.Op, size ir.Size, a, b Src) Src {
 	case ir.OpAnd, ir.OpOr, ir.OpXor:
 		return s.Do(shiftOp(ir.OpShl, op), a, Byte(0), b)
 	case ir.OpFAdd:
-		return s.float(isa.FAddF32, size, a, b)
+		return s.float(isa.FAddF32, size, a, b, None)
 	case ir.OpFMul:
 		return s.float(isa.FMAF32, size, a, b, constant(size, size.SignBit()))
 	case ir.OpFMin:
-		return s.float(isa.FMinF32, size, a, b)
+		return s.float(isa.FMinF32, size, a, b, None)
 	case ir.OpFMax:
-		return s.float(isa.FMaxF32, size, a, b)
+		return s.float(isa.FMaxF32, size, a, b, None)
 	}
 	panic(fmt.Sprintf("mali: %v was not lowered", op))
 }

@@ -146,10 +146,10 @@ func (l *Layout) Describe(target string) *maliabi.Metadata {
 }
 
 // TypeName spells the type of an attribute or a colour as GLSL does.
-func TypeName(base ir.Base, lanes int) string {
-	return [...][4]string{
-		ir.Float: {"float", "vec2", "vec3", "vec4"},
-		ir.Int:   {"int", "ivec2", "ivec3", "ivec4"},
-		ir.Uint:  {"uint", "uvec2", "uvec3", "uvec4"},
-	}[base][lanes-1]
+func TypeName(base ir.Base, lanes int) string { return typeNames[base][lanes-1] }
+
+var typeNames = [...][4]string{
+	ir.Float: {"float", "vec2", "vec3", "vec4"},
+	ir.Int:   {"int", "ivec2", "ivec3", "ivec4"},
+	ir.Uint:  {"uint", "uvec2", "uvec3", "uvec4"},
 }

@@ -10,8 +10,8 @@ import (
 // String lists the program, for dumps.
 func (p *Program) String() string {
 	var text strings.Builder
-	for r, v := range p.Preloads {
-		if v != 0 {
+	for r, v := range p.preloads {
+		if p.Preloaded>>r&1 != 0 {
 			fmt.Fprintf(&text, "v%d = r%d\n", v, r)
 		}
 	}

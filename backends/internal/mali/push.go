@@ -21,15 +21,17 @@ type Word uint8
 type Push struct {
 	words  []pushedWord
 	byKey  intmap.Map[Word]
-	places []Word // the fast uniforms, in order
-	hole   int    // the place of a slot's unused upper word, or 0
-	page   int    // see Traits.PageWords
-	copies int    // places taken by words that have one already
+	places []Word                  // the fast uniforms, in order
+	before [isa.MaxPushWords]uint8 // by place: the one before that holds the same word
+	hole   int                     // the place of a slot's unused upper word, or 0
+	page   int                     // see Traits.PageWords
+	copies int                     // places taken by words that have one already
 }
 
 type pushedWord struct {
 	buffer, offset uint32
 	place          int16                         // the first, or -1
+	latest         uint8                         // the last place
 	partners       [isa.MaxPushWords / 64]uint64 // the words that share a slot with it, as bits
 }
 
@@ -45,7 +47,9 @@ func (p *Push) request(buffer, offset uint32) Src {
 	w, ok := p.byKey.Get(key)
 	if !ok {
 		w = Word(len(p.words))
-		p.words = append(p.words, pushedWord{buffer: buffer, offset: offset, place: -1})
+		p.words = append(p.words, pushedWord{})
+		word := &p.words[w]
+		word.buffer, word.offset, word.place = buffer, offset, -1
 		p.byKey.Set(key, w)
 	}
 	return Source(Uniform, uint32(w))
@@ -82,8 +86,11 @@ func (p *Push) Place(w Word) uint8 {
 // CanPair reports whether a and b share a slot, or there is room for them to.
 // Call it only after the last word has been requested.
 func (p *Push) CanPair(a, b Word) bool {
+	if p.paired(a, b) {
+		return true
+	}
 	_, ok := p.pairing(a, b)
-	return ok || p.paired(a, b)
+	return ok
 }
 
 func (p *Push) paired(a, b Word) bool { return p.words[a].partners[b/64%2]>>(b%64)&1 != 0 }
@@ -108,11 +115,11 @@ func (p *Push) pairing(a, b Word) (place int, ok bool) {
 // PlacePair returns fast uniforms in one slot that hold a and b, if CanPair.
 func (p *Push) PlacePair(a, b Word) (placeA, placeB uint8, ok bool) {
 	if p.paired(a, b) {
-		for i := 0; ; i++ {
-			if p.places[i] == a && p.places[i^1] == b {
-				return uint8(i), uint8(i ^ 1), true
-			}
+		at := p.words[a].latest
+		for p.places[at^1] != b {
+			at = p.before[at%isa.MaxPushWords]
 		}
+		return at, at ^ 1, true
 	}
 	at, ok := p.pairing(a, b)
 	switch {
@@ -139,7 +146,8 @@ func (p *Push) put(place int, w Word) {
 	if place == p.hole {
 		p.hole = 0
 	}
-	if word := &p.words[w]; word.place < 0 {
+	word := &p.words[w]
+	if p.before[place], word.latest = word.latest, uint8(place); word.place < 0 {
 		word.place = int16(place)
 	} else {
 		p.copies++

@@ -7,6 +7,7 @@ import (
 	"github.com/shaderd/shaderd/internal/blocks"
 	"github.com/shaderd/shaderd/internal/intmap"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
 // Selection is one forward walk over scalar IR, noting for each lane the Src
@@ -54,7 +55,7 @@ func (s *Selector) Begin(shader *ir.Shader, arch Arch, traits Traits) {
 func (s *Selector) Select(p *Program, live []ir.Mask) {
 	s.program, s.Live, s.fragment = p, live, fragmentOutputs{}
 	s.halves = isa.H0
-	s.countUses()
+	s.survey()
 	p.reset()
 	s.walker.Begin(s.Shader, live, blockBuilder{s})
 	for v, end := ir.Value(1), s.Shader.Limit(); v < end; v++ {
@@ -62,7 +63,9 @@ func (s *Selector) Select(p *Program, live []ir.Mask) {
 		switch in := &s.Shader.Insts[v]; {
 		case blocks.IsMarker(in.Op):
 			v = s.walker.Step(v)
-		case live[v] == 0 || in.Op < ir.OpFAdd || !s.walker.Reachable:
+		case live[v] == 0 || in.Op < ir.OpVec || !s.walker.Reachable:
+		case in.Op < ir.OpFAdd:
+			s.gather(v, in)
 		case in.Type == pairType && in.Op <= ir.OpSelect:
 			s.selectPair(v, in)
 		case in.Op <= ir.OpFLdexp:
@@ -86,13 +89,34 @@ func (s *Selector) Select(p *Program, live []ir.Mask) {
 	}
 }
 
-func (s *Selector) countUses() {
+// survey counts the uses of each value, and records the constants, which may lie where selection does not go.
+func (s *Selector) survey() {
 	s.uses = append(s.uses[:0], make([]uint32, len(s.Live))...)
+	uses, insts := s.uses, s.Shader.Insts[:len(s.Live)]
 	for v, live := range s.Live {
-		if live != 0 {
-			for _, r := range s.Shader.Operands(&s.Shader.Insts[v]) {
-				s.uses[r.Value()]++
+		switch in := &insts[v]; {
+		case live == 0:
+		case in.Op >= ir.OpFAdd && in.Op <= ir.OpSelect: // the operands that it lacks are None
+			uses[in.Args[0].Value()]++
+			uses[in.Args[1].Value()]++
+			uses[in.Args[2].Value()]++
+		case in.Op.Floating():
+			for lane := range in.Type.Lanes() {
+				s.srcs[v][lane&3] = constant(in.Type.Size(), in.Bits(lane&3))
 			}
+		default:
+			for _, r := range s.Shader.Operands(in) {
+				uses[r.Value()]++
+			}
+		}
+	}
+}
+
+// gather records the lanes of a vector.
+func (s *Selector) gather(v ir.Value, in *ir.Inst) {
+	if in.Op == ir.OpVec {
+		for lane, r := range in.Args[:in.Type.Lanes()] {
+			s.srcs[v][lane&3] = s.Get(r)
 		}
 	}
 }
@@ -139,18 +163,7 @@ func (s *Selector) selectOther(v ir.Value, in *ir.Inst) {
 func (s *Selector) Set(v ir.Value, lane int, src Src) { s.srcs[v][lane] = src }
 
 // Get returns what stands for a scalar operand.
-func (s *Selector) Get(r ir.Ref) Src {
-	def := s.Shader.Def(r)
-	switch def.Op {
-	case ir.OpConst:
-		return constant(def.Type.Size(), def.Bits(r.Source(0)))
-	case ir.OpUndef:
-		return constant(def.Type.Size(), 0)
-	case ir.OpVec:
-		return s.Get(def.Args[r.Source(0)])
-	}
-	return s.srcs[r.Value()][r.Source(0)]
-}
+func (s *Selector) Get(r ir.Ref) Src { return s.srcs[r.Value()][r.Source(0)&3] }
 
 // Lane returns what stands for one lane of an operand.
 func (s *Selector) Lane(r ir.Ref, lane int) Src { return s.Get(r.Lane(lane)) }
@@ -181,28 +194,43 @@ func (s *Selector) Do(op isa.Op, srcs ...Src) Src { return s.Send(op, 1, nil, sr
 // Send appends a message, which reads staging and writes some results.
 func (s *Selector) Send(op isa.Op, results int, staging []Src, srcs ...Src) *Inst {
 	var fitted [4]Src
-	copy(fitted[:], srcs)
-	for n := range srcs {
-		if src := &fitted[n]; src.Flags() != 0 {
-			*src = s.Fit(op, n, *src)
-		}
+	for n, src := range srcs {
+		fitted[n] = s.Fit(op, n, src)
 	}
 	for i, src := range staging {
 		staging[i] = s.Word(src)
 	}
 	p := s.program
-	p.Insts = append(p.Insts, Inst{})
-	in := &p.Insts[len(p.Insts)-1]
-	in.Op, in.Src, in.DestCount, in.Dest = op, fitted, uint8(results), p.newValues(results, uint32(len(p.Insts)))
-	if in.Origin = s.origin; len(staging) > 0 {
+	in := p.add(op, s.origin)
+	in.Src, in.DestCount, in.Dest = fitted, uint8(results), p.newValues(results, uint32(len(p.Insts)))
+	if len(staging) > 0 {
 		in.StagingCount, in.staging = uint8(len(staging)), uint32(len(p.lists))
 		p.lists = append(p.lists, staging...)
 	}
 	return in
 }
 
+// compute is Do for the commonest instructions. The sources that op lacks are None.
+func (s *Selector) compute(op isa.Op, a, b, c Src) Src {
+	if (a | b | c).Flags() != 0 {
+		a, b, c = s.Fit(op, 0, a), s.Fit(op, 1, b), s.Fit(op, 2, c)
+	}
+	p := s.program
+	in, result := p.add(op, s.origin), regalloc.Value(len(p.defs))
+	in.Src[0], in.Src[1], in.Src[2], in.DestCount, in.Dest = a, b, c, 1, result
+	p.defs = append(p.defs, uint32(len(p.Insts)))
+	return temp(result)
+}
+
 // Fit returns src in a form that operand n of op can take.
 func (s *Selector) Fit(op isa.Op, n int, src Src) Src {
+	if src&flagsMask == 0 {
+		return src
+	}
+	return s.fitFlags(op, n, src)
+}
+
+func (s *Selector) fitFlags(op isa.Op, n int, src Src) Src {
 	if op != Native && n < len(op.Info().Srcs) {
 		operand, rest := &op.Info().Srcs[n], src
 		if operand.Float && operand.Bits == 32 && operand.Allows(src.Swizzle()) {
@@ -217,9 +245,14 @@ func (s *Selector) Fit(op isa.Op, n int, src Src) Src {
 
 // Plain carries out the flags that ride on src.
 func (s *Selector) Plain(src Src) Src {
-	switch {
-	case src.Flags() == 0:
+	if src&flagsMask == 0 {
 		return src
+	}
+	return s.carryOut(src)
+}
+
+func (s *Selector) carryOut(src Src) Src {
+	switch {
 	case src.Flags()&isa.Not != 0:
 		return s.Do(isa.LShiftOrI32, Int(0), Byte(0), src)
 	case src.Swizzle() == isa.NoSwizzle || src.Flags()&widened != 0:
@@ -259,10 +292,10 @@ func Narrow(word Src, size ir.Size, n int) Src {
 // Preloaded returns what the hardware put in a register before the thread started.
 func (s *Selector) Preloaded(r isa.Reg) Src {
 	p := s.program
-	if p.Preloads[r] == 0 {
-		p.Preloads[r] = p.newValues(1, 0)
+	if p.Preloaded>>r&1 == 0 {
+		p.Preload(r, p.newValues(1, 0))
 	}
-	return temp(p.Preloads[r])
+	return temp(p.preloads[r])
 }
 
 // A Topic is a kind of thing that selection remembers within a block.

@@ -1,6 +1,8 @@
 package mali
 
 import (
+	"math/bits"
+
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/intmap"
 	"github.com/shaderd/shaderd/internal/pass"
@@ -55,10 +57,9 @@ func (t *Table) Begin(p *Program) {
 func (t *Table) Open(b *Block) {
 	t.StartBlock()
 	if len(t.Blocks) == 1 {
-		for r, v := range &t.Program.Preloads {
-			if v != 0 {
-				t.Def(v).Fix(regalloc.Reg(r))
-			}
+		for rest := t.Program.Preloaded; rest != 0; rest &= rest - 1 {
+			r := bits.TrailingZeros64(rest)
+			t.Def(t.Program.preloads[r]).Fix(regalloc.Reg(r))
 		}
 	}
 	for i := range regalloc.Value(b.Phis) {

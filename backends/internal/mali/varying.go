@@ -1,6 +1,7 @@
 package mali
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
@@ -28,11 +29,15 @@ const (
 
 const maxLocations = 32
 
+var placeNames = [FirstLocation]string{abi.Position, abi.PointSize, abi.ClipDistance, abi.ClipDistHigh, abi.Layer, abi.Viewport}
+
 // A Linkage records what the code does with varyings and attributes.
 type Linkage struct {
 	clips, culls uint32 // how many distances
 	varyings     [NumPlaces]usage
 	attributes   [maxLocations]usage
+	// Those in use, as bits.
+	usedVaryings, usedAttributes uint64
 }
 
 type usage struct {
@@ -93,6 +98,7 @@ func (l *Linkage) Locate(slot *ir.Slot) (place Place, component int) {
 func (l *Linkage) UseVarying(slot *ir.Slot, lanes int) (place Place, component int) {
 	place, component = l.Locate(slot)
 	l.varyings[place].note(slot, component+lanes)
+	l.usedVaryings |= 1 << place
 	return place, component
 }
 
@@ -100,6 +106,7 @@ func (l *Linkage) UseVarying(slot *ir.Slot, lanes int) (place Place, component i
 func (l *Linkage) UseAttribute(slot *ir.Slot) int {
 	index := location(slot)
 	l.attributes[index].note(slot, int(slot.Component)+slot.Type.Lanes())
+	l.usedAttributes |= 1 << index
 	return index
 }
 
@@ -116,25 +123,19 @@ func (l *Linkage) Describe(m *maliabi.Metadata, locate func(Place, *maliabi.Vari
 	varyings := &m.Inputs
 	if m.Stage == abi.Vertex {
 		varyings = &m.Outputs
-		m.Inputs = slices.Grow(m.Inputs, countUsed(l.attributes[:]))
-		for index := range l.attributes {
-			if u := &l.attributes[index]; u.components > 0 {
-				m.Inputs = append(m.Inputs, maliabi.Variable{
-					Variable: abi.Attribute(index), Index: index, Type: TypeName(u.base, int(u.components)),
-				})
-			}
+		m.Inputs = slices.Grow(m.Inputs, bits.OnesCount64(l.usedAttributes))
+		for rest := l.usedAttributes; rest != 0; rest &= rest - 1 {
+			index := bits.TrailingZeros64(rest)
+			u, v := &l.attributes[index], NewVariable(&m.Inputs)
+			v.Variable, v.Index, v.Type = abi.Attribute(index), index, TypeName(u.base, int(u.components))
 		}
 	}
-	*varyings = slices.Grow(*varyings, countUsed(l.varyings[:]))
-	for place := range NumPlaces {
-		u := &l.varyings[place]
-		if u.components == 0 {
-			continue
-		}
-		*varyings = append(*varyings, maliabi.Variable{Components: int(u.components)})
-		v := &(*varyings)[len(*varyings)-1]
-		if place < FirstLocation {
-			v.Name = [...]string{abi.Position, abi.PointSize, abi.ClipDistance, abi.ClipDistHigh, abi.Layer, abi.Viewport}[place]
+	*varyings = slices.Grow(*varyings, bits.OnesCount64(l.usedVaryings))
+	for rest := l.usedVaryings; rest != 0; rest &= rest - 1 {
+		place := Place(bits.TrailingZeros64(rest))
+		u, v := &l.varyings[place], NewVariable(varyings)
+		if v.Components = int(u.components); place < FirstLocation {
+			v.Name = placeNames[place]
 		} else {
 			v.Variable = abi.Varying(int(place - FirstLocation))
 		}
@@ -145,11 +146,10 @@ func (l *Linkage) Describe(m *maliabi.Metadata, locate func(Place, *maliabi.Vari
 	}
 }
 
-func countUsed(usages []usage) (n int) {
-	for i := range usages {
-		n += int(min(usages[i].components, 1))
-	}
-	return n
+// NewVariable adds an empty variable to a list. It is valid until the next one.
+func NewVariable(list *[]maliabi.Variable) *maliabi.Variable {
+	*list = append(*list, maliabi.Variable{})
+	return &(*list)[len(*list)-1]
 }
 
 // SetLoaded records the live lanes of v as the 32-bit results of load, from first on.

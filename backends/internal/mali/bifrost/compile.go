@@ -121,7 +121,8 @@ func (c *compiler) describe(code *packed, preloaded uint64) *maliabi.Metadata {
 	if m.Stage == abi.Fragment {
 		preloaded |= 1 << mali.RegCoverage // for a blend shader
 	}
-	m.Programs = []maliabi.Program{maliabi.BifrostProgram(m.Stage, registers, maliabi.RegisterMask(preloaded))}
+	m.Programs = []maliabi.Program{{Name: maliabi.Main, WorkRegisters: registers}}
+	m.Programs[0].SetPreloads(maliabi.RegisterMask(preloaded), maliabi.BifrostPreloads(m.Stage))
 	return m
 }
 

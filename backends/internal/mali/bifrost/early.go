@@ -109,7 +109,7 @@ func (c *compiler) sendEarly() (messages []maliabi.Message) {
 		best.uses, best.Register, taken[n] = 0, n*earlyRegisters, true
 		best.Skip = best.Operation == maliabi.SampleAtVarying && in.Flags&common.Skip != 0
 		for lane := range in.DestCount {
-			c.program.Preloads[best.Register+int(lane)] = in.Dest + regalloc.Value(lane)
+			c.program.Preload(common.Reg(best.Register)+common.Reg(lane), in.Dest+regalloc.Value(lane))
 		}
 		if *in = (mali.Inst{Op: common.Nop}); messages == nil {
 			messages = make([]maliabi.Message, 0, maxEarlyMessages)

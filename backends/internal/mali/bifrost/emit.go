@@ -225,11 +225,4 @@ func (e *emitter) findLiveRegisters() {
 }
 
 // liveOnEntry returns the registers that the hardware must preload.
-func (e *emitter) liveOnEntry() (live uint64) {
-	for r, v := range &e.Program.Preloads {
-		if v != 0 {
-			live |= 1 << r
-		}
-	}
-	return live & e.runs[0].liveIn
-}
+func (e *emitter) liveOnEntry() uint64 { return e.Program.Preloaded & e.runs[0].liveIn }

@@ -47,11 +47,11 @@ const (
 
 // A Program is one entry into the code.
 type Program struct {
-	Name          ProgramName       `json:"name"`
-	Offset        int               `json:"offset"`
-	WorkRegisters int               `json:"work_registers"` // 64, or 32: r0-r15 and r48-r63
-	PreloadMask   RegisterMask      `json:"preload_mask"`   // the registers live on entry
-	Preload       map[Preloaded]int `json:"preload,omitempty"`
+	Name          ProgramName  `json:"name"`
+	Offset        int          `json:"offset"`
+	WorkRegisters int          `json:"work_registers"` // 64, or 32: r0-r15 and r48-r63
+	PreloadMask   RegisterMask `json:"preload_mask"`   // the registers live on entry
+	Preload       Preloads     `json:"preload,omitzero"`
 }
 
 // Tables numbers Valhall's resource tables.

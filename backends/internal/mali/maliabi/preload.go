@@ -2,6 +2,7 @@ package maliabi
 
 import (
 	"fmt"
+	"math/bits"
 	"strconv"
 
 	"github.com/shaderd/shaderd/internal/abi"
@@ -36,58 +37,71 @@ const (
 
 // The registers are fixed by the hardware (Mesa: pan_make_preload).
 var (
-	vertexPreloads        = [64]Preloaded{59: OutputIndex, VertexID, InstanceID}
-	bifrostVertexPreloads = [64]Preloaded{61: RawVertexID, InstanceID}
-	fragmentPreloads      = [64]Preloaded{57: PrimitiveID, BackFacing, PixelXY, Coverage, SampleMaskAndID, Layer}
-	computePreloads       = [64]Preloaded{
+	vertexPreloads          = [64]Preloaded{59: OutputIndex, VertexID, InstanceID}
+	bifrostVertexPreloads   = [64]Preloaded{61: RawVertexID, InstanceID}
+	fragmentPreloads        = [64]Preloaded{57: PrimitiveID, BackFacing, PixelXY, Coverage, SampleMaskAndID, Layer}
+	bifrostFragmentPreloads = [64]Preloaded{57: PrimitiveID, BackFacing, PixelXY, Coverage, SampleMaskAndID}
+	computePreloads         = [64]Preloaded{
 		55: LocalIDXY, LocalIDZ, WorkgroupIDX, WorkgroupIDY, WorkgroupIDZ, GlobalIDX, GlobalIDY, GlobalIDZ,
 	}
 )
 
-// ValhallPreload returns what Valhall can preload into a register, or "".
-func ValhallPreload(stage abi.Stage, register int) Preloaded {
+// ValhallPreloads returns what Valhall can preload into each register, or "". The caller must not change it.
+func ValhallPreloads(stage abi.Stage) *[64]Preloaded {
 	switch stage {
 	case abi.Vertex:
-		return vertexPreloads[register]
+		return &vertexPreloads
 	case abi.Fragment:
-		return fragmentPreloads[register]
+		return &fragmentPreloads
 	default:
-		return computePreloads[register]
+		return &computePreloads
 	}
 }
 
-// BifrostPreload returns what Bifrost can preload into a register, or "".
-func BifrostPreload(stage abi.Stage, register int) Preloaded {
-	if stage == abi.Vertex {
-		return bifrostVertexPreloads[register]
+// BifrostPreloads is ValhallPreloads for Bifrost.
+func BifrostPreloads(stage abi.Stage) *[64]Preloaded {
+	switch stage {
+	case abi.Vertex:
+		return &bifrostVertexPreloads
+	case abi.Fragment:
+		return &bifrostFragmentPreloads
+	default:
+		return &computePreloads
 	}
-	if value := ValhallPreload(stage, register); value != Layer {
-		return value
-	}
-	return ""
 }
 
-// BifrostProgram describes a shader's one program, which reads the registers in live on entry.
-func BifrostProgram(stage abi.Stage, workRegisters int, live RegisterMask) Program {
-	return Program{Name: Main, WorkRegisters: workRegisters, PreloadMask: live}.naming(stage, BifrostPreload)
+// Preloads names a program's preloaded registers, for people: in JSON it is an
+// object from each name to its register. It is not read back, since the mask says as much.
+type Preloads struct {
+	names     *[64]Preloaded
+	registers RegisterMask
 }
 
-// ValhallProgram describes a program that reads the registers in live on entry.
-func ValhallProgram(stage abi.Stage, name ProgramName, offset, workRegisters int, live RegisterMask) Program {
-	return Program{Name: name, Offset: offset, WorkRegisters: workRegisters, PreloadMask: live}.naming(stage, ValhallPreload)
-}
-
-// naming fills in Preload from PreloadMask.
-func (p Program) naming(stage abi.Stage, preload func(abi.Stage, int) Preloaded) Program {
-	for register := range 64 {
-		if value := preload(stage, register); p.PreloadMask.Has(register) && value != "" {
-			if p.Preload == nil {
-				p.Preload = make(map[Preloaded]int)
-			}
-			p.Preload[value] = register
+// SetPreloads says which registers the program reads on entry, and what the hardware puts in each.
+func (p *Program) SetPreloads(live RegisterMask, names *[64]Preloaded) {
+	p.PreloadMask, p.Preload = live, Preloads{names: names}
+	for rest := live; rest != 0; rest &= rest - 1 {
+		if names[bits.TrailingZeros64(uint64(rest))] != "" {
+			p.Preload.registers |= rest & -rest
 		}
 	}
-	return p
+}
+
+// IsZero reports whether there is nothing to name.
+func (p Preloads) IsZero() bool { return p.registers == 0 }
+
+// MarshalJSON implements json.Marshaler.
+func (p Preloads) MarshalJSON() ([]byte, error) {
+	text := append(make([]byte, 0, 128), '{')
+	for rest := p.registers; rest != 0; rest &= rest - 1 {
+		if rest != p.registers {
+			text = append(text, ',')
+		}
+		register := bits.TrailingZeros64(uint64(rest))
+		text = append(append(append(text, '"'), p.names[register]...), `":`...)
+		text = strconv.AppendInt(text, int64(register), 10)
+	}
+	return append(text, '}'), nil
 }
 
 // A RegisterMask has bit n set for register n. In JSON it is a hexadecimal

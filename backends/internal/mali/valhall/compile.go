@@ -210,7 +210,8 @@ func (c *compiler) generate(p *mali.Program, name maliabi.ProgramName) {
 	run.Begin("assemble")
 	offset := c.assembler.assemble(name, e.code, e.joins)
 	counted, stage := &c.assembler.stats, abi.Stage(c.Shader.Stage.String())
-	c.entries = append(c.entries, maliabi.ValhallProgram(stage, name, offset, counted.WorkRegisters(), maliabi.RegisterMask(preloaded)))
+	c.entries = append(c.entries, maliabi.Program{Name: name, Offset: offset, WorkRegisters: counted.WorkRegisters()})
+	c.entries[len(c.entries)-1].SetPreloads(maliabi.RegisterMask(preloaded), maliabi.ValhallPreloads(stage))
 	addProgram(&c.stats, counted)
 	c.stats.Spills, c.stats.Fills = c.stats.Spills+e.spills, c.stats.Fills+e.fills
 }

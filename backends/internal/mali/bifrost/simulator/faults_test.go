@@ -56,7 +56,7 @@ func simulate(t *testing.T, clauses []isa.Clause) error {
 	}
 	metadata, _ := json.Marshal(maliabi.Metadata{
 		Common:   abi.Common{Stage: abi.Compute, WorkgroupSize: [3]int{2, 1, 1}, SharedSize: 4},
-		Programs: []maliabi.Program{maliabi.BifrostProgram(abi.Compute, 32, 1<<60)},
+		Programs: []maliabi.Program{{Name: maliabi.Main, WorkRegisters: 32, PreloadMask: 1 << 60}},
 	})
 	shader, err := Load(code, metadata)
 	if err == nil {

@@ -22,7 +22,7 @@ func (r *run) newWarp(first, count int, start func(*thread) preloads) *warp {
 			if t.regs[reg] = undefined; !r.program.PreloadMask.Has(reg) {
 				continue
 			}
-			if value, ok := values[maliabi.BifrostPreload(r.meta.Stage, reg)]; ok {
+			if value, ok := values[maliabi.BifrostPreloads(r.meta.Stage)[reg]]; ok {
 				t.regs[reg] = word(value)
 			}
 		}

@@ -55,7 +55,7 @@ func runCompute(t *testing.T, insts []isa.Inst) ([]byte, error) {
 			Stage: abi.Compute, WorkgroupSize: [3]int{3, 1, 1}, ScratchSize: 32,
 			Descriptors: []abi.Descriptor{{Kind: abi.StorageBuffer, Count: 1}},
 		},
-		Programs: []maliabi.Program{maliabi.ValhallProgram(abi.Compute, maliabi.Main, 0, 32, 1<<60)},
+		Programs: []maliabi.Program{{Name: maliabi.Main, WorkRegisters: 32, PreloadMask: 1 << 60}},
 		Tables:   maliabi.DefaultTables(),
 	})
 	shader, err := Load(code, metadata)

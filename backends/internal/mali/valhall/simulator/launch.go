@@ -23,7 +23,7 @@ func (r *run) newWarp(p *program, first, count int, start func(*thread) preloads
 		for reg := range t.regs {
 			t.regs[reg] = undefined
 			if p.PreloadMask.Has(reg) {
-				if value, ok := values[maliabi.ValhallPreload(r.meta.Stage, reg)]; ok {
+				if value, ok := values[maliabi.ValhallPreloads(r.meta.Stage)[reg]]; ok {
 					t.regs[reg] = word{bits: value}
 				}
 			}
