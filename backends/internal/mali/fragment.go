@@ -14,10 +14,11 @@ import (
 // each step to the next: ATEST, even with no outputs; ZS_EMIT, for depth and
 // stencil; then a BLEND for each render target.
 
-const renderTargets = 8
+// RenderTargets is how many there can be.
+const RenderTargets = 8
 
 type fragmentOutputs struct {
-	colors                     [renderTargets][2]color // by render target and source
+	colors                     [RenderTargets][2]color // by render target and source
 	depth, stencil, sampleMask Src
 	origin                     ir.Value // the last store
 }
@@ -41,8 +42,8 @@ func (s *Selector) noteFragmentOutput(in *ir.Inst) {
 		out.stencil = s.Get(value)
 	case slot.Builtin == ir.OutSampleMask:
 		out.sampleMask = s.Get(value)
-	case slot.Location >= renderTargets:
-		pass.Unsupported("more than %d render targets", renderTargets)
+	case slot.Location >= RenderTargets:
+		pass.Unsupported("more than %d render targets", RenderTargets)
 	default:
 		c := &out.colors[slot.Location][min(slot.Index, 1)]
 		c.relaxed = slot.Relaxed && (c.relaxed || c.count == 0)

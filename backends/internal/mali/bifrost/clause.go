@@ -30,7 +30,7 @@ type clause struct {
 	op            isa.Op   // of its message
 
 	touches, writes uint64 // registers
-	sends           inFlight
+	sends           mali.InFlight
 }
 
 var idle = [2]isa.Word{isa.Idle(isa.FMA), isa.Idle(isa.ADD)}
@@ -99,15 +99,15 @@ func (c *clause) describeMessage(in *instruction, message *isa.Inst) {
 	c.touches, c.writes = c.touches|in.stagedReads, c.writes|in.stagedWrites
 	const memory = mali.Memory | mali.Shared | mali.Scratch
 	kind := c.op.Info().Message
-	c.sends = inFlight{
-		writes: in.stagedWrites, staging: in.stagedReads, loads: in.loads & memory, stores: in.stores & memory,
-		varying: kind == isa.VaryingMessage || kind == isa.VaryingTextureMessage,
+	c.sends = mali.InFlight{
+		Writes: in.stagedWrites, Staging: in.stagedReads, Loads: in.loads & memory, Stores: in.stores & memory,
+		Varying: kind == isa.VaryingMessage || kind == isa.VaryingTextureMessage,
 	}
 	switch c.op {
 	case isa.Blend: // a blend shader has finished with its registers when the next clause starts
-		c.sends.writes = 0
+		c.sends.Writes = 0
 	case isa.ATest, isa.DiscardF32:
-		c.sends.stores = 0
+		c.sends.Stores = 0
 	}
 }
 

@@ -3,8 +3,8 @@ package bifrost
 import (
 	"math/bits"
 
+	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
-	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
 // A clause's header says what to wait for before the next clause, whichever that is.
@@ -15,26 +15,14 @@ import (
 // (bi_scoreboard.c), but each message takes an idle slot if there is one, so that
 // waiting for it waits for nothing else.
 
-// inFlight is what the messages in one slot may still be doing.
-type inFlight struct {
-	writes, staging uint64 // registers
-	loads, stores   regalloc.State
-	varying         bool
-}
-
-func (f *inFlight) merge(other *inFlight) {
-	f.writes, f.staging = f.writes|other.writes, f.staging|other.staging
-	f.loads, f.stores, f.varying = f.loads|other.loads, f.stores|other.stores, f.varying || other.varying
-}
-
 type scoreboard struct {
-	slots [isa.GeneralSlots]inFlight
+	slots [isa.GeneralSlots]mali.InFlight
 	busy  uint8 // the slots in use, as bits
 }
 
 func (s *scoreboard) merge(other *scoreboard) {
 	for slot := range s.slots {
-		s.slots[slot].merge(&other.slots[slot])
+		s.slots[slot].Merge(&other.slots[slot])
 	}
 	s.busy |= other.busy
 }
@@ -107,7 +95,7 @@ func (w *waiter) send(c *clause) {
 		}
 		w.last = c.Slot
 	}
-	w.board.slots[c.Slot].merge(&c.sends)
+	w.board.slots[c.Slot].Merge(&c.sends)
 	w.board.busy |= 1 << c.Slot
 }
 
@@ -125,14 +113,12 @@ func earlierFragments(c *clause) uint8 {
 // leadTo adds to c's header what a clause after it needs.
 func (w *waiter) leadTo(c, next *clause) {
 	c.NextMessage, c.Wait = next.Message, c.Wait|earlierFragments(next)
-	sends := &next.sends
 	for busy := w.board.busy; busy != 0; busy &= busy - 1 {
 		slot := bits.TrailingZeros8(busy)
 		switch f := &w.board.slots[slot]; {
-		case f.writes&next.touches != 0, f.varying && sends.varying, next.op == isa.Barrier,
-			f.stores&(sends.loads|sends.stores)|f.loads&sends.stores != 0:
+		case f.Writes&next.touches != 0, f.Blocks(&next.sends), next.op == isa.Barrier:
 			c.Wait |= 1 << slot
-		case f.staging&next.writes != 0:
+		case f.Staging&next.writes != 0:
 			c.StagingBarrier = true
 		}
 	}
@@ -143,15 +129,8 @@ func (w *waiter) leave(c *clause, index int32) {
 	for slot := range w.board.slots {
 		// A quad that diverges shares the varyings' hidden register between its paths.
 		f := &w.board.slots[slot]
-		if f.varying {
+		if f.Varying || c.target != noRun && c.target <= index && !w.at(c.target).slots[slot].Covers(f) {
 			c.Wait |= 1 << slot
-		}
-		if c.target != noRun && c.target <= index {
-			expected := w.at(c.target).slots[slot]
-			both := expected
-			if both.merge(f); both != expected {
-				c.Wait |= 1 << slot
-			}
 		}
 	}
 }
@@ -159,9 +138,9 @@ func (w *waiter) leave(c *clause, index int32) {
 func (w *waiter) wait(c *clause) {
 	for busy := w.board.busy; busy != 0; busy &= busy - 1 {
 		if slot := bits.TrailingZeros8(busy); c.Wait>>slot&1 != 0 {
-			w.board.slots[slot] = inFlight{}
+			w.board.slots[slot] = mali.InFlight{}
 		} else if c.StagingBarrier {
-			w.board.slots[slot].staging = 0
+			w.board.slots[slot].Staging = 0
 		}
 	}
 	w.board.busy &^= c.Wait

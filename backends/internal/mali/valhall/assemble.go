@@ -41,28 +41,29 @@ func (a *assembler) assemble(name maliabi.ProgramName, code []instruction, joins
 	}
 	for i := range code {
 		in := &code[i]
-		a.origin, a.stats.Registers = in.origin, a.stats.Registers|in.reads|in.writes
-		if in.before != isa.FlowNone {
-			a.put(&isa.Inst{Op: isa.Nop, Flow: in.before})
+		if a.origin = in.origin; in.before != isa.FlowNone {
+			a.put(&nop, in.before.Word())
 		}
 		switch {
-		case in.Op == isa.BranchZ:
-			in.Imm = a.addresses[code[in.target].join] - int32(a.stats.Instructions+1)
-			a.put(&in.Inst)
-		case in.Op == isa.Blend:
-			a.putBlend(in.Inst)
+		case in.op == isa.BranchZ:
+			a.put(in, in.flow.Word()|isa.Distance(a.addresses[code[in.target].join]-int32(a.stats.Instructions+1)))
+			if a.trace != nil {
+				a.traceBranch(in, a.addresses[code[in.target].join])
+			}
+		case in.op == isa.Blend:
+			a.putBlend(in)
 		case !in.isIdle():
-			a.put(&in.Inst)
+			a.put(in, in.flow.Word())
 		}
 		if in.after != isa.FlowNone {
-			a.put(&isa.Inst{Op: isa.Nop, Flow: in.after})
+			a.put(&nop, in.after.Word())
 		}
 	}
 	return offset
 }
 
 // isIdle reports whether in is a NOP, such as a memory barrier, that has no flow to carry.
-func (in *instruction) isIdle() bool { return in.Op == isa.Nop && in.Flow == isa.FlowNone }
+func (in *instruction) isIdle() bool { return in.op == isa.Nop && in.flow == isa.FlowNone }
 
 // locateJoins finds the addresses of branch targets. No BLEND comes before one.
 func (a *assembler) locateJoins(code []instruction, joins int32) {
@@ -82,27 +83,41 @@ func (a *assembler) locateJoins(code []instruction, joins int32) {
 // putBlend follows BLEND with the call of a blend shader. With fixed-function
 // blending the hardware skips the call, or ends; with a blend shader it ignores
 // the BLEND's flow and runs on. A return address of zero ends the thread.
-func (a *assembler) putBlend(blend isa.Inst) {
-	link := isa.Inst{Op: isa.IAddImmI32, Dest: mali.RegLink, Src: [4]isa.Src{isa.Zero()}}
-	if blend.Flow != isa.End {
-		blend.Imm = 2
-		link.Src[0], link.Imm = isa.S(isa.ProgramCounter), isa.InstSize
+func (a *assembler) putBlend(blend *instruction) {
+	if blend.flow == isa.End {
+		a.put(blend, blend.flow.Word())
+		a.put(&endAfterBlend, 0)
+	} else {
+		a.put(blend, blend.flow.Word()|isa.Skipping(2))
+		a.put(&returnFromBlend, 0)
 	}
-	shader := blend.Src[0]
-	shader.Index++
-	a.put(&blend)
-	a.put(&link)
-	a.put(&isa.Inst{Op: isa.BranchZI, Src: [4]isa.Src{isa.Zero(), shader}, Modifiers: isa.Modifiers{Flags: isa.IfZero | isa.Absolute}})
+	a.put(&callBlend[blend.target], 0)
 }
 
-func (a *assembler) put(in *isa.Inst) {
-	word, err := isa.Encode(in)
-	if err != nil {
-		panic(err)
+var (
+	endAfterBlend   = encoded(isa.Inst{Op: isa.IAddImmI32, Dest: mali.RegLink, Src: [4]isa.Src{isa.Zero()}})
+	returnFromBlend = encoded(isa.Inst{
+		Op: isa.IAddImmI32, Dest: mali.RegLink, Src: [4]isa.Src{isa.S(isa.ProgramCounter)}, Modifiers: isa.Modifiers{Imm: isa.InstSize},
+	})
+	// callBlend is by render target. The shader's address is the high word of its descriptor.
+	callBlend = func() (calls [mali.RenderTargets]instruction) {
+		for target := range calls {
+			shader := isa.S(isa.BlendDescriptor0 + 2*isa.SpecialWord(target) + 1)
+			calls[target] = encoded(isa.Inst{Op: isa.BranchZI, Src: [4]isa.Src{isa.Zero(), shader}, Modifiers: isa.Modifiers{Flags: isa.IfZero | isa.Absolute}})
+		}
+		return calls
+	}()
+)
+
+// put appends an instruction with its last parts.
+func (a *assembler) put(in *instruction, parts isa.Word) {
+	if !in.word.Valid() {
+		panic("valhall: " + in.op.String() + " was selected with a modifier that it lacks")
 	}
 	if a.trace != nil {
 		a.traceStep(in)
 	}
-	a.bytes = binary.LittleEndian.AppendUint64(a.bytes, word)
-	a.stats.AddWork(in)
+	a.bytes = binary.LittleEndian.AppendUint64(a.bytes, uint64(in.word|parts))
+	a.stats.Registers |= in.reads | in.writes
+	a.stats.AddWork(in.work)
 }

@@ -4,7 +4,7 @@
 //
 //	lower      scalar IR with the operations that the GPU has (internal/lower)
 //	select     SSA instructions (package mali, with the messages selected here)
-//	legalize   constants and uniforms within the limits of the FAU port
+//	legalize   constants and uniforms within the limits of the FAU port, and words without registers
 //	schedule   only blocks with too many values live for full occupancy (internal/sched)
 //	allocate   registers, moves and spills (internal/regalloc)
 //	emit       machine instructions and branches
@@ -173,8 +173,8 @@ func (c *compiler) selectOutputs(p *mali.Program, position bool) {
 // points are drawn, and there is no buffer for their size. It is not counted.
 func (c *compiler) repeatWithoutPointSize() {
 	for i := range c.emitter.code {
-		if in := &c.emitter.code[i]; in.Op == isa.StoreI16 && in.Access == isa.AccessPosition {
-			in.Inst = isa.Inst{Op: isa.Nop, Flow: in.Flow}
+		if in := &c.emitter.code[i]; in.op == isa.StoreI16 && c.Shader.Insts[in.origin].Op == ir.OpStoreOutput {
+			in.word, in.op, in.reads = nop.word, isa.Nop, 0
 		}
 	}
 	entry := c.entries[0]
@@ -209,6 +209,11 @@ func (c *compiler) generate(p *mali.Program, name maliabi.ProgramName) {
 
 	run.Begin("assemble")
 	offset := c.assembler.assemble(name, e.code, e.joins)
+	if run.Check {
+		if _, err := isa.Count(c.assembler.bytes[offset:]); err != nil { // decoding is strict
+			panic(err)
+		}
+	}
 	counted, stage := &c.assembler.stats, abi.Stage(c.Shader.Stage.String())
 	c.entries = append(c.entries, maliabi.Program{Name: name, Offset: offset, WorkRegisters: counted.WorkRegisters()})
 	c.entries[len(c.entries)-1].SetPreloads(maliabi.RegisterMask(preloaded), maliabi.ValhallPreloads(stage))

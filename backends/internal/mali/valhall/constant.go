@@ -64,14 +64,12 @@ func fromTable(operand *isa.Operand, c mali.Src) (src isa.Src, ok bool) {
 	return src, ok
 }
 
+func negates(operand *isa.Operand) bool { return operand.Flags&isa.Neg != 0 && operand.Bits == 32 }
+
 func wordFromTable(operand *isa.Operand, bits uint32) (isa.Src, bool) {
 	const sign = 1 << 31
-	negates := operand.Flags&isa.Neg != 0 && operand.Bits == 32
-	switch {
-	case bits == 0:
+	if bits == 0 {
 		return isa.Zero(), true
-	case bits == sign && negates:
-		return isa.Zero().With(isa.Neg), true
 	}
 	if src, ok := lookUp(asWord, bits); ok || operand.Bits != 32 {
 		return src, ok
@@ -87,7 +85,7 @@ func wordFromTable(operand *isa.Operand, bits uint32) (isa.Src, bool) {
 		src, ok := lookUp(asWord, ^bits)
 		return src.With(isa.Not), ok && operand.Flags&isa.Not != 0
 	}
-	if src, ok := lookUp(asWord, bits^sign); ok && negates {
+	if src, ok := lookUp(asWord, bits^sign); ok && negates(operand) {
 		return src.With(isa.Neg), true
 	}
 	if !operand.Allows(isa.H0) {
@@ -97,5 +95,5 @@ func wordFromTable(operand *isa.Operand, bits uint32) (isa.Src, bool) {
 		return src, true
 	}
 	src, ok := lookUp(asWidenedFloat, bits^sign)
-	return src.With(isa.Neg), ok && negates
+	return src.With(isa.Neg), ok && negates(operand)
 }

@@ -14,20 +14,47 @@ import (
 
 // An instruction is a machine instruction with what the passes after emission need.
 type instruction struct {
-	isa.Inst
-	reads, writes uint64         // registers
-	inUse         uint64         // registers that messages in flight may still read
-	loads, stores regalloc.State // memory
+	word          isa.Word // without its flow
+	reads, writes uint64   // registers
+	pinned        uint64   // registers that it stages, and then also those that messages in flight may still read
+	registers     isa.Places
 	origin        ir.Value
-	target        int32    // of a branch: a block, then the index of an instruction
-	join          int32    // for the target of a branch, its number counting from 1
-	readsPair     bool     // the first source is two registers
-	before, after isa.Flow // the flows of NOPs around it, if any
+	target        int32 // of a branch: a block, then the index of an instruction. Of BLEND: its render target
+	join          int32 // for the target of a branch, its number counting from 1
+
+	op                      isa.Op
+	work                    isa.Work
+	loads, stores           regalloc.State // memory
+	readsPair, needsHelpers bool           // the first is for its first source
+	before, flow, after     isa.Flow       // its own, and those of NOPs around it, if any
 }
 
-func isJump(in *isa.Inst) bool {
-	return in.Op == isa.BranchZ && in.Src[0] == isa.Zero() && in.Flags == isa.IfZero
+func (in *instruction) isJump() bool { return in.word == jump.word }
+
+func (in *instruction) isMessage() bool { return in.work.Unit >= isa.LS }
+
+// encoded is for instructions that are rare, or made only once.
+func encoded(in isa.Inst) instruction {
+	word, err := isa.Encode(&in)
+	if err != nil {
+		panic(err)
+	}
+	out := instruction{word: isa.Word(word), op: in.Op, work: in.Op.Work(&in.Modifiers), reads: in.Reads(), writes: in.Writes()}
+	out.pinned = registers(regalloc.Reg(in.Staging), in.StagingCount)
+	for n, operand := range in.Op.Info().Srcs {
+		if in.Src[n].Kind == isa.Register {
+			out.registers |= operand.Place()
+		}
+	}
+	return out
 }
+
+func registers(first regalloc.Reg, count uint8) uint64 { return (1<<(count%64) - 1) << (first % 64) }
+
+var (
+	nop  = encoded(isa.Inst{Op: isa.Nop})
+	jump = encoded(isa.Inst{Op: isa.BranchZ, Src: [4]isa.Src{isa.Zero()}, Modifiers: isa.Modifiers{Flags: isa.IfZero}})
+)
 
 type emitter struct {
 	*legalizer
@@ -36,13 +63,15 @@ type emitter struct {
 	spillBase     uint32 // in bytes of thread-local memory
 	spills, fills int
 
-	route  mali.Route
-	starts []int32 // by block: the index of its first instruction
+	route    mali.Route
+	branches []int32 // in code
+	starts   []int32 // by block: the index of its first instruction
 }
 
 func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint32) {
 	e.legalizer, e.code, e.joins, e.spillBase, e.spills, e.fills = l, e.code[:0], 0, spillBase, 0, 0
 	f, moves := &l.Func, allocation.Moves
+	e.branches = e.branches[:0]
 	e.route.Plan(f, moves)
 	e.starts = slices.Grow(e.starts[:0], len(f.Blocks))[:len(f.Blocks)]
 	for b, block := range f.Blocks {
@@ -68,7 +97,7 @@ func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint
 // move after it, which can then carry the wait that must come first.
 func (e *emitter) delayAlphaTest() {
 	code := e.code[e.starts[len(e.starts)-1]:]
-	if len(code) > 1 && code[0].Op == isa.ATest && (code[1].Op == isa.Mov || code[1].Op == isa.IAddImmI32) &&
+	if len(code) > 1 && code[0].op == isa.ATest && (code[1].op == isa.Mov || code[1].op == isa.IAddImmI32) &&
 		code[1].writes&(code[0].reads|code[0].writes) == 0 && code[1].reads&code[0].writes == 0 {
 		code[0], code[1] = code[1], code[0]
 	}
@@ -77,98 +106,123 @@ func (e *emitter) delayAlphaTest() {
 // emitExit ends a block with the branches that it needs.
 func (e *emitter) emitExit(block *regalloc.Block, exit mali.Exit) {
 	if exit.Branch != regalloc.NoBlock {
+		e.branches = append(e.branches, int32(len(e.code)))
 		branch := e.emitSelected(&e.Insts[block.End-1])
 		if branch.target = exit.Branch; exit.Inverted {
-			branch.Flags ^= isa.IfZero
+			branch.word = branch.word.Inverted()
 		}
 	}
 	if exit.Jump != regalloc.NoBlock {
-		jump := isa.Inst{Op: isa.BranchZ, Src: [4]isa.Src{isa.Zero()}, Modifiers: isa.Modifiers{Flags: isa.IfZero}}
-		e.add(jump).target = exit.Jump
+		e.branches = append(e.branches, int32(len(e.code)))
+		e.add(&jump).target = exit.Jump
 	}
 }
 
 func (e *emitter) linkBranches() {
 	// The program needs a last instruction that is no branch, to carry its end.
 	last := int32(len(e.code) - 1)
-	needsEnd := last < 0 || e.code[last].Op == isa.BranchZ
-	for i := range e.code {
-		if in := &e.code[i]; in.Op == isa.BranchZ {
-			in.target = e.starts[in.target]
-			needsEnd = needsEnd || in.target > last
-		}
+	needsEnd := last < 0 || e.code[last].op == isa.BranchZ
+	for _, i := range e.branches {
+		e.code[i].target = e.starts[e.code[i].target]
+		needsEnd = needsEnd || e.code[i].target > last
 	}
 	if needsEnd {
-		e.add(isa.Inst{Op: isa.Nop})
+		e.add(&nop)
 	}
-	for i := range e.code {
-		if in := &e.code[i]; in.Op == isa.BranchZ && e.code[in.target].join == 0 {
+	for _, i := range e.branches {
+		if target := &e.code[e.code[i].target]; target.join == 0 {
 			e.joins++
-			e.code[in.target].join = e.joins
+			target.join = e.joins
 		}
 	}
 }
 
-func (e *emitter) add(in isa.Inst) *instruction {
-	e.code = append(e.code, instruction{Inst: in, reads: in.Reads(), writes: in.Writes()})
+func (e *emitter) add(in *instruction) *instruction {
+	e.code = append(e.code, *in)
 	return &e.code[len(e.code)-1]
 }
 
-// emitSelected fills in the registers of a selected instruction, in the order of addOperands.
+func (e *emitter) addRare(in isa.Inst) *instruction {
+	out := encoded(in)
+	return e.add(&out)
+}
+
+// emitSelected fills in the registers of a selected instruction, in the order in which the legalizer gave them.
 func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
-	selected := &e.Program.Insts[in.ID]
-	info, uses := selected.Op.Info(), e.Uses(in)
 	e.code = append(e.code, instruction{})
-	out := &e.code[len(e.code)-1]
-	out.origin, out.Op, out.Src, out.Modifiers = selected.Origin, selected.Op, e.srcs[in.ID], selected.Modifiers
-	for i := range uses {
-		out.reads |= 1 << (uses[i].Reg % 64)
-	}
-	if selected.DestCount > 0 {
-		out.Dest = isa.Reg(e.Defs(in)[0].Reg)
-		out.writes = (1<<selected.DestCount - 1) << out.Dest
-	}
-	if info.IsMessage() {
-		out.DestCount = selected.DestCount
-	}
+	out, selected, t, uses := &e.code[len(e.code)-1], &e.Program.Insts[in.ID], e.templates[in.ID], e.Uses(in)
+	out.origin, out.op, out.registers, out.work = selected.Origin, selected.Op, t.registers, selected.Op.Work(&selected.Modifiers)
 	out.loads, out.stores = selected.Reads&^mali.Lanes, selected.Writes&^mali.Lanes
+	out.needsHelpers = mali.NeedsHelpers(selected.Op, &selected.Modifiers)
+	var dest, staging regalloc.Reg
+	if selected.DestCount > 0 {
+		dest = e.Defs(in)[0].Reg
+		out.writes = registers(dest, selected.DestCount)
+	}
 	if n := selected.StagingCount; n > 0 {
-		out.Staging, out.StagingCount, uses = isa.Reg(uses[0].Reg), n, uses[n:]
-		if out.Op == isa.Blend {
-			out.StagingCount = min(n, 4) // a second source lies in r4 to r7, where a blend shader knows to look
+		staging, uses = uses[0].Reg, uses[n:]
+		if out.pinned = registers(staging, n); out.op == isa.Blend {
+			out.target = int32(selected.Src[0].Bits()-uint32(isa.BlendDescriptor0)) / 2
 		}
 	}
-	for n := range out.Src {
-		if src := &out.Src[n]; src.Kind == isa.Register {
-			out.readsPair = out.readsPair || uses[0].Len == 2
-			src.Index, uses = uint8(uses[0].Reg), uses[uses[0].Len:]
+	word, reads, places := t.word|selected.Op.Info().Registers(isa.Reg(dest), isa.Reg(staging)), out.pinned, t.registers
+	for i := range uses {
+		use := &uses[i]
+		if reads |= 1 << (use.Reg % 64); use.Len == 0 {
+			out.readsPair = true
+		} else {
+			word, places = word|places.Register(isa.Reg(use.Reg)), places.Rest()
 		}
 	}
+	out.word, out.reads = word, reads
 	return out
+}
+
+// emitUnary adds an instruction with one source and one result.
+func (e *emitter) emitUnary(op isa.Op, dest regalloc.Reg, src isa.Src, m *isa.Modifiers) {
+	e.code = append(e.code, instruction{})
+	out, info := &e.code[len(e.code)-1], op.Info()
+	out.op, out.work, out.writes, out.word = op, op.Work(m), registers(dest, 1), info.Arithmetic(m)|info.Registers(isa.Reg(dest), 0)
+	if operand := &info.Srcs[0]; src.Kind == isa.Register {
+		out.registers, out.reads = operand.Place(), registers(regalloc.Reg(src.Index), 1)
+		out.word |= out.registers.Register(isa.Reg(src.Index)) | operand.Modified(isa.NoSwizzle, 0)
+	} else {
+		out.word |= operand.Direct(src)
+	}
+}
+
+// emitLoad puts a constant, a uniform or a special word in a register.
+func (e *emitter) emitLoad(dest regalloc.Reg, src mali.Src) {
+	switch src.Kind() {
+	case mali.Uniform:
+		e.emitUnary(isa.Mov, dest, isa.U(e.push.Place(mali.Word(src.Bits()))), &isa.Modifiers{})
+	case mali.Special:
+		e.emitUnary(isa.Mov, dest, isa.S(isa.SpecialWord(src.Bits())), &isa.Modifiers{})
+	default:
+		e.emitUnary(isa.IAddImmI32, dest, isa.Zero(), &isa.Modifiers{Imm: int32(src.Bits())})
+	}
 }
 
 func (e *emitter) emitMove(m *regalloc.Move) {
 	dst, src := isa.Reg(m.Dst), isa.Reg(m.Src)
 	switch m.Kind {
 	case regalloc.Copy:
-		e.add(isa.Inst{Op: isa.Mov, Dest: dst, Src: [4]isa.Src{isa.R(src)}})
+		e.emitUnary(isa.Mov, m.Dst, isa.R(src), &isa.Modifiers{})
 	case regalloc.Swap:
 		for _, to := range [3]isa.Reg{dst, src, dst} {
-			e.add(isa.Inst{Op: isa.LShiftXorI32, Dest: to, Src: [4]isa.Src{isa.R(dst), isa.Zero().Swizzled(isa.B0), isa.R(src)}})
+			e.addRare(isa.Inst{Op: isa.LShiftXorI32, Dest: to, Src: [4]isa.Src{isa.R(dst), isa.Zero().Swizzled(isa.B0), isa.R(src)}})
 		}
 	case regalloc.Remat:
-		load := e.load(m.Value)
-		load.Dest = dst
-		e.add(load)
+		e.emitLoad(m.Dst, e.Loadable(m.Value))
 	case regalloc.Spill:
 		store := e.spillAccess(isa.StoreI32, m.Slot)
 		store.Staging, store.StagingCount = src, 1
-		e.add(store).stores = mali.Scratch
+		e.addRare(store).stores = mali.Scratch
 		e.spills++
 	case regalloc.Fill:
 		load := e.spillAccess(isa.LoadI32, m.Slot)
 		load.Dest, load.DestCount, load.Flags = dst, 1, isa.Unsigned
-		e.add(load).loads = mali.Scratch
+		e.addRare(load).loads = mali.Scratch
 		e.fills++
 	}
 }

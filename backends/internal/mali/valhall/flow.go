@@ -3,7 +3,6 @@ package valhall
 import (
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
-	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
 // Every instruction has one flow field, which takes effect after it: a wait for
@@ -20,48 +19,38 @@ const (
 	barrierSlot  = 7
 )
 
-// inFlight is what the messages in one slot may still be doing.
-type inFlight struct {
-	writes, staging uint64 // registers
-	loads, stores   regalloc.State
-	varying         bool
-}
-
-type scoreboard [generalSlots]inFlight
-
-func (s *inFlight) merge(other *inFlight) {
-	s.writes, s.staging = s.writes|other.writes, s.staging|other.staging
-	s.loads, s.stores, s.varying = s.loads|other.loads, s.stores|other.stores, s.varying || other.varying
-}
+type scoreboard [generalSlots]mali.InFlight
 
 func (s *scoreboard) merge(other *scoreboard) {
 	for slot := range s {
-		s[slot].merge(&other[slot])
+		s[slot].Merge(&other[slot])
 	}
+}
+
+// sends returns what a message is doing once it is sent.
+func (in *instruction) sends() mali.InFlight {
+	return mali.InFlight{Writes: in.writes, Staging: in.pinned, Loads: in.loads, Stores: in.stores, Varying: in.work.Unit == isa.V}
 }
 
 // blocking returns the slots that in must wait for. A message stalls whatever
 // would overwrite its staging registers, so that needs no wait.
 func (s *scoreboard) blocking(in *instruction) (wait isa.Flow) {
+	sends := in.sends()
+	if in.op == isa.DiscardF32 {
+		sends.Stores = 0
+	}
 	for slot := range s {
-		if s[slot].writes&(in.reads|in.writes) != 0 {
+		if f := &s[slot]; f.Writes&(in.reads|in.writes) != 0 || f.Blocks(&sends) || in.op == isa.Barrier && !f.Idle() {
 			wait |= 1 << slot
 		}
-	}
-	if unit := in.Op.Info().Unit; unit == isa.V {
-		// Varying loads share a hidden register.
-		wait |= s.where(func(f *inFlight) bool { return f.varying })
-	} else if in.Op == isa.Barrier {
-		wait |= s.where(func(f *inFlight) bool { return *f != inFlight{} })
-	} else if in.loads|in.stores != 0 && in.Op != isa.DiscardF32 {
-		wait |= s.where(func(f *inFlight) bool { return f.stores&(in.loads|in.stores) != 0 || f.loads&in.stores != 0 })
 	}
 	return wait
 }
 
-func (s *scoreboard) where(holds func(*inFlight) bool) (slots isa.Flow) {
+// varyings returns the slots that are loading one.
+func (s *scoreboard) varyings() (slots isa.Flow) {
 	for slot := range s {
-		if holds(&s[slot]) {
+		if s[slot].Varying {
 			slots |= 1 << slot
 		}
 	}
@@ -69,9 +58,9 @@ func (s *scoreboard) where(holds func(*inFlight) bool) (slots isa.Flow) {
 }
 
 func (s *scoreboard) wait(flow isa.Flow) {
-	for slot := range s {
-		if flow.Slots()>>slot&1 != 0 {
-			s[slot] = inFlight{}
+	for slot, slots := 0, flow.Slots(); slot < len(s); slot++ {
+		if slots>>slot&1 != 0 {
+			s[slot] = mali.InFlight{}
 		}
 	}
 }
@@ -94,49 +83,64 @@ type flowMarker struct {
 func (m *flowMarker) mark(code []instruction, joins int32) {
 	m.code, m.board, m.lastSlot = code, scoreboard{}, generalSlots-1
 	m.atJoins = append(m.atJoins[:0], make([]scoreboard, joins+1)...)
+	var writes, staging uint64 // of all slots
 	for i := range code {
 		in := &code[i]
-		if in.join != 0 {
-			m.board.merge(&m.atJoins[in.join])
-			m.atJoins[in.join] = m.board
+		endsBlock := in.op == isa.BranchZ || joins > 0 && i+1 < len(code) && code[i+1].join != 0
+		if writes&(in.reads|in.writes) == 0 && !in.isMessage() && in.loads|in.stores == 0 && in.join == 0 && !endsBlock {
+			in.pinned = staging
+			continue
 		}
-		wait := m.board.blocking(in)
-		switch in.Op {
-		case isa.ATest, isa.ZSEmit:
-			wait = isa.Wait0126
-		case isa.Blend:
-			wait = isa.WaitAll
-		}
-		endsBlock := in.Op == isa.BranchZ || i+1 < len(code) && code[i+1].join != 0
-		if endsBlock && !in.Op.Info().IsMessage() {
-			wait |= m.beforeLeaving(i)
-		}
-		if wait != isa.FlowNone {
-			m.waitBefore(i, wait)
-		}
-		in.inUse = m.board[0].staging | m.board[1].staging | m.board[2].staging
-		if in.Op.Info().IsMessage() {
-			m.send(in, endsBlock)
-		}
-		if endsBlock {
-			m.leave(i)
-		}
+		m.markOne(i, endsBlock)
+		b := &m.board
+		writes, staging = b[0].Writes|b[1].Writes|b[2].Writes, b[0].Staging|b[1].Staging|b[2].Staging
 	}
-	if last := &code[len(code)-1]; last.Op == isa.Barrier { // ending waits for every slot but the barrier's
+	if last := &code[len(code)-1]; last.op == isa.Barrier { // ending waits for every slot but the barrier's
 		last.after = isa.End
 	} else {
-		last.Flow = isa.End
+		last.flow = isa.End
+	}
+}
+
+// markOne deals with an instruction that may wait, send a message, or start or end a block.
+func (m *flowMarker) markOne(i int, endsBlock bool) {
+	in := &m.code[i]
+	if in.join != 0 {
+		m.board.merge(&m.atJoins[in.join])
+		m.atJoins[in.join] = m.board
+	}
+	var wait isa.Flow
+	switch in.op {
+	case isa.ATest, isa.ZSEmit:
+		wait = isa.Wait0126
+	case isa.Blend:
+		wait = isa.WaitAll
+	default:
+		wait = m.board.blocking(in)
+	}
+	if endsBlock && !in.isMessage() {
+		wait |= m.beforeLeaving(i)
+	}
+	if wait != isa.FlowNone {
+		m.waitBefore(i, wait)
+	}
+	staging := m.board[0].Staging | m.board[1].Staging | m.board[2].Staging
+	if in.isMessage() {
+		m.send(in, endsBlock)
+	}
+	if in.pinned |= staging; endsBlock {
+		m.leave(i)
 	}
 }
 
 // canWaitBefore reports whether the instruction before number i can carry its waits.
 func (m *flowMarker) canWaitBefore(i int) bool {
-	return i > 0 && m.code[i].join == 0 && m.code[i-1].Flow.IsWait()
+	return i > 0 && m.code[i].join == 0 && m.code[i-1].flow.IsWait()
 }
 
 func (m *flowMarker) waitBefore(i int, wait isa.Flow) {
 	if m.canWaitBefore(i) {
-		m.code[i-1].Flow = union(m.code[i-1].Flow, wait)
+		m.code[i-1].flow = union(m.code[i-1].flow, wait)
 	} else {
 		m.code[i].before = wait
 	}
@@ -147,21 +151,21 @@ func (m *flowMarker) waitBefore(i int, wait isa.Flow) {
 func (m *flowMarker) beforeLeaving(i int) isa.Flow {
 	in := &m.code[i]
 	// A quad that diverges shares the varyings' hidden register between its paths.
-	wait := m.board.where(func(f *inFlight) bool { return f.varying })
-	if in.Op == isa.BranchZ && int(in.target) <= i {
-		for slot, expected := range m.atJoins[m.code[in.target].join] {
-			both := expected
-			if both.merge(&m.board[slot]); both != expected {
+	wait := m.board.varyings()
+	if in.op == isa.BranchZ && int(in.target) <= i {
+		expected := &m.atJoins[m.code[in.target].join]
+		for slot := range expected {
+			if !expected[slot].Covers(&m.board[slot]) {
 				wait |= 1 << slot
 			}
 		}
 	}
 	// A wait at the very start of a block would cost a NOP. Here it is free.
 	if m.canWaitBefore(i) {
-		if in.Op == isa.BranchZ {
+		if in.op == isa.BranchZ {
 			wait |= m.board.blocking(&m.code[in.target])
 		}
-		if !isJump(&in.Inst) {
+		if !in.isJump() {
 			wait |= m.board.blocking(&m.code[i+1])
 		}
 	}
@@ -170,41 +174,41 @@ func (m *flowMarker) beforeLeaving(i int) isa.Flow {
 
 // send gives a message its slot: an idle one if possible, so that waiting for it waits for nothing else.
 func (m *flowMarker) send(in *instruction, endsBlock bool) {
-	switch in.Op {
+	slot := uint8(0)
+	switch in.op {
 	case isa.Barrier:
-		in.Slot, in.Flow = barrierSlot, isa.WaitAll
+		in.word, in.flow = in.word|isa.Slot(barrierSlot), isa.WaitAll
 		return
 	case isa.ATest: // nothing may overtake it
-		in.Flow = isa.Wait0
+		in.flow = isa.Wait0
 		return
 	case isa.ZSEmit:
 	default:
-		in.Slot = (m.lastSlot + 1) % generalSlots
-		for tried := 0; tried < generalSlots && m.board[in.Slot] != (inFlight{}); tried++ {
-			in.Slot = (in.Slot + 1) % generalSlots
+		slot = (m.lastSlot + 1) % generalSlots
+		for tried := 0; tried < generalSlots && !m.board[slot].Idle(); tried++ {
+			slot = (slot + 1) % generalSlots
 		}
-		m.lastSlot = in.Slot
+		in.word, m.lastSlot = in.word|isa.Slot(slot), slot
 	}
-	staging := uint64(1<<in.StagingCount-1) << in.Staging
-	m.board[in.Slot].merge(&inFlight{in.writes, staging, in.loads, in.stores, in.Op.Info().Unit == isa.V})
-	if endsBlock {
-		in.Flow = m.board.where(func(f *inFlight) bool { return f.varying })
-		m.board.wait(in.Flow)
+	sends := in.sends()
+	if m.board[slot].Merge(&sends); endsBlock {
+		in.flow = m.board.varyings()
+		m.board.wait(in.flow)
 	}
 }
 
 // leave marks the last instruction of a block, after which the active lanes may change.
 func (m *flowMarker) leave(i int) {
 	in := &m.code[i]
-	if in.Flow == isa.FlowNone {
-		in.Flow = isa.Reconverge
+	if in.flow == isa.FlowNone {
+		in.flow = isa.Reconverge
 	} else {
 		in.after = isa.Reconverge
 	}
-	if in.Op == isa.BranchZ && int(in.target) > i {
+	if in.op == isa.BranchZ && int(in.target) > i {
 		m.atJoins[m.code[in.target].join].merge(&m.board)
 	}
-	if isJump(&in.Inst) {
+	if in.isJump() {
 		m.board = scoreboard{}
 	}
 }
@@ -214,21 +218,21 @@ func (m *flowMarker) leave(i int) {
 func endHelpers(code []instruction) {
 	last := 0
 	for i := range code {
-		if in := &code[i]; mali.NeedsHelpers(in.Op, &in.Modifiers) || in.Op == isa.BranchZ && int(in.target) <= last {
+		if in := &code[i]; in.needsHelpers || in.op == isa.BranchZ && int(in.target) <= last {
 			last = i
 		}
 	}
 	joined := 0 // from here on, no branch seen so far skips an instruction
 	due := 0    // from here on, some thread may be there to stop
 	for i := range code {
-		switch in := &code[i]; in.Op {
+		switch in := &code[i]; in.op {
 		case isa.BranchZ:
 			joined = max(joined, int(in.target))
 		case isa.DiscardF32:
 			due = min(due, i)
 		}
-		if in := &code[i]; i >= max(last, due) && in.Flow == isa.FlowNone && in.Op != isa.Blend {
-			if in.Flow, due = isa.Discard, joined; i >= joined {
+		if in := &code[i]; i >= max(last, due) && in.flow == isa.FlowNone && in.op != isa.Blend {
+			if in.flow, due = isa.Discard, joined; i >= joined {
 				due = len(code)
 			}
 		}

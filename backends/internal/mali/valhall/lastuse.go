@@ -15,8 +15,8 @@ func markLastUses(code []instruction, liveAt []uint64) uint64 {
 		loops := false
 		for i := len(code) - 1; i >= 0; i-- {
 			in := &code[i]
-			if in.Op == isa.BranchZ {
-				if isJump(&in.Inst) {
+			if in.op == isa.BranchZ {
+				if in.isJump() {
 					live = 0
 				}
 				live |= liveAt[code[in.target].join]
@@ -24,8 +24,12 @@ func markLastUses(code []instruction, liveAt []uint64) uint64 {
 			}
 			live &^= in.writes
 			// A blend shader reads the coverage after BLEND has.
-			if in.Op != isa.Blend {
-				markSources(in, live|in.inUse|uint64(1<<in.StagingCount-1)<<in.Staging)
+			if in.op != isa.Blend {
+				keep := live | in.pinned
+				if in.readsPair { // both halves must be at their last use
+					keep |= keep >> 1 & (1 << in.word.FirstRegister())
+				}
+				in.word = in.word.WithLastUses(in.registers, keep)
 			}
 			live |= in.reads
 			if in.join != 0 && live != liveAt[in.join] {
@@ -35,20 +39,5 @@ func markLastUses(code []instruction, liveAt []uint64) uint64 {
 		if !stale {
 			return live
 		}
-	}
-}
-
-// markSources marks the sources that lie wholly outside the registers in keep.
-func markSources(in *instruction, keep uint64) {
-	if in.readsPair {
-		keep |= keep >> 1 & (1 << (in.Src[0].Index % 64))
-	}
-	// Which sources die is too irregular for a branch predictor.
-	for n := range in.Src {
-		src, isRegister := &in.Src[n], uint64(0)
-		if src.Kind == isa.Register {
-			isRegister = 1
-		}
-		src.Flags = src.Flags&^isa.Last | isa.Last*isa.SrcFlags(isRegister&^(keep>>(src.Index%64)))
 	}
 }

@@ -12,19 +12,22 @@ var traced = trace.Machine{
 }
 
 // traceStep describes an instruction that is about to be counted.
-func (a *assembler) traceStep(in *isa.Inst) {
+func (a *assembler) traceStep(in *instruction) {
 	step := a.trace.Add()
-	step.From, step.Address, step.Reads[0], step.Writes[0] = a.origin, int32(a.stats.Instructions), in.Reads(), in.Writes()
-	if unit := in.Op.Info().Unit; a.counted {
+	step.From, step.Address, step.Reads[0], step.Writes[0] = a.origin, int32(a.stats.Instructions), in.reads, in.writes
+	if unit := in.work.Unit; a.counted {
 		var alone isa.Stats
 		if step.Instructions = 1; unit != isa.NoUnit {
-			alone.AddWork(in)
+			alone.AddWork(in.work)
 			step.Cycles[unit] = float32(alone.Cycles(unit))
 		}
 	}
-	if in.Op == isa.BranchZ {
-		if step.Flow, step.To = trace.Branch, step.Address+1+in.Imm; isJump(in) {
-			step.Flow = trace.Jump
-		}
+}
+
+// traceBranch completes the last step.
+func (a *assembler) traceBranch(in *instruction, to int32) {
+	step := &a.trace.Steps[len(a.trace.Steps)-1]
+	if step.Flow, step.To = trace.Branch, to; in.isJump() {
+		step.Flow = trace.Jump
 	}
 }

@@ -44,52 +44,32 @@ func encode(in *Inst) (uint64, error) {
 	if err != nil {
 		return 0, err
 	}
-	var modifiers uint64
-	if info.needsModifiers || in.Modifiers != (Modifiers{}) {
-		modifiers, err = encodeModifiers(in.Modifiers, info)
-	}
-	return info.exact | flowField.Pack(uint64(in.Flow)) | dest | sources | modifiers, err
+	modifiers, err := encodeModifiers(&in.Modifiers, info)
+	return info.exact | uint64(in.Flow.Word()|dest|sources) | modifiers, err
 }
 
 var destMasks = [...]uint64{BothHalves: 3, LowHalf: 1, HighHalf: 2}
 
-func encodeDest(in *Inst, info *Info) (uint64, error) {
+func encodeDest(in *Inst, info *Info) (Word, error) {
 	written := in.DestCount + info.DestWords
 	switch {
 	case info.WritesStaging() != (in.DestCount > 0), written == 0 && in.Dest != 0,
 		in.DestHalf > HighHalf, in.DestHalf != BothHalves && info.DestWords != 1:
 		return 0, errDest
-	case info.ReadsStaging() != (in.StagingCount > 0), in.StagingCount == 0 && in.Staging != 0,
-		!countField.Fits(uint64(in.StagingCount)), in.DestCount > 4:
+	case !info.takes(in.DestCount, in.StagingCount), in.StagingCount == 0 && in.Staging != 0:
 		return 0, errStaging
 	case int(in.Dest)+int(written) > NumRegs, int(in.Staging)+int(in.StagingCount) > NumRegs:
 		return 0, errRange
 	case written > 1 && in.Dest&1 != 0, in.StagingCount > 1 && in.Staging&1 != 0:
 		return 0, errPair
 	}
-
-	switch {
-	case info.DestWords > 0:
-		return registerField.Pack(uint64(in.Dest)) | destMaskField.Pack(destMasks[in.DestHalf]), nil
-	case info.staging == writes:
-		return registerField.Pack(uint64(in.Dest)) | countField.Pack(uint64(in.DestCount)), nil
+	if info.DestWords > 0 {
+		return info.Registers(in.Dest, 0) | Word(destMaskField.Pack(destMasks[in.DestHalf])), nil
 	}
-	word := registerField.Pack(uint64(in.Staging)) | countField.Pack(uint64(in.StagingCount))
-	if info.staging >= exchanges {
-		word |= secondRegField.Pack(uint64(in.Dest)) | secondCount.Pack(uint64(in.DestCount-1))
-	}
-	return word, nil
+	return info.Registers(in.Dest, in.Staging) | info.counts(in.DestCount, in.StagingCount), nil
 }
 
-// A source's byte is a kind in the top bits and an index below.
-const (
-	lastUseBit  = 0x40
-	uniformBits = 0x80
-	tableBits   = 0xC0 // Constants
-	specialBits = 0xE0
-)
-
-func encodeSources(in *Inst, info *Info) (word uint64, err error) {
+func encodeSources(in *Inst, info *Info) (word Word, err error) {
 	for _, unused := range in.Src[len(info.Srcs):] {
 		if unused != (Src{}) {
 			return 0, errSource
@@ -98,9 +78,8 @@ func encodeSources(in *Inst, info *Info) (word uint64, err error) {
 	var fau FAU
 	for n := range info.Srcs {
 		operand, s := &info.Srcs[n], in.Src[n]
-		code, ok := sourceByte(s)
 		switch {
-		case !ok:
+		case !s.exists():
 			return 0, errSource
 		case s.Flags&^(operand.Flags|Last) != 0, s.Flags&Last != 0 && s.Kind != Register:
 			return 0, errSourceFlags
@@ -109,43 +88,34 @@ func encodeSources(in *Inst, info *Info) (word uint64, err error) {
 		case s.Index&1 != 0 && s.Kind != Constant && operand.Words(s.Swizzle) == 2:
 			return 0, errPair
 		}
-		if s.Kind != Register {
-			if err := fau.Add(in.Op, n, s); err != nil {
-				return 0, err
-			}
-			word |= pageField.Pack(uint64(s.Page()))
+		if err := fau.Add(in.Op, n, s); err != nil {
+			return 0, err
 		}
-		word |= operand.at.Pack(uint64(code)) | uint64(s.Flags&(Neg|Abs))<<operand.neg
-		if s.Flags&Not != 0 {
-			word |= notField.Mask()
-		}
-		if operand.swizzles != nil {
-			word |= operand.swizzle.Pack(uint64(operand.swizzles.code[s.Swizzle]))
+		if s.Kind == Register {
+			word |= operand.Place().Register(Reg(s.Index)|Reg(s.Flags/Last)*lastUseBit) | operand.Modified(s.Swizzle, s.Flags&^Last)
+		} else {
+			word |= operand.Direct(s)
 		}
 	}
 	return word, nil
 }
 
-func sourceByte(s Src) (code uint8, ok bool) {
+func (s Src) exists() bool {
 	switch s.Kind {
 	case Register:
-		if s.Flags&Last != 0 {
-			code = lastUseBit
-		}
-		return code | s.Index, s.Index < NumRegs
-	case Uniform:
-		return uniformBits | s.Index&63, true
+		return s.Index < NumRegs
 	case Constant:
-		return tableBits | s.Index, int(s.Index) < len(Constants)
+		return int(s.Index) < len(Constants)
 	case Special:
-		return specialBits | s.Index&31, specialNames[s.Index/2] != ""
+		return specialNames[s.Index/2] != ""
 	}
-	return 0, false
+	return s.Kind == Uniform
 }
 
 // encodeModifiers takes each field out of its copy of the modifiers, so that
 // whatever is left at the end is known to have no place in the instruction.
-func encodeModifiers(left Modifiers, info *Info) (word uint64, err error) {
+func encodeModifiers(m *Modifiers, info *Info) (word uint64, err error) {
+	left := *m
 	for i := range info.fields {
 		f := &info.fields[i]
 		if f.signed {
@@ -160,7 +130,7 @@ func encodeModifiers(left Modifiers, info *Info) (word uint64, err error) {
 		if f.reserved(v) {
 			return 0, errValue
 		}
-		word |= f.Pack(v)
+		word |= v << (f.Lo % 64)
 	}
 	if left != (Modifiers{}) {
 		return 0, errModifier

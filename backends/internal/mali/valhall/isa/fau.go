@@ -1,9 +1,6 @@
 package isa
 
-import (
-	"errors"
-	"slices"
-)
+import "errors"
 
 // Constants are the words that any instruction can read without a uniform.
 // With a swizzle, their halves and bytes serve too.
@@ -12,12 +9,6 @@ var Constants = [32]uint32{
 	0x03020100, 0x07060504, 0x0B0A0908, 0x0F0E0D0C, 0x13121110, 0x17161514, 0x1B1A1918, 0x1F1E1D1C,
 	0x3F800000, 0x3DCCCCCD, 0x3EA2F983, 0x3F317218, 0x40490FDB, 0x00000000, 0x477FFF00, 0x5C005BF8,
 	0x2E660000, 0x34000000, 0x38000000, 0x3C000000, 0x40000000, 0x44000000, 0x48000000, 0x42480000,
-}
-
-// FindConstant returns the source that holds exactly value, if Constants has it.
-func FindConstant(value uint32) (Src, bool) {
-	i := slices.Index(Constants[:], value)
-	return Src{Kind: Constant, Index: uint8(i)}, i >= 0
 }
 
 // MaxPushWords is how many uniforms a driver pushes at most (Mesa: PAN_MAX_PUSH).
@@ -92,22 +83,17 @@ func (f *FAU) Add(op Op, n int, s Src) error {
 	if s.Kind == Register || s.Kind == NoSrc {
 		return nil
 	}
-	next := *f
-	word := Src{Kind: s.Kind, Index: s.Index}
-	if err := next.addWord(op, word); err != nil {
-		return err
-	}
-	if op.Info().Srcs[n].Words(s.Swizzle) == 2 {
-		word.Index++
-		if s.Kind == Constant {
+	count, word := f.count, Src{Kind: s.Kind, Index: s.Index}
+	err := f.addWord(op, word)
+	if err == nil && op.Info().Srcs[n].Words(s.Swizzle) == 2 {
+		if word.Index++; s.Kind == Constant {
 			word = Zero() // a constant is extended with zeros
 		}
-		if err := next.addWord(op, word); err != nil {
-			return err
+		if err = f.addWord(op, word); err != nil {
+			f.count = count
 		}
 	}
-	*f = next
-	return nil
+	return err
 }
 
 func (f *FAU) addWord(op Op, word Src) error {
@@ -135,16 +121,5 @@ func (f *FAU) addWord(op Op, word Src) error {
 	}
 	f.words[f.count] = word
 	f.count++
-	return nil
-}
-
-// CheckFAU reports whether the instruction's sources break a limit of the FAU port.
-func (in *Inst) CheckFAU() error {
-	var f FAU
-	for n := range in.Op.Info().Srcs {
-		if err := f.Add(in.Op, n, in.Src[n]); err != nil {
-			return err
-		}
-	}
 	return nil
 }

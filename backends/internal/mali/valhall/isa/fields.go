@@ -8,15 +8,15 @@ import (
 
 // The fields that are in the same place for every instruction that has them.
 var (
-	flowField      = bitfield.Field{Lo: 59, Width: 4}
-	pageField      = bitfield.Field{Lo: 57, Width: 2}
+	flowField      = bitfield.Field{Lo: flowAt, Width: 4}
+	pageField      = bitfield.Field{Lo: pageAt, Width: 2}
 	opcodeField    = bitfield.Field{Lo: 48, Width: 9}
 	destMaskField  = bitfield.Field{Lo: 46, Width: 2}
-	registerField  = bitfield.Field{Lo: 40, Width: 6}
+	registerField  = bitfield.Field{Lo: registerAt, Width: 6}
 	countField     = bitfield.Field{Lo: 33, Width: 3}
-	secondRegField = bitfield.Field{Lo: 16, Width: 6} // the result of a message that also reads staging registers
-	secondCount    = bitfield.Field{Lo: 36, Width: 3} // less one
-	notField       = bitfield.Bit(35)
+	secondRegField = bitfield.Field{Lo: secondRegAt, Width: 6} // the result of a message that also reads staging registers
+	secondCount    = bitfield.Field{Lo: 36, Width: 3}          // less one
+	notField       = bitfield.Bit(notAt)
 )
 
 // member names one of the byte-sized fields of Modifiers.
@@ -117,6 +117,7 @@ type field struct {
 	// is a number, printed after the operands with its label.
 	suffixes []string
 	label    string
+	known    uint16 // the values whose suffixes are not reserved, as bits
 }
 
 const reservedSuffix = "?"
@@ -131,6 +132,9 @@ func choice(m member, lo, width uint8, names string) field {
 		case reservedSuffix:
 		default:
 			name = "." + name
+		}
+		if name != reservedSuffix {
+			f.known |= 1 << len(f.suffixes)
 		}
 		f.suffixes = append(f.suffixes, name)
 	}
@@ -160,7 +164,7 @@ func (f *field) reserved(v uint64) bool {
 	if f.suffixes == nil {
 		return !f.Fits(v)
 	}
-	return v >= uint64(len(f.suffixes)) || f.suffixes[v] == reservedSuffix
+	return f.known>>v&1 == 0
 }
 
 var (
@@ -182,8 +186,10 @@ var (
 
 	conservative = flag(Conservative, 35, "conservative")
 	ifZero       = flag(IfZero, 36, "eq")
+	distance     = signedOffset(8, 27)
+	blendTarget  = number(mImm, 8, 8, "target:")
 
-	slot         = choice(mSlot, 30, 3, "slot0 slot1 slot2 ? ? ? ? slot7")
+	slot         = choice(mSlot, slotAt, 3, "slot0 slot1 slot2 ? ? ? ? slot7")
 	vector       = choice(mVector, 28, 2, "- v2 v3 v4")
 	format       = choice(mFormat, 24, 3, "auto ? f32 f16 s32 s16 u32 u16")
 	access       = choice(mAccess, 24, 2, "- istream estream force")

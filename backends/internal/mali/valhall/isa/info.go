@@ -27,8 +27,6 @@ type Info struct {
 	exact   uint64 // the bits that are the same in every instance
 	selects uint64 // those of them that tell it from other operations
 	fields  []field
-	members uint32 // a bit for each member among fields
-	flags   Flags
 
 	needsModifiers bool // some field may not be zero
 }
@@ -46,15 +44,6 @@ func (i *Info) ReadsStaging() bool { return i.staging == reads || i.staging >= e
 
 // WritesStaging reports whether the operation uses Dest and DestCount.
 func (i *Info) WritesStaging() bool { return i.staging >= writes }
-
-// HasClamp reports whether the operation takes a Clamp.
-func (i *Info) HasClamp() bool { return i.members>>mClamp&1 != 0 }
-
-// HasSlot reports whether the operation takes a Slot.
-func (i *Info) HasSlot() bool { return i.members>>mSlot&1 != 0 }
-
-// HasFlags reports whether the operation takes all of flags.
-func (i *Info) HasFlags(flags Flags) bool { return i.flags&flags == flags }
 
 // accessSizes are the bytes that the members of a family of loads or stores move.
 var accessSizes = [8]int{1, 2, 3, 4, 6, 8, 12, 16}
@@ -111,8 +100,6 @@ func plains(count, bits uint8) []Operand {
 func (i Info) with(fields ...field) Info {
 	i.fields = append(i.fields, fields...)
 	for _, f := range fields {
-		i.members |= 1 << f.member
-		i.flags |= f.flag
 		i.needsModifiers = i.needsModifiers || f.reserved(0)
 	}
 	return i

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -48,7 +49,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestEncodeRefuses(t *testing.T) {
-	one, _ := FindConstant(0x3F800000)
+	one := Src{Kind: Constant, Index: uint8(slices.Index(Constants[:], 0x3F800000))}
 	load := Inst{Op: LoadI64, Dest: 2, DestCount: 2, Src: [4]Src{R(4)}}
 	change := func(in Inst, edit func(*Inst)) Inst {
 		edit(&in)

@@ -11,7 +11,7 @@ type Src struct {
 }
 
 // A SrcKind says where a source comes from. All but registers are read through
-// the port for fast-access uniforms (FAU), within the limits of CheckFAU.
+// the port for fast-access uniforms (FAU), within the limits that [FAU] keeps.
 type SrcKind uint8
 
 // The kinds of source.
@@ -112,6 +112,8 @@ type Operand struct {
 	neg      uint8 // the bit of Neg; Abs is the next
 	swizzles *swizzleSet
 	swizzle  bitfield.Field
+
+	unmodified Word // for no swizzle and no flags
 }
 
 // Words returns how many consecutive words the operand reads with a swizzle.
@@ -234,6 +236,7 @@ func (o Operand) halves() Operand {
 
 func (o Operand) selecting(set *swizzleSet, lo, width uint8) Operand {
 	o.swizzles, o.swizzle = set, bitfield.Field{Lo: lo, Width: width}
+	o.unmodified = o.modified(NoSwizzle, 0)
 	return o
 }
 

@@ -32,23 +32,32 @@ func Count(code []byte) (Stats, error) {
 // Add counts one more instruction.
 func (s *Stats) Add(in *Inst) {
 	s.Registers |= in.Reads() | in.Writes()
-	s.AddWork(in)
+	s.AddWork(in.Op.Work(&in.Modifiers))
 }
 
 // AddWork is Add for a caller that keeps Registers itself.
-func (s *Stats) AddWork(in *Inst) {
-	s.Instructions++
-	switch info := in.Op.Info(); info.Unit {
-	case NoUnit:
-	case V:
-		halves := in.Vector.Len()
-		if in.Op != LdVarBufImmF16 && in.Op != LdVarBufF16 && !in.Format.Is16() {
-			halves *= 2
-		}
-		s.Work[V] += halves
-	default:
-		s.Work[info.Unit] += int(max(info.DestWords, 1))
+func (s *Stats) AddWork(w Work) {
+	if s.Instructions++; w.Unit < NoUnit {
+		s.Work[w.Unit] += int(w.Amount)
 	}
+}
+
+// Work is what an instruction adds to the Work of Stats.
+type Work struct {
+	Unit   Unit
+	Amount uint8
+}
+
+// Work returns that of an operation with some modifiers.
+func (op Op) Work(m *Modifiers) Work {
+	info := op.Info()
+	switch {
+	case info.Unit != V:
+		return Work{info.Unit, max(info.DestWords, 1)}
+	case op == LdVarBufImmF16 || op == LdVarBufF16 || m.Format.Is16():
+		return Work{V, uint8(m.Vector.Len())}
+	}
+	return Work{V, 2 * uint8(m.Vector.Len())}
 }
 
 // WorkRegisters returns the size of the register file that the program needs: 32 or 64.

@@ -4,7 +4,7 @@ package isa
 // operands, and its modifiers in the order of the listing.
 var infos = [NumOps]Info{
 	Nop:        control("NOP", 0x00),
-	BranchZ:    control("BRANCHZ", 0x1F, condition).with(conservative, ifZero, signedOffset(8, 27)),
+	BranchZ:    control("BRANCHZ", 0x1F, condition).with(conservative, ifZero, distance),
 	BranchZI:   control("BRANCHZI", 0x2F, condition, plain(1, 32)).with(conservative, ifZero, flag(Absolute, 40, "absolute")),
 	DiscardF32: control("DISCARD.f32", 0x20, float(0, 32), float(1, 32)).with(floatCond),
 	Barrier:    message("BARRIER", NoUnit, 0x45, noStaging).with(slot),
@@ -221,5 +221,5 @@ var infos = [NumOps]Info{
 
 	ATest:  message("ATEST", NoUnit, 0x7D, writes, plain(0, 32), bareFloat(1, 32), plain(2, 32)),
 	ZSEmit: message("ZS_EMIT", NoUnit, 0x7E, writes, plains(3, 32)...).with(flag(WriteDepth, 25, "z"), flag(WriteStencil, 24, "stencil"), slot),
-	Blend:  message("BLEND", NoUnit, 0x7F, reads, address, plain(2, 32)).with(slot, vector, format, number(mImm, 8, 8, "target:")),
+	Blend:  message("BLEND", NoUnit, 0x7F, reads, address, plain(2, 32)).with(slot, vector, format, blendTarget),
 }

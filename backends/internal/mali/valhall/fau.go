@@ -1,0 +1,137 @@
+package valhall
+
+import (
+	"math/bits"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+)
+
+// An instruction can read two words that are not registers, under the rules of
+// isa.FAU. Any other constant or uniform needs a register.
+
+// A sourceSet is some of an instruction's sources, source n as bit n.
+type sourceSet uint
+
+func (s sourceSet) first() int      { return bits.TrailingZeros(uint(s)) & 3 }
+func (s sourceSet) rest() sourceSet { return s & (s - 1) }
+
+// chooseDirect returns those of some sources that go through the FAU port, and fills them in. It may change the operation.
+func (l *legalizer) chooseDirect(in *mali.Inst, words sourceSet, srcs *[4]isa.Src) sourceSet {
+	operands := in.Op.Info().Srcs
+	var uniforms, constants, specials sourceSet
+	for ; words != 0; words = words.rest() {
+		n, own := words.first(), words&-words
+		switch src, operand := in.Src[n], &operands[n]; {
+		case src.Kind() == mali.Special:
+			if !operand.Float && in.Op != isa.CSelF32 { // Mesa's disassembler has no syntax for those
+				srcs[n], specials = isa.Src{Kind: isa.Special, Index: uint8(src.Bits()), Swizzle: src.Swizzle(), Flags: src.Flags()}, specials|own
+			}
+		case operand.Words(src.Swizzle()) == 2:
+		case src.Kind() == mali.Uniform:
+			srcs[n], uniforms = isa.Src{Kind: isa.Uniform, Swizzle: src.Swizzle(), Flags: src.Flags()}, uniforms|own
+		case src.Is(1<<31) && negates(operand): // the addend of every product
+			srcs[n], constants = isa.Zero().With(isa.Neg), constants|own
+		default:
+			if constant, ok := fromTable(operand, src); ok {
+				srcs[n], constants = constant, constants|own
+			} else if toImmediate(in, n) {
+				return l.chooseDirect(in, notTemps(in), srcs)
+			} else {
+				l.shareNegation(operand, &in.Src[n])
+			}
+		}
+	}
+	if uniforms.rest() != 0 {
+		l.placeUniforms(in, uniforms, srcs)
+	} else if n := uniforms.first(); uniforms != 0 {
+		srcs[n].Index = l.push.Place(mali.Word(in.Src[n].Bits()))
+	}
+	// The usual cases need no checking: two words at most, from the first page and from one slot of uniforms.
+	direct := uniforms | constants | specials
+	if specials == 0 && direct.rest().rest() == 0 && (uniforms == 0 || l.push.OnFirstPage() &&
+		(uniforms.rest() == 0 || srcs[uniforms.first()].Index/2 == srcs[uniforms.rest().first()].Index/2)) {
+		return direct
+	}
+	return l.admit(in, direct, srcs)
+}
+
+func notTemps(in *mali.Inst) sourceSet {
+	temps, _ := mali.Kinds(&in.Src)
+	return sourceSet(^temps) & (1<<(len(in.Op.Info().Srcs)&7) - 1)
+}
+
+// toImmediate turns an addition of constant source n into the form that has room for it.
+func toImmediate(in *mali.Inst, n int) bool {
+	if in.Op != isa.IAddU32 && in.Op != isa.FAddF32 || in.Modifiers != (isa.Modifiers{}) {
+		return false
+	}
+	constant, other := in.Src[n], in.Src[1-n]
+	if constant.Flags()|other.Flags() != 0 || constant.Swizzle()|other.Swizzle() != isa.NoSwizzle {
+		return false
+	}
+	if in.Op == isa.IAddU32 {
+		in.Op = isa.IAddImmI32
+	} else {
+		in.Op = isa.FAddImmF32
+	}
+	in.Src[0], in.Imm = other, int32(constant.Bits())
+	return true
+}
+
+// shareNegation lets a float constant use the register of its negative.
+func (l *legalizer) shareNegation(operand *isa.Operand, src *mali.Src) {
+	if negative := mali.Int(src.Bits() ^ 1<<31); negates(operand) && src.Is(src.Bits()) && l.Loaded(negative) && !l.Loaded(*src) {
+		*src = negative.Flagged(isa.Neg)
+	}
+}
+
+// admit returns as many of the direct sources as the port can serve.
+func (l *legalizer) admit(in *mali.Inst, direct sourceSet, srcs *[4]isa.Src) (admitted sourceSet) {
+	// What is in a register already can wait. Of the rest, a constant is likelier to be wanted again.
+	var byRank [4]sourceSet
+	for ; direct != 0; direct = direct.rest() {
+		rank := 1
+		switch n, src := direct.first(), in.Src[direct.first()]; {
+		case src.Kind() == mali.Special && (in.Op.Info().Srcs[n].Bits == 64 || in.Op == isa.ATest):
+			rank = 0
+		case l.Loaded(src):
+			rank = 3
+		case src.Kind() == mali.Const:
+			rank = 2
+		}
+		byRank[rank] |= direct & -direct
+	}
+	var port isa.FAU
+	for _, rest := range &byRank {
+		for ; rest != 0; rest = rest.rest() {
+			if n := rest.first(); port.Add(in.Op, n, srcs[n]) == nil {
+				admitted |= rest & -rest
+			}
+		}
+	}
+	return admitted
+}
+
+// placeUniforms numbers several sources that are uniforms, putting two in one slot if it can.
+func (l *legalizer) placeUniforms(in *mali.Inst, uniforms sourceSet, srcs *[4]isa.Src) {
+	first, others := in.Src[uniforms.first()], uniforms.rest()
+	for others != 0 && in.Src[others.first()].Bits() == first.Bits() {
+		others = others.rest()
+	}
+	var firstAt, secondAt uint8
+	second, paired := in.Src[others.first()], false
+	if others != 0 && !l.Loaded(first) && !l.Loaded(second) {
+		firstAt, secondAt, paired = l.push.PlacePair(mali.Word(first.Bits()), mali.Word(second.Bits()))
+	}
+	for ; uniforms != 0; uniforms = uniforms.rest() {
+		switch n, word := uniforms.first(), in.Src[uniforms.first()].Bits(); {
+		case paired && word == first.Bits():
+			srcs[n].Index = firstAt
+		case paired && word == second.Bits():
+			srcs[n].Index = secondAt
+		default:
+			srcs[n].Index = l.push.Place(mali.Word(word))
+		}
+	}
+}

@@ -1,0 +1,154 @@
+package isa
+
+import (
+	"math/bits"
+
+	"github.com/shaderd/shaderd/internal/bitfield"
+)
+
+// A Word is an encoded instruction, or some parts of one, which combine by bitwise or.
+// A compiler encodes each part when it is settled. The rules that span parts, on the
+// FAU port and on pairs of registers, are then its own to keep: Encode and Decode check them.
+type Word uint64
+
+// invalid is set in a part that the instruction cannot have. The hardware reserves the bit.
+const invalid Word = 1 << 63
+
+// Valid reports whether every part could be encoded.
+func (w Word) Valid() bool { return w&invalid == 0 }
+
+// Where some parts start.
+const (
+	slotAt      = 30
+	notAt       = 35
+	registerAt  = 40
+	secondRegAt = 16
+	pageAt      = 57
+	flowAt      = 59
+)
+
+// Arithmetic returns the opcode and modifiers of an instruction that has a result at once.
+func (i *Info) Arithmetic(m *Modifiers) Word {
+	const bothHalves = 3 << 46
+	if !i.needsModifiers && !m.ModifiesArithmetic() {
+		return Word(i.exact) | bothHalves
+	}
+	return i.modified(m) | bothHalves
+}
+
+// Message returns the opcode and modifiers of any other, with how many registers it writes and reads.
+func (i *Info) Message(m *Modifiers, results, staged uint8) Word {
+	if !i.takes(results, staged) {
+		return invalid
+	}
+	return i.modified(m) | i.counts(results, staged)
+}
+
+func (i *Info) modified(m *Modifiers) Word {
+	modifiers, err := encodeModifiers(m, i)
+	if err != nil {
+		return invalid
+	}
+	return Word(i.exact | modifiers)
+}
+
+func (i *Info) takes(results, staged uint8) bool {
+	return i.WritesStaging() == (results > 0) && i.ReadsStaging() == (staged > 0) && results <= 4 && countField.Fits(uint64(staged))
+}
+
+func (i *Info) counts(results, staged uint8) Word {
+	switch i.staging {
+	case noStaging, reads, writes:
+		return Word(countField.Pack(uint64(results | staged)))
+	}
+	return Word(countField.Pack(uint64(staged)) | secondCount.Pack(uint64(results-1)))
+}
+
+// Registers returns the first that an instruction writes, and the first of its staging. Any that it lacks must be 0.
+func (i *Info) Registers(dest, staging Reg) Word {
+	if i.staging >= exchanges {
+		return Word(staging)<<registerAt | Word(dest)<<secondRegAt
+	}
+	return Word(dest|staging) << registerAt
+}
+
+// Word returns the flow as a part.
+func (f Flow) Word() Word { return Word(f) << flowAt }
+
+// Slot returns the part that gives a message its slot.
+func Slot(n uint8) Word { return Word(n) << slotAt }
+
+// Distance returns the part that says how many instructions a BRANCHZ skips.
+func Distance(instructions int32) Word {
+	return Word(bitfield.Signed(distance.Field).Pack(int64(instructions)))
+}
+
+// Skipping returns the part that says how many instructions a BLEND skips.
+func Skipping(instructions uint8) Word { return Word(blendTarget.Pack(uint64(instructions))) }
+
+// Inverted returns a branch that is taken when w is not.
+func (w Word) Inverted() Word { return w ^ Word(ifZero.Mask()) }
+
+// Modified returns a source's swizzle and flags.
+func (o *Operand) Modified(swizzle Swizzle, flags SrcFlags) Word {
+	if uint8(swizzle)|uint8(flags) == 0 {
+		return o.unmodified
+	}
+	return o.modified(swizzle, flags)
+}
+
+func (o *Operand) modified(swizzle Swizzle, flags SrcFlags) Word {
+	if flags&^o.Flags != 0 || !o.Allows(swizzle) {
+		return invalid
+	}
+	word := Word(flags&(Neg|Abs))<<(o.neg%64) | Word(flags/Not)<<notAt
+	if o.swizzles != nil {
+		word |= Word(o.swizzles.code[swizzle]) << (o.swizzle.Lo % 64)
+	}
+	return word
+}
+
+// A source's byte is a kind in the top bits and an index below.
+const (
+	lastUseBit  = 0x40
+	uniformBits = 0x80
+	tableBits   = 0xC0 // Constants
+	specialBits = 0xE0
+)
+
+// Direct returns a source that comes through the FAU port, with its swizzle and flags.
+func (o *Operand) Direct(s Src) Word {
+	code := uniformBits | s.Index&63
+	switch s.Kind {
+	case Constant:
+		code = tableBits | s.Index
+	case Special:
+		code = specialBits | s.Index&31
+	}
+	return Word(code)<<(o.at.Lo%64) | Word(s.Page())<<pageAt | o.Modified(s.Swizzle, s.Flags)
+}
+
+// Places are some of an instruction's sources, each as the first bit of its byte. A later operand has a higher one.
+type Places uint32
+
+// Place returns the operand's own.
+func (o *Operand) Place() Places { return 1 << (o.at.Lo % 32) }
+
+// Rest returns all but the first.
+func (p Places) Rest() Places { return p & (p - 1) }
+
+// Register returns the part that makes the first of p a register.
+func (p Places) Register(r Reg) Word { return Word(r) * Word(p&-p) }
+
+// WithLastUses returns w with its register sources at some places marked Last, or not if they are among keep.
+func (w Word) WithLastUses(places Places, keep uint64) Word {
+	w &^= Word(places) * lastUseBit
+	for ; places != 0; places = places.Rest() {
+		r := w >> (bits.TrailingZeros32(uint32(places)) & 31) % NumRegs
+		w |= Word(^keep>>r&1) * Word(places&-places) * lastUseBit
+	}
+	return w
+}
+
+// FirstRegister returns the register that is w's first source.
+func (w Word) FirstRegister() Reg { return Reg(w % NumRegs) }
