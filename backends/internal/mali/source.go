@@ -77,8 +77,8 @@ func (s Src) Swizzle() isa.Swizzle { return isa.Swizzle(s>>swizzleShift) & 0x1F 
 // Flags returns the negation, absolute value or complement that rides on s.
 func (s Src) Flags() isa.SrcFlags { return isa.SrcFlags(s >> flagsShift) }
 
-// Modifiers returns the Swizzle and Flags of an instruction's source as one number, which is 0 if it has neither.
-func (s Src) Modifiers() uint8 { return uint8(s >> swizzleShift) }
+// Modifiers returns the Swizzle and Flags of an instruction's source together.
+func (s Src) Modifiers() isa.SrcModifiers { return isa.SrcModifiers(s >> swizzleShift) }
 
 // Unmodified returns the whole word that s reads, without flags.
 func (s Src) Unmodified() Src { return s &^ (swizzleMask | flagsMask) }

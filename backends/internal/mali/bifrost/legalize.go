@@ -101,11 +101,20 @@ func (l *legalizer) addArithmetic(in *mali.Inst) {
 			l.clampApart(in)
 		}
 	}
-	out := l.start(r.shape, in)
-	if out.traits |= traitIf(in.Reads&mali.Lanes != 0, needsHelpers); in.DestCount > 0 {
-		l.Def(in.Dest)
+	if in.DestCount == 0 {
+		l.addOperands(l.start(r.shape, in), &in.Src)
+		return
 	}
-	l.addOperands(out, &in.Src)
+	out := l.newInstruction(r.shape)
+	out.loads, out.stores, out.traits = in.Reads, in.Writes, out.traits|traitIf(in.Reads&mali.Lanes != 0, needsHelpers)
+	l.chooseDirect(out, &in.Src)
+	var uses [4]regalloc.Value
+	count := 0
+	for rest := out.inRegisters; rest != 0; rest, count = rest&(rest-1), count+1 {
+		uses[count&3] = l.Value(in.Src[bits.TrailingZeros8(rest)%4])
+	}
+	added := l.AddScalar(uint32(len(l.insts)-1), in.Dest, uses[:count])
+	added.Reads, added.Writes = in.Reads, in.Writes
 }
 
 // start adds an instruction, to be given its results, then its staging, then its operands.
@@ -139,8 +148,16 @@ func (l *legalizer) addBranch(in *mali.Inst, b *mali.Block) {
 	l.addOperands(out, &in.Src)
 }
 
-// addOperands decides which sources go through the FAU, and adds the others as uses.
+// addOperands adds the sources that cannot go through the FAU as uses.
 func (l *legalizer) addOperands(out *instruction, srcs *[4]mali.Src) {
+	l.chooseDirect(out, srcs)
+	for rest := out.inRegisters; rest != 0; rest &= rest - 1 {
+		l.Use(l.Value(srcs[bits.TrailingZeros8(rest)%4]))
+	}
+}
+
+// chooseDirect decides which sources go through the FAU.
+func (l *legalizer) chooseDirect(out *instruction, srcs *[4]mali.Src) {
 	s := &l.catalog.shapes[out.shape]
 	temps, words := mali.Kinds(srcs)
 	present := uint8(1)<<(s.operands%8) - 1
@@ -152,9 +169,6 @@ func (l *legalizer) addOperands(out *instruction, srcs *[4]mali.Src) {
 		out.operands[n], out.fau.words[0], out.fau.kind, out.fau.count = firstWord, srcs[n].Bits(), srcs[n].Kind(), 1
 	default:
 		l.admit(out, s, srcs, direct)
-	}
-	for rest := out.inRegisters; rest != 0; rest &= rest - 1 {
-		l.Use(l.Value(srcs[bits.TrailingZeros8(rest)%4]))
 	}
 }
 

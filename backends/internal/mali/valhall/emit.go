@@ -185,7 +185,7 @@ func (e *emitter) emitUnary(op isa.Op, dest regalloc.Reg, src isa.Src, m *isa.Mo
 	out.op, out.work, out.writes, out.word = op, op.Work(m), registers(dest, 1), info.Arithmetic(m)|info.Registers(isa.Reg(dest), 0)
 	if operand := &info.Srcs[0]; src.Kind == isa.Register {
 		out.registers, out.reads = operand.Place(), registers(regalloc.Reg(src.Index), 1)
-		out.word |= out.registers.Register(isa.Reg(src.Index)) | operand.Modified(isa.NoSwizzle, 0)
+		out.word |= out.registers.Register(isa.Reg(src.Index)) | operand.Modified(0)
 	} else {
 		out.word |= operand.Direct(src)
 	}

@@ -16,9 +16,11 @@ type sourceSet uint
 func (s sourceSet) first() int      { return bits.TrailingZeros(uint(s)) & 3 }
 func (s sourceSet) rest() sourceSet { return s & (s - 1) }
 
-// chooseDirect returns those of some sources that go through the FAU port, and fills them in. It may change the operation.
-func (l *legalizer) chooseDirect(in *mali.Inst, words sourceSet, srcs *[4]isa.Src) sourceSet {
+// encodeDirect puts as many of some sources as it can through the FAU port, and
+// returns all that are left for registers. It may change the operation.
+func (l *legalizer) encodeDirect(in *mali.Inst, words sourceSet, t *template) sourceSet {
 	operands := in.Op.Info().Srcs
+	var srcs [4]isa.Src
 	var uniforms, constants, specials sourceSet
 	for ; words != 0; words = words.rest() {
 		n, own := words.first(), words&-words
@@ -36,30 +38,32 @@ func (l *legalizer) chooseDirect(in *mali.Inst, words sourceSet, srcs *[4]isa.Sr
 			if constant, ok := fromTable(operand, src); ok {
 				srcs[n], constants = constant, constants|own
 			} else if toImmediate(in, n) {
-				return l.chooseDirect(in, notTemps(in), srcs)
+				temps, _ := mali.Kinds(&in.Src)
+				return l.encodeDirect(in, allSources(in)&^sourceSet(temps), t)
 			} else {
 				l.shareNegation(operand, &in.Src[n])
 			}
 		}
 	}
 	if uniforms.rest() != 0 {
-		l.placeUniforms(in, uniforms, srcs)
+		l.placeUniforms(in, uniforms, &srcs)
 	} else if n := uniforms.first(); uniforms != 0 {
 		srcs[n].Index = l.push.Place(mali.Word(in.Src[n].Bits()))
 	}
 	// The usual cases need no checking: two words at most, from the first page and from one slot of uniforms.
 	direct := uniforms | constants | specials
-	if specials == 0 && direct.rest().rest() == 0 && (uniforms == 0 || l.push.OnFirstPage() &&
-		(uniforms.rest() == 0 || srcs[uniforms.first()].Index/2 == srcs[uniforms.rest().first()].Index/2)) {
-		return direct
+	usual := specials == 0 && direct.rest().rest() == 0 && (uniforms == 0 || l.push.OnFirstPage() &&
+		(uniforms.rest() == 0 || srcs[uniforms.first()].Index/2 == srcs[uniforms.rest().first()].Index/2))
+	if !usual {
+		direct = l.admit(in, direct, &srcs)
 	}
-	return l.admit(in, direct, srcs)
+	for rest := direct; rest != 0; rest = rest.rest() {
+		t.word |= operands[rest.first()].Direct(srcs[rest.first()])
+	}
+	return allSources(in) &^ direct
 }
 
-func notTemps(in *mali.Inst) sourceSet {
-	temps, _ := mali.Kinds(&in.Src)
-	return sourceSet(^temps) & (1<<(len(in.Op.Info().Srcs)&7) - 1)
-}
+func allSources(in *mali.Inst) sourceSet { return 1<<(len(in.Op.Info().Srcs)&7) - 1 }
 
 // toImmediate turns an addition of constant source n into the form that has room for it.
 func toImmediate(in *mali.Inst, n int) bool {

@@ -40,34 +40,46 @@ func (l *legalizer) legalize(p *mali.Program, push *mali.Push) {
 
 // addInstruction adds an instruction's results, then its staging, then its sources that are registers.
 func (l *legalizer) addInstruction(id uint32, b *mali.Block) {
-	in, direct := &l.Program.Insts[id], sourceSet(0)
-	var srcs [4]isa.Src
-	if words := notTemps(in); words != 0 {
-		direct = l.chooseDirect(in, words, &srcs)
+	in, t := &l.Program.Insts[id], &l.templates[id]
+	*t = template{}
+	temps, _ := mali.Kinds(&in.Src)
+	registers := allSources(in)
+	if words := registers &^ sourceSet(temps); words != 0 {
+		registers = l.encodeDirect(in, words, t)
 	}
-	var t template
 	info := in.Op.Info()
-	if info.DestWords == 1 {
-		l.Add(regalloc.Inst{ID: id, Reads: in.Reads, Writes: in.Writes})
-		l.Def(in.Dest)
-		t.word = info.Arithmetic(&in.Modifiers)
-	} else {
-		t.word = l.addUnusual(in, id, b)
+	if info.DestWords != 1 {
+		t.word |= l.addUnusual(in, id, b)
+		l.addUnusualSources(in, registers, t)
+		return
 	}
-	for n := range info.Srcs {
-		operand, src := &info.Srcs[n], in.Src[n&3]
-		if direct>>(n&3)&1 != 0 {
-			t.word |= operand.Direct(srcs[n&3])
-			continue
-		}
-		t.word, t.registers = t.word|operand.Modified(src.Swizzle(), src.Flags()), t.registers|operand.Place()
-		if operand.Words(src.Swizzle()) == 2 {
+	var uses [4]regalloc.Value
+	count := 0
+	for ; registers != 0; registers, count = registers.rest(), count+1 {
+		n := registers.first()
+		operand, src := &info.Srcs[n], in.Src[n]
+		t.word, t.registers = t.word|operand.Modified(src.Modifiers()), t.registers|operand.Place()
+		uses[count&3] = l.Value(src)
+	}
+	t.word |= info.Arithmetic(&in.Modifiers)
+	added := l.AddScalar(id, in.Dest, uses[:count])
+	added.Reads, added.Writes = in.Reads, in.Writes
+}
+
+func (l *legalizer) addUnusualSources(in *mali.Inst, registers sourceSet, t *template) {
+	for ; registers != 0; registers = registers.rest() {
+		n := registers.first()
+		operand, src := &in.Op.Info().Srcs[n], in.Src[n]
+		t.word, t.registers = t.word|operand.Modified(src.Modifiers()), t.registers|operand.Place()
+		switch {
+		case operand.Words(src.Swizzle()) == 2:
 			l.UseVector(0, l.Value(src), l.Value(in.Src[mali.HighWord]))
-		} else if use := l.Use(l.Value(src)); info.Unit == isa.NoUnit && (in.Op == isa.Blend || in.Op == isa.ATest && n == 0) {
-			use.Fix(regalloc.Reg(mali.RegCoverage))
+		case in.Op == isa.ATest && n == 0, in.Op == isa.Blend:
+			l.Use(l.Value(src)).Fix(regalloc.Reg(mali.RegCoverage))
+		default:
+			l.Use(l.Value(src))
 		}
 	}
-	l.templates[id] = t
 }
 
 // addUnusual adds an instruction that has other than one word as its result, up to its sources. It returns that much of it.

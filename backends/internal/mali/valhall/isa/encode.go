@@ -92,7 +92,7 @@ func encodeSources(in *Inst, info *Info) (word Word, err error) {
 			return 0, err
 		}
 		if s.Kind == Register {
-			word |= operand.Place().Register(Reg(s.Index)|Reg(s.Flags/Last)*lastUseBit) | operand.Modified(s.Swizzle, s.Flags&^Last)
+			word |= operand.Place().Register(Reg(s.Index)|Reg(s.Flags/Last)*lastUseBit) | operand.Modified(s.modifiers())
 		} else {
 			word |= operand.Direct(s)
 		}

@@ -236,7 +236,7 @@ func (o Operand) halves() Operand {
 
 func (o Operand) selecting(set *swizzleSet, lo, width uint8) Operand {
 	o.swizzles, o.swizzle = set, bitfield.Field{Lo: lo, Width: width}
-	o.unmodified = o.modified(NoSwizzle, 0)
+	o.unmodified = o.modified(0)
 	return o
 }
 

@@ -89,15 +89,25 @@ func Skipping(instructions uint8) Word { return Word(blendTarget.Pack(uint64(ins
 // Inverted returns a branch that is taken when w is not.
 func (w Word) Inverted() Word { return w ^ Word(ifZero.Mask()) }
 
-// Modified returns a source's swizzle and flags.
-func (o *Operand) Modified(swizzle Swizzle, flags SrcFlags) Word {
-	if uint8(swizzle)|uint8(flags) == 0 {
-		return o.unmodified
-	}
-	return o.modified(swizzle, flags)
+// SrcModifiers are a Swizzle, and above its five bits the flags Neg, Abs and Not.
+type SrcModifiers uint8
+
+const swizzleBits = 5
+
+func (s Src) modifiers() SrcModifiers {
+	return SrcModifiers(s.Swizzle) | SrcModifiers(s.Flags)<<swizzleBits
 }
 
-func (o *Operand) modified(swizzle Swizzle, flags SrcFlags) Word {
+// Modified returns the part for a source's swizzle and flags.
+func (o *Operand) Modified(m SrcModifiers) Word {
+	if m == 0 {
+		return o.unmodified
+	}
+	return o.modified(m)
+}
+
+func (o *Operand) modified(m SrcModifiers) Word {
+	swizzle, flags := Swizzle(m%(1<<swizzleBits)), SrcFlags(m>>swizzleBits)
 	if flags&^o.Flags != 0 || !o.Allows(swizzle) {
 		return invalid
 	}
@@ -125,7 +135,7 @@ func (o *Operand) Direct(s Src) Word {
 	case Special:
 		code = specialBits | s.Index&31
 	}
-	return Word(code)<<(o.at.Lo%64) | Word(s.Page())<<pageAt | o.Modified(s.Swizzle, s.Flags)
+	return Word(code)<<(o.at.Lo%64) | Word(s.Page())<<pageAt | o.Modified(s.modifiers())
 }
 
 // Places are some of an instruction's sources, each as the first bit of its byte. A later operand has a higher one.
