@@ -40,10 +40,11 @@ type Builder struct {
 	// must not return. It lets a front end leave type checking to the Builder.
 	Reject func(error)
 
-	table     numbering
-	room      int    // how many instructions there can be before anything must grow
-	hidden    []bool // by Value: its scope has closed
-	lastWrite Value  // loads from before this may be out of date
+	table  numbering
+	room   int    // how many instructions there can be before anything must grow
+	hidden []bool // by Value: its scope has closed
+	// Loads of memory, and of Locals, from before these may be out of date.
+	lastWrite, lastLocalWrite Value
 
 	frames []frame
 	dead   bool
@@ -55,7 +56,7 @@ type Builder struct {
 // Reset starts building about count instructions into s, which is emptied and given from's interface.
 func (b *Builder) Reset(s, from *Shader, count int) {
 	s.Reset(from)
-	b.Shader, b.Flags, b.Position, b.lastWrite, b.dead = s, 0, Position{}, 0, false
+	b.Shader, b.Flags, b.Position, b.lastWrite, b.lastLocalWrite, b.dead = s, 0, Position{}, 0, 0, false
 	b.reserve(count)
 	b.frames, b.vars, b.trail = b.frames[:0], b.vars[:0], b.trail[:0]
 }
@@ -151,7 +152,11 @@ func (b *Builder) keep(in *Inst) Ref {
 	case own&(pure|loads) == 0 || in.Flags&Volatile != 0:
 		v := b.append(in)
 		if own&effect != 0 || in.Flags&Volatile != 0 { // a loop may be waiting on a volatile load
-			b.noteEffect(v)
+			if b.noteEffect(); tables[in.Op] == localTable {
+				b.lastLocalWrite = v
+			} else {
+				b.lastWrite = v
+			}
 		}
 		if in.Type == Void {
 			return None
@@ -159,6 +164,8 @@ func (b *Builder) keep(in *Inst) Ref {
 		return v.whole(in.Type)
 	case own&listed != 0:
 		return b.numberList(in)
+	case in.Op == OpLoadLocal:
+		since = b.lastLocalWrite
 	case own&loads != 0 && in.Flags&ReadOnly == 0:
 		since = b.lastWrite
 	}

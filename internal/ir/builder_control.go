@@ -97,7 +97,7 @@ func (b *Builder) Loop(hint LoopHint, carried, merged []Var) Label {
 	label := b.open(Inst{Op: OpLoop, Aux: uint8(hint)}, merged)
 	f := b.innermost()
 	f.carried = append(f.carried, carried...)
-	b.lastWrite = f.opener
+	b.lastWrite, b.lastLocalWrite = f.opener, f.opener
 	for _, v := range carried {
 		phi := Inst{Op: OpLoopPhi, Type: b.vars[v].typ, Imm: uint32(f.opener), Args: [4]Ref{b.Get(v)}}
 		b.Set(v, b.keep(&phi))
@@ -146,7 +146,9 @@ func (b *Builder) End() {
 		opener.Args[1], b.dead = Ref(f.edgeCount), f.edgeCount == 0
 	}
 	b.frames = b.frames[:len(b.frames)-1]
-	if !b.dead {
+	if b.dead {
+		opener.Flags |= Effects // dropping it would let control fall through
+	} else {
 		b.merge(f)
 	}
 }
@@ -190,8 +192,8 @@ func (b *Builder) appendMarker(op Op, f *frame) Value {
 	return b.append(&marker)
 }
 
-func (b *Builder) noteEffect(v Value) {
-	b.lastWrite = v
+// noteEffect marks the open constructs.
+func (b *Builder) noteEffect() {
 	for i := range b.frames {
 		b.Insts[b.frames[i].opener].Flags |= Effects
 	}

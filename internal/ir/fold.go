@@ -180,7 +180,7 @@ func (b *Builder) foldConversion(e expr) Ref {
 // foldDot drops the lanes that a constant zero cancels, as in dot(v, vec4(n, 0)).
 func (b *Builder) foldDot(in *Inst) Ref {
 	x, y := in.Args[0], in.Args[1]
-	if x > y {
+	if x > y && b.isConst(x) == b.isConst(y) || b.isConst(x) && !b.isConst(y) {
 		in.Args[0], in.Args[1] = y, x
 	}
 	if b.isConst(x) && b.isConst(y) {

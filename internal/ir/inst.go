@@ -25,7 +25,7 @@ const (
 	Volatile
 	// NonUniform marks a descriptor whose element may differ between invocations.
 	NonUniform
-	// Effects marks a construct that holds an effect, or a break out of it.
+	// Effects marks a construct that holds an effect or a break out of it, or never ends.
 	Effects
 	// Escapes marks a construct that holds a break to one around it.
 	Escapes

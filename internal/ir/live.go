@@ -10,9 +10,6 @@ import "slices"
 // the sweep has passed, and such values are revisited at once.
 type Liveness struct {
 	Lanes []Mask // by Value
-	// Types and Flags are those of all instructions, ORed together.
-	Types Type
-	Flags Flags
 
 	shader  *Shader
 	swept   Value
@@ -21,15 +18,16 @@ type Liveness struct {
 
 // Analyze computes the liveness of s.
 func (l *Liveness) Analyze(s *Shader) {
-	l.shader = s
+	if l.shader = s; len(s.live) > 0 {
+		l.Lanes = append(l.Lanes[:0], s.live...)
+		return
+	}
 	l.Lanes = slices.Grow(l.Lanes[:0], len(s.Insts))[:len(s.Insts)]
 	clear(l.Lanes)
 	insts := s.Insts
 	lanes := l.Lanes[:len(insts)]
-	var heads head
 	for v := len(insts) - 1; v > 0; v-- {
 		in, live := &insts[v], lanes[v]
-		heads |= in.head()
 		own := traits[in.Op]
 		if own&evaluable != 0 {
 			if live != 0 {
@@ -58,7 +56,6 @@ func (l *Liveness) Analyze(s *Shader) {
 			l.follow(Value(v))
 		}
 	}
-	l.Types, l.Flags = heads.typ(), heads.flags()
 }
 
 // follow marks the operands of any instruction, and goes back over those that the sweep has passed.

@@ -38,17 +38,22 @@ type copied struct {
 	whole Value
 }
 
-// Begin starts a copy of src into dst, in which the visitor is offered some operations.
-func (r *Rewriter) Begin(dst, src *Shader, visitor Visitor, offered OpSet) {
-	count := len(src.Insts)
-	if r.Scalar {
-		count *= 2
-	}
-	r.Reset(dst, src, count)
-	r.Src, r.visitor, r.offered, r.pending = src, visitor, offered, r.pending[:0]
+// Read makes src the shader to copy, and finds what is live in it. A pass can then tell whether it has anything to do.
+func (r *Rewriter) Read(src *Shader) {
+	r.Src = src
 	r.Live.Analyze(src)
-	r.copies = slices.Grow(r.copies[:0], len(src.Insts))[:len(src.Insts)]
-	r.exits = slices.Grow(r.exits[:0], len(src.Insts))[:len(src.Insts)]
+}
+
+// Begin starts a copy of Src into dst, in which the visitor is offered some operations.
+func (r *Rewriter) Begin(dst *Shader, visitor Visitor, offered OpSet) {
+	count := len(r.Src.Insts)
+	if r.Scalar {
+		r.Reset(dst, r.Src, 2*count)
+	} else {
+		r.Reset(dst, r.Src, count)
+	}
+	r.visitor, r.offered, r.pending = visitor, offered, r.pending[:0]
+	r.copies, r.exits = slices.Grow(r.copies[:0], count)[:count], slices.Grow(r.exits[:0], count)[:count]
 	clear(r.copies)
 }
 

@@ -13,6 +13,8 @@ type Shader struct {
 	Files []string
 	// ConstantData is the uniform buffer in ConstantDataSet. Only lowering makes it, and copies share it.
 	ConstantData []byte
+
+	live []Mask // Liveness.Lanes, if a Sweeper made the shader. Such a shader must not be edited
 }
 
 // A Position is a place in the source. Line 0 means that it is not known.
@@ -78,6 +80,15 @@ func (s *Shader) Descriptor(r Ref) (resource int, element uint32, dynamic Ref) {
 // Resource returns what a descriptor operand names.
 func (s *Shader) Resource(r Ref) *Resource { return &s.Resources[s.Def(r).Imm] }
 
+// Summary returns the types and the flags of all instructions, each ORed together.
+func (s *Shader) Summary() (Type, Flags) {
+	var heads head
+	for i := range s.Insts {
+		heads |= s.Insts[i].head()
+	}
+	return heads.typ(), heads.flags()
+}
+
 // Reset empties the shader, keeps its memory, and gives it a copy of from's interface and files.
 func (s *Shader) Reset(from *Shader) {
 	s.Interface = Interface{
@@ -90,7 +101,7 @@ func (s *Shader) Reset(from *Shader) {
 	s.Files, s.ConstantData = append(s.Files[:0], from.Files...), from.ConstantData
 	s.Insts = append(s.Insts[:0], Inst{})
 	s.Positions = append(s.Positions[:0], Position{})
-	s.Lists = s.Lists[:0]
+	s.Lists, s.live = s.Lists[:0], s.live[:0]
 }
 
 // Clone returns a copy that shares no memory with s.

@@ -102,13 +102,15 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 
 	run.Begin("lower")
 	l.chooseExpansions()
-	r.Begin(first, s, l, ir.OpsOf(ir.OpLoadLocal, ir.OpStoreLocal, ir.OpClearLocal, ir.OpLoadBuiltin))
+	r.Read(s)
+	r.Begin(first, l, ir.OpsOf(ir.OpLoadLocal, ir.OpStoreLocal, ir.OpClearLocal, ir.OpLoadBuiltin))
 	if l.narrower.values = l.narrower.values[:0]; caps.PackHalves {
-		if r.Live.Flags&ir.Relaxed != 0 {
+		types, flags := s.Summary()
+		if flags&ir.Relaxed != 0 {
 			l.narrower.plan(s, r.Live.Lanes)
 			r.Offer(&everything)
 		}
-		if r.Pairs = len(l.narrower.values) > 0 || r.Live.Types.Size()&ir.Bits16 != 0; r.Pairs {
+		if r.Pairs = len(l.narrower.values) > 0 || types.Size()&ir.Bits16 != 0; r.Pairs {
 			r.Expands.Include(&lanewise)
 		}
 	}
@@ -119,14 +121,14 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 	r.Run()
 	run.Finish(first)
 
-	if !caps.MergeAccesses || !l.merger.plan(first) {
+	if !caps.MergeAccesses || !l.merger.plan(r, first) {
 		return first
 	}
 	run.Begin("merge accesses")
 	if r.Expands, r.ExpandsNarrow, r.Expander = (ir.OpSet{}), (ir.OpSet{}), (splitter{}); r.Pairs {
 		r.Expands = lanewise
 	}
-	l.merger.run(r, second, first)
+	l.merger.run(second)
 	run.Finish(second)
 	return second
 }

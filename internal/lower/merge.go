@@ -12,7 +12,6 @@ import (
 // access to that kind of memory, and for both a barrier or an atomic.
 type merger struct {
 	r       *ir.Rewriter
-	live    ir.Liveness
 	groups  []group
 	groupOf []uint32 // by Value: one more than an index in groups
 	open    []uint32
@@ -50,7 +49,7 @@ func accessType(s *ir.Shader, in *ir.Inst) ir.Type {
 }
 
 // plan finds the groups, and reports whether any has several members.
-func (m *merger) plan(s *ir.Shader) bool {
+func (m *merger) plan(r *ir.Rewriter, s *ir.Shader) bool {
 	count := 0
 	for i := range s.Insts {
 		if in := &s.Insts[i]; in.Op.AccessesMemory() && mergeable(s, in) {
@@ -60,7 +59,8 @@ func (m *merger) plan(s *ir.Shader) bool {
 	if count < 2 {
 		return false
 	}
-	m.live.Analyze(s)
+	m.r = r
+	r.Read(s)
 	m.groups, m.open = m.groups[:0], m.open[:0]
 	m.groupOf = slices.Grow(m.groupOf[:0], len(s.Insts))[:len(s.Insts)]
 	clear(m.groupOf)
@@ -70,7 +70,7 @@ func (m *merger) plan(s *ir.Shader) bool {
 		switch {
 		case ir.OpIf <= in.Op && in.Op <= ir.OpBreak:
 			m.open = m.open[:0]
-		case m.live.Lanes[v] == 0:
+		case r.Live.Lanes[v] == 0:
 		case in.Op.AccessesMemory() && mergeable(s, in):
 			merged = m.add(s, v) || merged
 			m.closeGroups(in, m.groupOf[v])
@@ -127,10 +127,9 @@ func isShared(op ir.Op) bool {
 	return op == ir.OpLoadShared || op == ir.OpStoreShared || op == ir.OpAtomicShared
 }
 
-func (m *merger) run(r *ir.Rewriter, dst, src *ir.Shader) {
-	m.r = r
-	r.Begin(dst, src, m, memoryAccesses)
-	r.Run()
+func (m *merger) run(dst *ir.Shader) {
+	m.r.Begin(dst, m, memoryAccesses)
+	m.r.Run()
 }
 
 // Visit implements ir.Visitor.

@@ -97,7 +97,8 @@ func (t *tabler) lay(table *table, words []word) {
 }
 
 func (t *tabler) run(r *ir.Rewriter, dst, src *ir.Shader) {
-	r.Begin(dst, src, t, localAccesses)
+	r.Read(src)
+	r.Begin(dst, t, localAccesses)
 	t.r, t.resource = r, uint32(len(dst.Resources))
 	dst.Resources = append(dst.Resources, ir.Resource{Kind: ir.UniformBuffer, Set: ir.ConstantDataSet, Count: 1})
 	dst.ConstantData = t.data

@@ -20,17 +20,21 @@ const (
 	maxRepeatedWeight  = 4
 )
 
-func (p *restructurer) dissolve(block ir.Value) outcome {
+func (p *restructurer) dissolves(block ir.Value) bool {
 	src := p.r.Src
 	if src.Breaks(block) > maxDissolvedBreaks {
-		return unchanged
+		return false
 	}
 	allowance := maxRepeatedWeight
 	for v := block + 1; v < src.EndOf(block); v++ {
 		allowance += p.repeatCost(v)
 	}
-	if p.measurePaths(block, block+1, allowance) < 0 {
-		return unchanged
+	return p.measurePaths(block, block+1, allowance) >= 0
+}
+
+func (p *restructurer) dissolve(block ir.Value) bool {
+	if !p.dissolves(block) {
+		return false
 	}
 	// The variables are declared once, and each if that stands for the block merges them.
 	var buffer [16]ir.Var
@@ -38,7 +42,7 @@ func (p *restructurer) dissolve(block ir.Value) outcome {
 	if p.r.Reachable() {
 		p.r.ReadExit(block)
 	}
-	return changed
+	return true
 }
 
 // repeatCost rules out repeating what invocations do together: those that took different arms would no longer meet there.

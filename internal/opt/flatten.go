@@ -9,11 +9,11 @@ import "github.com/shaderd/shaderd/internal/ir"
 // maxFlatWeight is for both arms together.
 const maxFlatWeight = 40
 
-func (p *restructurer) flatten(opener ir.Value) outcome {
+func (p *restructurer) flatten(opener ir.Value) bool {
 	r, src := p.r, p.r.Src
 	condition := r.Map(src.Insts[opener].Args[0])
 	if _, known := r.Constant(condition); known || p.predicate == ir.None && !p.flattens(opener) {
-		return unchanged
+		return false
 	}
 	outer := p.predicate
 	for arm := range 2 {
@@ -32,7 +32,7 @@ func (p *restructurer) flatten(opener ir.Value) outcome {
 			r.DefineLanes(phi, lanes, r.Select(condition, r.MapLanes(arms[0], lanes), r.MapLanes(arms[1], lanes)))
 		}
 	}
-	return changed
+	return true
 }
 
 func (p *restructurer) flattens(opener ir.Value) bool {

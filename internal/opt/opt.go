@@ -4,7 +4,7 @@
 // folding, value numbering and dead code removal. Promotion turns variables
 // into SSA values. Restructuring unrolls loops and turns jumps into ifs and ifs
 // into selects. Each can expose work for the other, so they alternate, but a
-// typical shader needs one of each.
+// typical shader needs one of them or neither. A sweep then drops what is dead.
 package opt
 
 import (
@@ -20,7 +20,7 @@ type Optimizer struct {
 	rewriter     ir.Rewriter
 	promoter     Promoter
 	restructurer restructurer
-	pruner       pruner
+	sweeper      ir.Sweeper
 	buffers      [2]ir.Shader
 	turn         int
 }
@@ -31,24 +31,25 @@ func (o *Optimizer) Optimize(s *ir.Shader, run *pass.Runner) *ir.Shader {
 	if len(s.Locals) > 0 {
 		s = o.promote(s, run)
 	}
-	o.restructurer.unrollOuter = false
+	r := &o.rewriter
+	o.restructurer.r, o.restructurer.unrollOuter = r, false
 	for round := 1; ; round++ {
 		run.Begin("restructure")
-		dst := o.spare()
-		outcome := o.restructurer.run(&o.rewriter, dst, s, round < maxRounds)
-		s = dst
-		run.Finish(s)
-		if outcome == unchanged {
+		if r.Read(s); round == maxRounds || !o.restructurer.hasWork() {
 			break
 		}
-		if outcome == unrolled && len(s.Locals) > 0 && o.promoter.Remaining() {
+		s = o.spare()
+		unrolled := o.restructurer.run(s)
+		run.Finish(s)
+		if unrolled && len(s.Locals) > 0 && o.promoter.Remaining() {
 			s = o.promote(s, run)
 		}
 	}
-	run.Begin("prune")
-	o.pruner.prune(s)
-	run.Finish(s)
-	return s
+	run.Begin("sweep")
+	dst := o.spare()
+	o.sweeper.Sweep(dst, s, r.Live.Lanes)
+	run.Finish(dst)
+	return dst
 }
 
 func (o *Optimizer) promote(s *ir.Shader, run *pass.Runner) *ir.Shader {

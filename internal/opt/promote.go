@@ -29,7 +29,8 @@ var promoted = ir.OpsOf(ir.OpLoop, ir.OpBlock, ir.OpIf, ir.OpLoadLocal, ir.OpSto
 
 // Run copies src to dst. It promotes the arrays that only constants index, and others of up to selectBytes.
 func (p *Promoter) Run(r *ir.Rewriter, dst, src *ir.Shader, selectBytes uint32) {
-	r.Begin(dst, src, p, promoted)
+	r.Read(src)
+	r.Begin(dst, p, promoted)
 	p.r, p.cells, p.remaining = r, p.cells[:0], false
 	p.lifetimes.Analyze(src, r.Live.Lanes)
 	var count ir.Var

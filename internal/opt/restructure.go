@@ -2,19 +2,10 @@ package opt
 
 import "github.com/shaderd/shaderd/internal/ir"
 
-// An outcome is the most that a round of restructuring did.
-type outcome uint8
-
-const (
-	unchanged outcome = iota
-	changed
-	unrolled // so indices may have become constants
-)
-
 // A restructurer simplifies control flow: see unroll.go, dissolve.go and flatten.go.
 type restructurer struct {
-	r       *ir.Rewriter
-	outcome outcome
+	r        *ir.Rewriter
+	unrolled bool
 
 	counter tripCounter
 	// Loops unroll from the inside out, so that the size of an outer one is known.
@@ -27,23 +18,46 @@ type restructurer struct {
 
 var restructured = ir.OpsOf(ir.OpLoop, ir.OpBlock, ir.OpIf, ir.OpTerminate, ir.OpDemote, ir.OpStoreShared)
 
-// run copies src to dst, and changes its structure if allowed.
-func (p *restructurer) run(r *ir.Rewriter, dst, src *ir.Shader, allowed bool) outcome {
-	p.r, p.outcome, p.outerWaits, p.predicate = r, unchanged, false, ir.None
-	if r.Begin(dst, src, p, ir.OpSet{}); allowed {
-		r.Offer(&restructured)
+// hasWork reports whether a round would change the shader that the Rewriter has read. Looking is far cheaper than copying.
+func (p *restructurer) hasWork() bool {
+	src, live := p.r.Src, p.r.Live.Lanes
+	p.outerWaits, p.sharedIsRead = false, src.SharedSize > 0 && readsShared(src, live)
+	for i := range src.Insts {
+		if op := src.Insts[i].Op; restructured.Has(op) && p.changes(ir.Value(i), op) {
+			return true
+		}
 	}
-	p.sharedIsRead = src.SharedSize > 0 && readsShared(src, r.Live.Lanes)
-	r.Run()
-	if p.unrollOuter = p.outerWaits && p.outcome != unrolled; p.unrollOuter {
-		return changed
+	p.unrollOuter = p.outerWaits
+	return p.outerWaits
+}
+
+func (p *restructurer) changes(v ir.Value, op ir.Op) bool {
+	switch {
+	case p.r.Live.Lanes[v] == 0: // a dead construct's own tests keep other things alive
+		return true
+	case op == ir.OpLoop:
+		_, unrolls := p.unrolls(v, false)
+		return unrolls
+	case op == ir.OpBlock:
+		return p.dissolves(v)
+	case op == ir.OpIf:
+		return p.flattens(v)
 	}
-	return p.outcome
+	return op == ir.OpStoreShared && !p.sharedIsRead
+}
+
+// run follows hasWork. It reports whether it unrolled a loop, after which indices may have become constants.
+func (p *restructurer) run(dst *ir.Shader) bool {
+	p.unrolled, p.outerWaits, p.predicate = false, false, ir.None
+	p.r.Begin(dst, p, restructured)
+	p.r.Run()
+	p.unrollOuter = p.outerWaits && !p.unrolled
+	return p.unrolled
 }
 
 // Visit implements ir.Visitor.
 func (p *restructurer) Visit(v ir.Value) ir.Value {
-	var did outcome
+	var did bool
 	switch in := &p.r.Src.Insts[v]; in.Op {
 	case ir.OpLoop:
 		did = p.unroll(v)
@@ -55,14 +69,12 @@ func (p *restructurer) Visit(v ir.Value) ir.Value {
 		return p.predicated(v)
 	case ir.OpStoreShared:
 		if !p.sharedIsRead {
-			p.outcome = max(p.outcome, changed)
 			return v + 1
 		}
 	}
-	if did == unchanged {
+	if !did {
 		return 0
 	}
-	p.outcome = max(p.outcome, did)
 	return p.r.Src.After(p.r.Src.EndOf(v))
 }
 

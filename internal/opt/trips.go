@@ -6,6 +6,7 @@ import "github.com/shaderd/shaderd/internal/ir"
 // that its exit tests depend on. So any counter will do: one that doubles, or a float.
 type tripCounter struct {
 	r          *ir.Rewriter
+	copying    bool // so the values before the loop have copies, which may be constants
 	loop       ir.Value
 	exits      []ir.Value   // ifs that every iteration meets, and that leave the loop when true
 	now, later [][4]counted // by loopphi
@@ -18,8 +19,8 @@ type counted struct {
 }
 
 // count returns how many whole iterations the loop makes, if that is known and at most limit.
-func (c *tripCounter) count(r *ir.Rewriter, loop ir.Value, limit int) (int, bool) {
-	c.r, c.loop = r, loop
+func (c *tripCounter) count(r *ir.Rewriter, copying bool, loop ir.Value, limit int) (int, bool) {
+	c.r, c.copying, c.loop = r, copying, loop
 	c.findExits()
 	for trips := 0; trips <= limit && len(c.exits) > 0; trips++ {
 		c.advance(min(trips, 1))
@@ -92,7 +93,9 @@ func (c *tripCounter) lane(ref ir.Ref) (result counted) {
 	case def.Op == ir.OpConst:
 		return counted{def.Bits(ref.Source(0)), true}
 	case ref.Value() < c.loop:
-		result.bits, result.known = c.r.Constant(c.r.MapLane(ref, 0))
+		if c.copying {
+			result.bits, result.known = c.r.Constant(c.r.MapLane(ref, 0))
+		}
 	case def.Op == ir.OpLoopPhi && src.Opener(ref.Value()) == c.loop:
 		return c.now[ref.Value()-c.loop-1][ref.Source(0)]
 	case def.Op.Evaluable():

@@ -21,11 +21,12 @@ var (
 // unrollUntil is the size of shader past which no more loops are unrolled.
 const unrollUntil = 1 << 16
 
-func (p *restructurer) unroll(loop ir.Value) outcome {
+// unrolls returns the trips of a loop that should be unrolled now. While copying, more values may be known.
+func (p *restructurer) unrolls(loop ir.Value, copying bool) (trips int, ok bool) {
 	r, src := p.r, p.r.Src
 	end, hint := src.EndOf(loop), ir.LoopHint(src.Insts[loop].Aux)
-	if hint == ir.DontUnroll || max(r.Limit(), src.Limit()) > unrollUntil {
-		return unchanged
+	if hint == ir.DontUnroll || src.Limit() > unrollUntil || copying && r.Limit() > unrollUntil {
+		return 0, false
 	}
 	weight, nested, allowed := 0, false, usualBudget
 	for v := loop + 1; v < end; v++ {
@@ -43,23 +44,32 @@ func (p *restructurer) unroll(loop ir.Value) outcome {
 	case allowed == usualBudget && (src.Breaks(loop) > 1 || src.Insts[loop].Flags&ir.Escapes != 0):
 		allowed = searchBudget
 	}
-	trips, known := p.counter.count(r, loop, max(1, min(allowed.trips, allowed.weight/max(weight, 1))))
+	trips, known := p.counter.count(r, copying, loop, max(1, min(allowed.trips, allowed.weight/max(weight, 1))))
 	switch {
 	case !known || nested && trips > 1 && !worthNesting:
-		return unchanged
+		return 0, false
 	case nested && trips > 1 && !p.unrollOuter:
 		p.outerWaits = true
-		return unchanged
+		return 0, false
 	}
+	return trips, true
+}
 
+func (p *restructurer) unroll(loop ir.Value) bool {
+	r, src := p.r, p.r.Src
+	trips, ok := p.unrolls(loop, true)
+	if !ok {
+		return false
+	}
 	r.OpenBlock(loop, nil)
 	for edge := 0; r.Reachable(); edge, trips = 1, trips-1 {
 		if trips < 0 {
 			panic("opt: a loop ran on past its trip count")
 		}
 		r.EnterLoop(loop, edge)
-		r.Copy(src.After(loop), end)
+		r.Copy(src.After(loop), src.EndOf(loop))
 	}
 	r.Close(loop)
-	return unrolled
+	p.unrolled = true
+	return true
 }

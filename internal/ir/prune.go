@@ -1,0 +1,68 @@
+package ir
+
+import "slices"
+
+// A table is one of the lists in an Interface.
+type table uint8
+
+const (
+	noTable table = iota
+	resourceTable
+	inputTable
+	outputTable
+	localTable
+	numTables
+)
+
+// tables says which one an operation's Imm indexes.
+var tables = [256]table{
+	OpDescriptor: resourceTable, OpLoadInput: inputTable, OpStoreOutput: outputTable,
+	OpLoadLocal: localTable, OpStoreLocal: localTable, OpClearLocal: localTable,
+}
+
+// A pruner drops the rows of a shader's interface that no instruction names.
+type pruner struct {
+	first  [numTables + 1]uint32 // where each table starts in rows
+	rows   []uint32              // not zero if it is named; afterwards, its new number
+	namers []Value
+}
+
+func (p *pruner) reset(s *Shader) {
+	for i, count := range [...]int{len(s.Resources), len(s.Inputs), len(s.Outputs), len(s.Locals)} {
+		of := resourceTable + table(i)
+		p.first[of+1] = p.first[of] + uint32(count)
+	}
+	count := int(p.first[numTables])
+	p.rows, p.namers = slices.Grow(p.rows[:0], count)[:count], p.namers[:0]
+	clear(p.rows)
+}
+
+func (p *pruner) row(in *Inst) *uint32 { return &p.rows[p.first[tables[in.Op]]+in.Imm] }
+
+// note is told of each instruction that names a row.
+func (p *pruner) note(v Value, in *Inst) { *p.row(in), p.namers = 1, append(p.namers, v) }
+
+func (p *pruner) prune(s *Shader) {
+	if slices.Contains(p.rows, 0) {
+		s.Resources = keepNamed(s.Resources, p.rows[p.first[resourceTable]:])
+		s.Inputs = keepNamed(s.Inputs, p.rows[p.first[inputTable]:])
+		s.Outputs = keepNamed(s.Outputs, p.rows[p.first[outputTable]:])
+		s.Locals = keepNamed(s.Locals, p.rows[p.first[localTable]:])
+		for _, v := range p.namers {
+			s.Insts[v].Imm = *p.row(&s.Insts[v])
+		}
+	}
+	if s.PushConstantSize > 0 && !slices.ContainsFunc(s.Resources, func(r Resource) bool { return r.Kind == PushConstants }) {
+		s.PushConstantSize = 0
+	}
+}
+
+func keepNamed[Row Resource | Slot | Local](rows []Row, named []uint32) []Row {
+	left := rows[:0]
+	for i := range rows {
+		if named[i] != 0 {
+			named[i], left = uint32(len(left)), append(left, rows[i])
+		}
+	}
+	return left
+}
