@@ -27,7 +27,7 @@ func (f Field) Pack(v uint64) uint64 {
 	if v>>f.Width != 0 {
 		panic(overflow{int64(v), f})
 	}
-	return v << f.Lo
+	return v << (f.Lo & 63)
 }
 
 // Signed is a Field in two's complement.

@@ -1,6 +1,6 @@
 package sched
 
-import "slices"
+import "iter"
 
 // A Node is an instruction of a Graph, numbered from 0 in the original order.
 type Node uint32
@@ -9,28 +9,29 @@ type Node uint32
 // a kind of memory. The caller numbers them, densely.
 type Resource uint32
 
-// An Edge says that the node at its far end and the one that holds it must
-// keep their order, Latency cycles apart. It is 0 where only the order matters.
+// An Edge says that two nodes must keep their order, Latency cycles apart.
+// That is 0 where only the order matters.
 type Edge struct {
-	Node    Node
-	Latency uint32
+	From, To Node
+	Latency  uint32
+	next     uint32 // one more than the index of another from the same node
 }
 
 // A Graph is the dependencies within a run of instructions. Give it each
 // instruction in order: Add, then every Read, then every Write. It takes time
 // and edges linear in the number of those calls; two nodes may be joined twice.
 type Graph struct {
-	nodes        []node
-	preds, succs []Edge
-	resources    []resource
-	readers      []reader
-	epoch        uint32
+	nodes     []node
+	edges     []Edge // in the order of their To
+	resources []resource
+	readers   []reader
+	epoch     uint32
 }
 
 type node struct {
-	firstPred, firstSucc uint32
-	succCount            uint32
-	depth, height        uint32
+	firstPred uint32 // an index of Graph.edges
+	firstSucc uint32 // and one more than another
+	height    uint32
 }
 
 type resource struct {
@@ -48,7 +49,7 @@ type reader struct {
 
 // Reset empties g, for resources numbered below n.
 func (g *Graph) Reset(n int) {
-	g.nodes, g.preds, g.readers = g.nodes[:0], g.preds[:0], g.readers[:0]
+	g.nodes, g.edges, g.readers = g.nodes[:0], g.edges[:0], g.readers[:0]
 	if g.epoch++; n > len(g.resources) || g.epoch == 0 {
 		g.resources, g.epoch = make([]resource, n+n/2), 1
 	}
@@ -59,7 +60,7 @@ func (g *Graph) Len() int { return len(g.nodes) }
 
 // Add appends an instruction.
 func (g *Graph) Add() Node {
-	g.nodes = append(g.nodes, node{firstPred: uint32(len(g.preds))})
+	g.nodes = append(g.nodes, node{firstPred: uint32(len(g.edges))})
 	return g.last()
 }
 
@@ -68,9 +69,7 @@ func (g *Graph) last() Node { return Node(len(g.nodes) - 1) }
 // After makes the last instruction follow an earlier one.
 func (g *Graph) After(earlier Node, latency uint32) {
 	if n := g.last(); earlier != n {
-		g.preds = append(g.preds, Edge{earlier, latency})
-		g.nodes[earlier].succCount++
-		g.nodes[n].depth = max(g.nodes[n].depth, g.nodes[earlier].depth+latency)
+		g.edges = append(g.edges, Edge{From: earlier, To: n, Latency: latency})
 	}
 }
 
@@ -114,36 +113,35 @@ func (g *Graph) Write(r Resource, latency uint32) {
 // Preds returns the edges to what n must follow.
 func (g *Graph) Preds(n Node) []Edge {
 	if n == g.last() {
-		return g.preds[g.nodes[n].firstPred:]
+		return g.edges[g.nodes[n].firstPred:]
 	}
-	return g.preds[g.nodes[n].firstPred:g.nodes[n+1].firstPred]
+	return g.edges[g.nodes[n].firstPred:g.nodes[n+1].firstPred]
 }
 
-// Depth returns the cycles that must pass before n can start.
-func (g *Graph) Depth(n Node) uint32 { return g.nodes[n].depth }
+// PredCount returns how many edges lead to the last instruction.
+func (g *Graph) PredCount() int { return len(g.edges) - int(g.nodes[g.last()].firstPred) }
 
 // Invert prepares Succs and Height, which top-down schedulers need. Call it
-// after the last instruction.
+// once, after the last instruction.
 func (g *Graph) Invert() {
-	g.succs = slices.Grow(g.succs[:0], len(g.preds))[:len(g.preds)]
-	end := uint32(0)
-	for i := range g.nodes {
-		end += g.nodes[i].succCount
-		g.nodes[i].firstSucc, g.nodes[i].height = end, 0
-	}
-	for n := len(g.nodes) - 1; n >= 0; n-- {
-		for _, e := range g.Preds(Node(n)) {
-			pred := &g.nodes[e.Node]
-			pred.firstSucc--
-			g.succs[pred.firstSucc] = Edge{Node(n), e.Latency}
-			pred.height = max(pred.height, g.nodes[n].height+e.Latency)
-		}
+	nodes, edges := g.nodes, g.edges
+	for i := len(edges) - 1; i >= 0; i-- {
+		e := &edges[i]
+		from := &nodes[e.From]
+		e.next, from.firstSucc, from.height = from.firstSucc, uint32(i+1), max(from.height, nodes[e.To].height+e.Latency)
 	}
 }
 
-// Succs returns the edges to what must follow n.
-func (g *Graph) Succs(n Node) []Edge {
-	return g.succs[g.nodes[n].firstSucc:][:g.nodes[n].succCount]
+// Succs yields what must follow n, in order, and the latency of each edge.
+func (g *Graph) Succs(n Node) iter.Seq2[Node, uint32] {
+	return func(yield func(Node, uint32) bool) {
+		for i := g.nodes[n].firstSucc; i != 0; {
+			e := &g.edges[i-1]
+			if i = e.next; !yield(e.To, e.Latency) {
+				return
+			}
+		}
+	}
 }
 
 // Height returns the cycles that must pass between n's start and the last start.

@@ -11,6 +11,7 @@
 package sched
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -28,6 +29,15 @@ type Options struct {
 	HideLatency bool
 }
 
+// An item is an instruction that is to be placed.
+type item struct {
+	inst    regalloc.Inst
+	freed   int32  // the pressure of its results that are read
+	waiting uint32 // how many successors are not yet placed
+	depth   uint32 // the cycles that must pass before it can start
+	due     uint32 // the cycle, from the bottom, from which it stalls nothing
+}
+
 // A Scheduler holds memory that is reused from one program to the next. The
 // zero Scheduler is ready.
 type Scheduler struct {
@@ -36,13 +46,10 @@ type Scheduler struct {
 	opts    Options
 	graph   Graph
 
-	insts   []regalloc.Inst // by Node
-	order   []regalloc.Inst // the schedule so far, from the bottom
-	ready   []Node          // ascending
-	free    []Node          // ready instructions that do not raise pressure
-	waiting []uint32        // for each node, how many successors are not yet placed
-	due     []uint32        // the cycle, from the bottom, from which it stalls nothing
-	freed   []int32         // for each node, the pressure of its results that are read
+	items []item          // by Node
+	order []regalloc.Inst // the schedule so far, from the bottom
+	ready []Node          // ascending
+	free  []Node          // ready instructions that do not raise pressure
 	// costs is the pressure that reading a value adds above this point. Only those that the block names are set.
 	costs    []uint8
 	cycle    uint32
@@ -76,13 +83,12 @@ func (s *Scheduler) buildGraph(body []regalloc.Inst) {
 	const stateBits = 8
 	g := &s.graph
 	g.Reset(stateBits + len(s.f.Values))
-	s.insts, s.freed = s.insts[:0], s.freed[:0]
+	s.items = s.items[:0]
 	for i := range body {
 		in := &body[i]
 		if in.Kind == regalloc.Dead {
 			continue
 		}
-		s.insts = append(s.insts, *in)
 		g.Add()
 		for _, op := range s.f.Uses(in) {
 			g.ReadValue(stateBits + Resource(op.Value))
@@ -100,7 +106,9 @@ func (s *Scheduler) buildGraph(body []regalloc.Inst) {
 				freed += s.machine.Weight(op.Class)
 			}
 		}
-		s.freed = append(s.freed, int32(freed))
+		s.items = append(s.items, item{})
+		added := &s.items[len(s.items)-1]
+		added.inst, added.freed = *in, int32(freed)
 		for state := uint8(in.Writes); state != 0; state &= state - 1 {
 			g.Write(Resource(bits.TrailingZeros8(state)), 0)
 		}
@@ -110,8 +118,8 @@ func (s *Scheduler) buildGraph(body []regalloc.Inst) {
 
 // delta returns the change in pressure from placing n next.
 func (s *Scheduler) delta(n Node) int {
-	delta, previous := -int(s.freed[n]), regalloc.Value(0)
-	for _, op := range s.f.Uses(&s.insts[n]) {
+	delta, previous := -int(s.items[n].freed), regalloc.Value(0)
+	for _, op := range s.f.Uses(&s.items[n].inst) {
 		if op.Value != previous {
 			delta += int(s.costs[op.Value])
 		}
@@ -122,22 +130,26 @@ func (s *Scheduler) delta(n Node) int {
 
 // fill schedules the graph and returns the highest pressure.
 func (s *Scheduler) fill() int {
-	s.order, s.ready, s.free = s.order[:0], s.ready[:0], s.free[:0]
-	s.waiting, s.due, s.cycle = s.waiting[:0], s.due[:0], 0
-	for n := range s.graph.nodes {
-		s.waiting, s.due = append(s.waiting, s.graph.nodes[n].succCount), append(s.due, 0)
-		if s.waiting[n] == 0 {
+	s.order, s.ready, s.free, s.cycle = s.order[:0], s.ready[:0], s.free[:0], 0
+	items := s.items
+	for _, e := range s.graph.edges {
+		items[e.From].waiting++
+		items[e.To].depth = max(items[e.To].depth, items[e.From].depth+e.Latency)
+	}
+	for n := range items {
+		if items[n].waiting == 0 {
 			s.ready = append(s.ready, Node(n))
 		}
 	}
 	peak := s.pressure
-	for range s.insts {
+	for range items {
 		n := s.pick()
 		peak = max(peak, s.place(n))
 		for _, e := range s.graph.Preds(n) {
-			s.due[e.Node] = max(s.due[e.Node], s.cycle+e.Latency)
-			if s.waiting[e.Node]--; s.waiting[e.Node] == 0 {
-				s.makeReady(e.Node)
+			pred := &items[e.From]
+			pred.due = max(pred.due, s.cycle+e.Latency)
+			if pred.waiting--; pred.waiting == 0 {
+				s.makeReady(e.From)
 			}
 		}
 		s.cycle++
@@ -150,8 +162,11 @@ func (s *Scheduler) makeReady(n Node) {
 		s.free = append(s.free, n)
 		return
 	}
-	at, _ := slices.BinarySearch(s.ready, n)
-	s.ready = slices.Insert(s.ready, at, n)
+	at := len(s.ready)
+	for s.ready = append(s.ready, n); at > 0 && s.ready[at-1] > n; at-- {
+		s.ready[at] = s.ready[at-1]
+	}
+	s.ready[at] = n
 }
 
 // pick takes the next instruction, from the bottom, out of those that are ready.
@@ -163,30 +178,27 @@ func (s *Scheduler) pick() Node {
 	}
 	// Stop hiding latency a vector short of the limit.
 	roomy := s.opts.HideLatency && s.pressure+4*s.machine.Weight(0) <= s.opts.Limit
-	best, bestScore := 0, int64(-1<<62)
-	for i := len(s.ready) - 1; i >= max(len(s.ready)-window, 0); i-- {
-		n := s.ready[i]
-		var score int64
-		if roomy {
-			stall := max(int64(s.due[n])-int64(s.cycle), 0)
-			score = -stall<<32 + int64(s.graph.Depth(n))
+	// The lowest cost wins. Its low byte counts the candidates, latest first.
+	last, best := len(s.ready)-1, int64(math.MaxInt64)
+	for i := range min(len(s.ready), window) {
+		n := s.ready[last-i]
+		if it := &s.items[n]; roomy {
+			best = min(best, (int64(max(it.due, s.cycle)-s.cycle)<<32-int64(it.depth))<<8|int64(i))
 		} else {
-			score = -int64(s.delta(n))
-		}
-		if score > bestScore {
-			best, bestScore = i, score
+			best = min(best, int64(s.delta(n))<<8|int64(i))
 		}
 	}
-	n := s.ready[best]
-	s.ready = slices.Delete(s.ready, best, best+1)
+	at := last - int(uint8(best))
+	n := s.ready[at]
+	s.ready = append(s.ready[:at], s.ready[at+1:]...)
 	return n
 }
 
 // place appends n to the schedule and returns the pressure at it.
 func (s *Scheduler) place(n Node) int {
-	in := &s.insts[n]
-	s.order, s.cycle = append(s.order, *in), max(s.cycle, s.due[n])
-	s.pressure -= int(s.freed[n])
+	in := &s.items[n].inst
+	s.order, s.cycle = append(s.order, *in), max(s.cycle, s.items[n].due)
+	s.pressure -= int(s.items[n].freed)
 	after := s.pressure
 	for _, op := range s.f.Defs(in) {
 		after += s.machine.Weight(op.Class)

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -24,13 +25,13 @@ func TestGraphOrdersReadsAndWrites(t *testing.T) {
 	g.Add()
 	g.Read(1)
 	g.Invert()
-	for n, want := range [][]Edge{nil, {{0, 5}}, {{0, 5}}, {{2, 0}, {1, 0}}, nil} {
+	for n, want := range [][]Edge{nil, {{0, 1, 5, 2}}, {{0, 2, 5, 0}}, {{2, 3, 0, 0}, {1, 3, 0, 0}}, nil} {
 		if got := g.Preds(Node(n)); !slices.Equal(got, want) {
 			t.Errorf("node %d follows %v, want %v", n, got, want)
 		}
 	}
-	if got := g.Succs(0); !slices.Equal(got, []Edge{{1, 5}, {2, 5}}) || g.Height(0) != 5 || g.Depth(3) != 5 {
-		t.Errorf("successors %v, height %d, depth %d", got, g.Height(0), g.Depth(3))
+	if got := maps.Collect(g.Succs(0)); !maps.Equal(got, map[Node]uint32{1: 5, 2: 5}) || g.Height(0) != 5 {
+		t.Errorf("successors %v, height %d", got, g.Height(0))
 	}
 }
 

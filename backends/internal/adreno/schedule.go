@@ -314,15 +314,15 @@ func (s *scheduler) issue(n int32) {
 		u := &s.units[issued.unit]
 		u.issued, u.due = u.issued+1, s.time+1+issued.latency
 	}
-	for _, e := range s.graph.Succs(sched.Node(n)) {
-		next := &s.nodes[e.Node]
+	for succ, latency := range s.graph.Succs(sched.Node(n)) {
+		next := &s.nodes[succ]
 		if issued.unit == noUnit {
-			next.earliest = max(next.earliest, s.cycle+int32(e.Latency))
-		} else if e.Latency > 0 {
+			next.earliest = max(next.earliest, s.cycle+int32(latency))
+		} else if latency > 0 {
 			next.needs[issued.unit] = s.units[issued.unit].issued
 		}
 		if next.waiting--; next.waiting == 0 {
-			s.makeReady(int32(e.Node))
+			s.makeReady(int32(succ))
 		}
 	}
 	if s.time++; issued.fills {

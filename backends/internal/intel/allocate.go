@@ -1,6 +1,8 @@
 package intel
 
 import (
+	"slices"
+
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/regalloc"
@@ -42,7 +44,7 @@ func (a *allocator) allocate(s *selector, run *pass.Runner) *regalloc.Result {
 	a.selector = s
 	firstFree := s.payload.placeZones(s.mode, s.escapes)
 	a.machine.Restrict(machines[s.span()], regalloc.Set{})
-	pressure := a.analyze(true)
+	pressure := a.analyze(s.hasUnread)
 	if a.heldUnread && firstFree+pressure > isa.NumGRFs*3/4 {
 		pressure = a.analyze(false)
 	}
@@ -87,8 +89,9 @@ func (a *allocator) analyze(holdUnread bool) int {
 func (a *allocator) fillTable() {
 	f := &a.f
 	f.Reset()
-	for i := 1; i < len(a.values); i++ {
-		f.NewValue(regalloc.ValueInfo{Remat: a.values[i].remat})
+	f.Values = slices.Grow(f.Values, len(a.values))[:len(a.values)]
+	for i := range a.values {
+		f.Values[i] = regalloc.ValueInfo{Remat: a.values[i].remat}
 	}
 	// A spill needs a header and a value.
 	a.slowLoads, a.stages, a.minStaging.size = 0, false, 1+a.span()
@@ -108,7 +111,11 @@ func (a *allocator) fillTable() {
 			end--
 		}
 		for id := b.start; id < end; id++ {
-			a.addInst(id)
+			if in := &a.insts[id]; in.op < isa.NumOps && in.results != 0 {
+				a.addArithmetic(id, in)
+			} else {
+				a.addInst(id)
+			}
 		}
 		if f.EndBlock(end, b.succs[0], b.succs[1]); b.succs[1] != noBlock {
 			a.useSources(&a.insts[end])
@@ -136,6 +143,30 @@ const (
 	samplerLatency = 255
 )
 
+// addArithmetic adds an instruction of the hardware that has a result.
+func (a *allocator) addArithmetic(id uint32, in *inst) {
+	var room [4]regalloc.Value
+	n := 0
+	for i := range in.src {
+		if room[n%4] = in.src[i].value(); in.src[i].kind == temp {
+			n++
+		}
+	}
+	f, uses := &a.f, room[:n]
+	added := f.AddScalar(id, in.dest, uses)
+	if added.Latency, added.Reads, added.Writes = aluLatency, in.reads, in.writes; in.base != 0 {
+		f.Use(in.base)
+		f.Defs(added)[0].Tie(n)
+	}
+	if a.holdUnread {
+		for _, v := range uses {
+			if a.values[v].unread != 0 {
+				a.useUnread(&a.values[v])
+			}
+		}
+	}
+}
+
 func (a *allocator) addInst(id uint32) {
 	f, in := &a.f, &a.insts[id]
 	f.Add(regalloc.Inst{ID: id, Latency: aluLatency, Reads: in.reads, Writes: in.writes})
@@ -159,11 +190,6 @@ func (a *allocator) addInst(id uint32) {
 	if uses := a.useSources(in); in.base != 0 {
 		f.Use(in.base)
 		f.Operands[def].Tie(uses)
-	}
-	for i := 0; i < len(in.src) && a.holdUnread && in.op < isa.NumOps; i++ {
-		if x := &in.src[i]; x.kind == temp && a.values[x.bits].unread != 0 {
-			a.useUnread(&a.values[x.bits])
-		}
 	}
 }
 

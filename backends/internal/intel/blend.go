@@ -18,12 +18,16 @@ func (s *selector) matchBlend(in *ir.Inst) (from, to, weight ir.Ref, ok bool) {
 	if from, to, weight, ok = s.matchStep(in); ok || inner.Op != ir.OpFFma && inner.Op != ir.OpFMul {
 		return from, to, weight, ok
 	}
+	factors := [2]ir.Ref{inner.Args[0].Through(sum), inner.Args[1].Through(sum)}
+	if inner.Op == ir.OpFFma {
+		from = inner.Args[2].Through(sum)
+	}
 	for i, x := range in.Args[:2] {
-		for j := range 2 {
-			y, p, q := in.Args[1-i], inner.Args[j].Through(sum), inner.Args[1-j].Through(sum)
+		for j, p := range factors {
+			y, q := in.Args[1-i], factors[1-j]
 			switch {
 			case inner.Op == ir.OpFFma: // x*y + (p*q + from)
-				if from = inner.Args[2].Through(sum); p == from && s.opposite(q, x) || p == x && s.opposite(q, from) {
+				if p == from && s.opposite(q, x) || p == x && s.opposite(q, from) {
 					return from, y, x, true
 				}
 			case s.complements(q, x):

@@ -87,7 +87,7 @@ func (x src) value() regalloc.Value { return regalloc.Value(x.bits) }
 func (x src) isZero() bool { return x.kind == constant && x.bits == 0 }
 
 // beside reports whether two sources differ at most in their swizzles.
-func (x src) beside(y src) bool {
+func (x *src) beside(y *src) bool {
 	return x.bits == y.bits && x.kind == y.kind && x.mods == y.mods && (x.mods == 0 || x.typ == y.typ)
 }
 

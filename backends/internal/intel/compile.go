@@ -88,7 +88,7 @@ func (c *compiler) Compile(shader *ir.Shader, run *pass.Runner) target.Program {
 	}
 	m := s.describe(c.name, arrayRegs+allocation.Slots)
 	c.expander.describeImages(m)
-	stats := statsOf(c.counter.Count(s.Gen, code), m.DispatchWidth)
+	stats := statsOf(c.counter.CountDescribed(s.Gen, code, c.linker.accesses), m.DispatchWidth)
 	if run.Trace != nil {
 		c.trace(run.Trace, lowered)
 	}
@@ -100,13 +100,10 @@ func (c *compiler) Compile(shader *ir.Shader, run *pass.Runner) target.Program {
 // link takes emitted code to the instructions that are encoded.
 func (c *compiler) link(emitted []placed, run *pass.Runner) []isa.Inst {
 	run.Begin("finalize")
-	c.finalized = c.finalized[:0]
-	for i := range emitted {
-		c.finalized = c.generation.finalize(c.finalized, &emitted[i])
-	}
+	code := c.generation.finalizeAll(emitted, &c.finalized)
 	run.Begin("link")
 	c.linker.reset(c.generation.Gen)
-	c.scheduler.schedule(c.generation.Gen, c.finalized, c.selector.payload.readOnly(c.selector.mode, c.selector.shader.Stage), &c.linker)
+	c.scheduler.schedule(c.generation.Gen, code, c.selector.payload.readOnly(c.selector.mode, c.selector.shader.Stage), &c.linker)
 	c.linker.finish()
 	if c.selector.vec4 {
 		pairPartialWrites(c.linker.code)

@@ -10,6 +10,30 @@ import (
 // depend on how wide an instruction is or on how it is encoded. The encoder
 // itself gives an absent second source the type of the first.
 
+// finalizeAll returns the code that the hardware needs. That is often the same, and is otherwise built in spare.
+func (g *generation) finalizeAll(code []placed, spare *[]placed) []placed {
+	out, done := (*spare)[:0], 0
+	for i := range code {
+		if p := &code[i]; p.Size > 8 || p.Op >= isa.NumOps || p.Op == isa.If {
+			out, done = g.finalize(append(out, code[done:i]...), p), i+1
+		} else {
+			g.addSwitch(p)
+		}
+	}
+	if done == 0 {
+		return code
+	}
+	out = append(out, code[done:]...)
+	*spare = out
+	return out
+}
+
+func (g *generation) addSwitch(p *placed) {
+	if p.Op == isa.Cmp && g.Gen == isa.Gen7 && p.Dst.IsNull() {
+		p.Options |= isa.Switch
+	}
+}
+
 // finalize appends the instructions that the hardware needs for one that was emitted.
 func (g *generation) finalize(out []placed, p *placed) []placed {
 	if p.Op == opDropped {
@@ -23,10 +47,7 @@ func (g *generation) finalize(out []placed, p *placed) []placed {
 		out = g.finalize(out, &compare)
 		p.Cond, p.Pred, p.Src = isa.CondNone, isa.PredNormal, [3]isa.Operand{}
 	}
-	if p.Op == isa.Cmp && g.Gen == isa.Gen7 && p.Dst.IsNull() {
-		p.Options |= isa.Switch
-	}
-	if p.Size <= 8 || p.Op.IsJump() || p.Op.IsSend() || p.Op == opDo {
+	if g.addSwitch(p); p.Size <= 8 || p.Op.IsJump() || p.Op.IsSend() || p.Op == opDo {
 		return append(out, *p)
 	}
 	width := min(p.Size, g.maxWidth(&p.Inst))

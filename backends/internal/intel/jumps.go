@@ -14,7 +14,9 @@ import (
 type linker struct {
 	gen  isa.Gen
 	code []isa.Inst
-	from []ir.Value // by instruction
+	// By instruction.
+	from     []ir.Value
+	accesses []isa.Access
 
 	open               []opened
 	wantEnd, wantWhile []int
@@ -28,7 +30,7 @@ type opened struct {
 }
 
 func (l *linker) reset(gen isa.Gen) {
-	*l = linker{gen, l.code[:0], l.from[:0], l.open[:0], l.wantEnd[:0], l.wantWhile[:0], l.halts[:0]}
+	*l = linker{gen, l.code[:0], l.from[:0], l.accesses[:0], l.open[:0], l.wantEnd[:0], l.wantWhile[:0], l.halts[:0]}
 }
 
 func (l *linker) distance(from, to int) int32 {
@@ -39,8 +41,17 @@ func (l *linker) distance(from, to int) int32 {
 	return int32(d)
 }
 
+// addDescribed appends an instruction that is no jump.
+func (l *linker) addDescribed(in *isa.Inst, from ir.Value, access *isa.Access) {
+	l.code = append(l.code, *in)
+	l.from = append(l.from, from)
+	l.accesses = append(l.accesses, *access)
+}
+
 func (l *linker) append(in *isa.Inst, from ir.Value) {
-	l.code, l.from = append(l.code, *in), append(l.from, from)
+	var access isa.Access
+	l.gen.Describe(&access, in)
+	l.addDescribed(in, from, &access)
 }
 
 // add appends an instruction, or the opDo that starts a loop.

@@ -3,6 +3,7 @@ package intel
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/regalloc"
@@ -31,15 +32,25 @@ type scheduler struct {
 	gen   isa.Gen
 	graph sched.Graph
 	nodes []pending
-	ready []sched.Node
+	ready []candidate
+	slow  []sched.Node // the messages that are answered
 	// readOnly is how many registers, from g0 on, nothing writes.
 	readOnly uint8
 }
 
 type pending struct {
-	timing      isa.Timing
-	waiting     uint32 // predecessors that are not yet listed
-	due, height uint32
+	access  isa.Access
+	timing  isa.Timing // that of its access, unless it has a descriptor that only the compiler knows
+	waiting uint32     // predecessors that are not yet listed
+	due     uint32
+}
+
+// A candidate is a node whose predecessors are all listed.
+type candidate struct {
+	node sched.Node
+	due  uint32
+	rank uint32 // lower for a longer path after it. The low byte is zero
+	unit isa.Unit
 }
 
 // schedule gives the linker the code in its new order.
@@ -67,35 +78,48 @@ func (s *scheduler) schedule(gen isa.Gen, code []placed, readOnly int, l *linker
 func (s *scheduler) build(run []placed) {
 	g := &s.graph
 	g.Reset(int(numResources))
-	s.nodes = s.nodes[:0]
+	s.nodes, s.slow = slices.Grow(s.nodes[:0], len(run))[:len(run)], s.slow[:0]
 	for i := range run {
-		p := &run[i]
-		g.Add()
-		if p.Op == opDo {
-			s.nodes = append(s.nodes, pending{})
+		p, node := &run[i], &s.nodes[i]
+		if g.Add(); p.Op == opDo {
 			break
 		}
-		t := s.timing(p)
-		s.addReads(p)
-		s.addWrites(p, uint32(t.Latency))
-		s.nodes = append(s.nodes, pending{timing: t, waiting: uint32(len(g.Preds(sched.Node(i))))})
+		s.gen.Describe(&node.access, &p.Inst)
+		if node.timing = node.access.Timing; node.access.Plain && p.reads|p.writes == 0 {
+			s.addPlain(&node.access)
+		} else {
+			s.addAny(p, node)
+		}
+		node.waiting, node.due = uint32(g.PredCount()), 0
 	}
 	// What is slow should start early, even if it is needed only after the jump.
-	for n := range len(run) - 1 {
-		if t := &s.nodes[n].timing; t.Unit > isa.UnitMath && !run[n].Dst.IsNull() {
-			g.After(sched.Node(n), uint32(t.Latency))
-		}
+	for _, n := range s.slow {
+		g.After(n, uint32(s.nodes[n].timing.Latency))
 	}
+	s.nodes[len(run)-1].waiting = math.MaxUint32
 	g.Invert()
 }
 
-func (s *scheduler) timing(p *placed) isa.Timing {
-	if !p.Op.IsSend() || p.Src[1].File == isa.Imm {
-		return s.gen.Timing(&p.Inst)
+func (s *scheduler) addPlain(a *isa.Access) {
+	for _, f := range &a.Src {
+		if f.First-s.readOnly < isa.NumGRFs-s.readOnly {
+			s.graph.Read(sched.Resource(f.First))
+		}
 	}
-	known := p.Inst
-	known.Src[1] = isa.ImmUD(uint32(p.desc))
-	return s.gen.Timing(&known)
+	s.graph.Write(sched.Resource(a.Dst.First), uint32(a.Timing.Latency))
+}
+
+func (s *scheduler) addAny(p *placed, node *pending) {
+	if p.Op.IsSend() && p.Src[1].File != isa.Imm {
+		known := p.Inst
+		known.Src[1] = isa.ImmUD(uint32(p.desc))
+		node.timing = s.gen.Timing(&known)
+	}
+	if node.timing.Unit > isa.UnitMath && !p.Dst.IsNull() {
+		s.slow = append(s.slow, sched.Node(s.graph.Len()-1))
+	}
+	s.addReads(p)
+	s.addWrites(p, uint32(node.timing.Latency))
 }
 
 // resources returns the first resource of an operand, and how many it has.
@@ -185,38 +209,50 @@ func (s *scheduler) addWrites(p *placed, latency uint32) {
 	}
 }
 
+func (s *scheduler) makeReady(n sched.Node) {
+	const highest = 1<<24 - 1
+	p := &s.nodes[n]
+	s.ready = append(s.ready, candidate{n, p.due, (highest - min(s.graph.Height(n), highest)) << 8, p.timing.Unit})
+}
+
 // list orders all but the last node of the graph.
 func (s *scheduler) list(run []placed, l *linker) {
 	var now uint32
-	var units [isa.NumUnits]uint32 // when each can next be issued to
-	nodes, ready := s.nodes, s.ready[:0]
+	var units [16]uint32 // when each can next be issued to
+	s.ready = s.ready[:0]
 	for n := range run {
-		if nodes[n].height = s.graph.Height(sched.Node(n)); nodes[n].waiting == 0 {
-			ready = append(ready, sched.Node(n))
+		if s.nodes[n].waiting == 0 {
+			s.makeReady(sched.Node(n))
 		}
 	}
 	for first := range run {
 		// The nodes before first have been listed.
-		candidates, best, bestCost := ready[first:min(len(ready), first+window)], 0, uint64(math.MaxUint64)
-		for i, n := range candidates {
-			p := &nodes[n]
-			if cost := uint64(max(now, p.due, units[p.timing.Unit]))<<32 | uint64(^p.height); cost < bestCost {
-				best, bestCost = i, cost
-			}
-		}
-		n := candidates[best]
+		candidates := s.ready[first:min(len(s.ready), first+window)]
+		best, start := soonest(candidates, now, &units)
+		n := candidates[best].node
 		candidates[best] = candidates[0]
-		l.add(&run[n].Inst, run[n].from)
+		l.addDescribed(&run[n].Inst, run[n].from, &s.nodes[n].access)
 
-		t, start := &nodes[n].timing, uint32(bestCost>>32)
+		t := &s.nodes[n].timing
 		now, units[t.Unit] = start+uint32(t.Issue), start+uint32(t.Busy)
-		for _, e := range s.graph.Succs(n) {
-			next := &nodes[e.Node]
-			next.due = max(next.due, now+e.Latency)
-			if next.waiting--; next.waiting == 0 && int(e.Node) < len(run) {
-				ready = append(ready, e.Node)
+		for succ, latency := range s.graph.Succs(n) {
+			next := &s.nodes[succ]
+			next.due = max(next.due, now+latency)
+			if next.waiting--; next.waiting == 0 {
+				s.makeReady(succ)
 			}
 		}
 	}
-	s.ready = ready
+}
+
+// soonest returns the index of the candidate that can start first, and when. Ties go by rank, and then by index.
+//
+//go:noinline
+func soonest(candidates []candidate, now uint32, units *[16]uint32) (index uint8, start uint32) {
+	best := uint64(math.MaxUint64)
+	for i := range candidates {
+		c := &candidates[i]
+		best = min(best, uint64(max(now, c.due, units[c.unit%16]))<<32|uint64(c.rank)|uint64(i))
+	}
+	return uint8(best), uint32(best >> 32)
 }

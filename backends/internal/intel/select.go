@@ -34,6 +34,7 @@ type selector struct {
 	current    ir.Value
 	mask       isa.WriteMask // the channels that are being computed
 	nonUniform bool          // the current instruction's descriptor may differ between channels
+	hasUnread  bool          // some message has results that nothing reads
 	lastMac    uint32        // as a valueInfo's def
 
 	control
@@ -51,7 +52,7 @@ func (s *selector) selectProgram(shader *ir.Shader, live []ir.Mask) {
 	s.payload.plan(s.mode, shader, &s.survey)
 	s.resetControl()
 	s.resetFlags()
-	s.outputs, s.lastMac = outputs{}, 0
+	s.outputs, s.lastMac, s.hasUnread = outputs{}, 0, false
 	s.startBlock()
 	for v := ir.Value(1); v < shader.Limit(); v++ {
 		switch in := &shader.Insts[v]; {
@@ -132,7 +133,8 @@ func (s *selector) defineResults(v ir.Value, send *inst) {
 		s.srcs[v][lane] = send.result(lane)
 	}
 	if first := s.live[v].First(); first < int(send.results) {
-		s.values[send.result(first).bits].unread = ir.FirstLanes(int(send.results)) &^ s.live[v]
+		unread := ir.FirstLanes(int(send.results)) &^ s.live[v]
+		s.values[send.result(first).bits].unread, s.hasUnread = unread, s.hasUnread || unread != 0
 	}
 }
 
@@ -160,8 +162,30 @@ func (s *selector) scalar(r ir.Ref, i int) src {
 
 // get returns an operand for the channels that are being computed. A single lane goes to all of them.
 func (s *selector) get(r ir.Ref) src {
-	if r.Lanes() == 1 {
-		return s.scalar(r, 0)
+	switch computed := s.shader.Def(r).Op > ir.OpUndef; {
+	case r.Lanes() > 1:
+		return s.getVector(r, computed)
+	case computed:
+		if x := &s.srcs[r.Value()][r.Source(0)]; x.kind != absent {
+			return *x
+		}
+	}
+	return s.scalar(r, 0)
+}
+
+func (s *selector) getVector(r ir.Ref, computed bool) src {
+	if wanted := ir.Mask(s.mask) & ir.FirstLanes(r.Lanes()); computed && wanted != 0 {
+		// As a rule all lanes are in the register of the first.
+		all := &s.srcs[r.Value()]
+		first := &all[r.Source(wanted.First())]
+		swizzle, rest := first.swizzle, wanted&(wanted-1)
+		for ; rest != 0 && first.beside(&all[r.Source(rest.First())]); rest &= rest - 1 {
+			swizzle = withLane(swizzle, rest.First(), all[r.Source(rest.First())].swizzle)
+		}
+		if x := *first; rest == 0 && x.kind != absent && x.kind != constant {
+			x.swizzle = swizzle
+			return x
+		}
 	}
 	lanes := s.lanes(r, s.mask)
 	if x, ok := s.merge(&lanes); ok {

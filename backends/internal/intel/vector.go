@@ -20,6 +20,12 @@ func sameChannels(a, b isa.Swizzle, mask isa.WriteMask) bool {
 	return (a^b)&((m&1|m&2<<1|m&4<<2|m&8<<3)*3) == 0
 }
 
+// withLane returns a swizzle in which a channel reads what the first one of another does.
+func withLane(s isa.Swizzle, channel int, other isa.Swizzle) isa.Swizzle {
+	shift := 2 * channel & 7
+	return s&^(3<<shift) | other&3<<shift
+}
+
 func (s *selector) selectVector(v ir.Value, in *ir.Inst) {
 	var lanes [4]src
 	for i, r := range in.Args[:in.Type.Lanes()] {
@@ -55,8 +61,8 @@ func groupOf(lanes *[4]src) (group src, mask isa.WriteMask) {
 		case x.kind == absent:
 		case mask == 0:
 			group, mask = *x, 1<<i
-		case group.beside(*x) || group.kind == constant && x.kind == constant:
-			group.swizzle = group.swizzle&^(3<<(2*i)) | x.swizzle&3<<(2*i)
+		case group.beside(x) || group.kind == constant && x.kind == constant:
+			group.swizzle = withLane(group.swizzle, i, x.swizzle)
 			mask |= 1 << i
 		}
 	}

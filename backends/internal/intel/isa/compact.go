@@ -50,8 +50,8 @@ var (
 
 func (w *words) deal(v uint64, to ...field) {
 	for _, f := range to {
-		w.putWide(f, v&(1<<f.Width-1))
-		v >>= f.Width
+		w.putWide(f, v&(1<<f.bits().Width-1))
+		v >>= f.bits().Width
 	}
 }
 
@@ -67,15 +67,15 @@ func (w *words) unpack(compact uint64, format []packing) {
 
 // expand gives the full form of a compacted instruction.
 func (g Gen) expand(compact uint64) (w words) {
-	if g >= Gen8 && Op(fieldOp.Get(compact)).Info().Sources == 3 {
+	if g >= Gen8 && Op(fieldOp.bits().Get(compact)).Info().Sources == 3 {
 		w.unpack(compact, compactFormat3)
 		w.deal(controls3[bits(9, 8).Get(compact)], span(28, 8), span(34, 32))
 		w.deal(sources3[bits(11, 10).Get(compact)], span(55, 37), span(72, 65), span(93, 86), span(114, 107))
 		return w
 	}
 	w.unpack(compact, compactFormats[g])
-	if l := &layouts[g]; File(w.get(l.src[0].file)) == Imm || File(w.get(l.src[1].file)) == Imm {
-		w[1] &^= fieldImm.Mask()
+	if l := &layouts[g]; File(kindFile.of(w.get(l.src[0].kind))) == Imm || File(kindFile.of(w.get(l.src[1].kind))) == Imm {
+		w[1] &^= fieldImm.bits().Mask()
 		w.putSigned(fieldImm, int32(compactImmHigh.Get(compact))<<8|int32(compactImmLow.Get(compact)))
 	}
 	return w

@@ -134,52 +134,53 @@ func (d *decoder) typeFrom(types []Type, code uint8) Type {
 func strideOf(code uint8) uint8 { return uint8(1 << int(code) >> 1) }
 
 func (d *decoder) register(f *operandFields) Operand {
-	o := register(File(d.get(f.file)), d.get(f.nr), Type(d.get(f.typ)))
+	kind := d.get(f.kind)
+	o := register(File(kindFile.of(kind)), d.get(f.start+operandNr), Type(kindType.of(kind)))
 	if o.Type > HF || o.Type == DF && d.gen == Gen6 {
 		d.require(false, "type")
 		o.Type = UD
 	}
 	d.require(o.File < MRF || o.File == MRF && d.gen == Gen6, "register file")
 	switch {
-	case d.get(f.indirect) != 0:
+	case d.get(f.start+operandIndirect) != 0:
 		d.require(!d.in.Has(Align16) && o.File == GRF, "indirect operand")
 		o.Indirect, o.Nr, o.Sub = true, 0, d.get(f.address)
-		o.Imm = uint32(d.getSigned(f.offsetSign))<<f.offsetLow.Width | uint32(d.getWide(f.offsetLow))
+		o.Imm = uint32(d.getSigned(f.offsetSign))<<f.offsetLow.bits().Width | uint32(d.getWide(f.offsetLow))
 	case d.in.Has(Align16):
-		o.Sub = 16 * d.get(f.half)
+		o.Sub = 16 * d.get(f.start+operandHalf)
 	default:
-		o.Sub = d.get(f.sub)
+		o.Sub = d.get(f.start + operandSub)
 	}
 	return o
 }
 
 func (d *decoder) destination() Operand {
 	o := d.register(&d.dst)
-	o.Region.H = strideOf(d.get(d.dst.h))
+	o.Region.H = strideOf(d.get(dstStart + dstH))
 	if d.in.Has(Align16) {
-		o.Mask = WriteMask(d.get(d.dst.lanesLow))
+		o.Mask = WriteMask(d.get(dstStart + operandLanesLow))
 	}
 	return o
 }
 
 func (d *decoder) source(i int) Operand {
 	f := &d.src[i]
-	if File(d.get(f.file)) == Imm {
-		return Operand{File: Imm, Type: d.typeFrom(immediateTypes, d.get(f.typ)), Imm: uint32(d.getWide(fieldImm))}
+	if kind := d.get(f.kind); File(kindFile.of(kind)) == Imm {
+		return Operand{File: Imm, Type: d.typeFrom(immediateTypes, kindType.of(kind)), Imm: uint32(d.getWide(fieldImm))}
 	}
 	o := d.register(f)
-	o.Abs, o.Negate = d.get(f.abs) != 0, d.get(f.negate) != 0
-	if v := d.get(f.v); v == vxhCode && o.Indirect {
+	o.Abs, o.Negate = d.get(f.start+sourceAbs) != 0, d.get(f.start+sourceNegate) != 0
+	if v := d.get(f.start + sourceV); v == vxhCode && o.Indirect {
 		o.Region.V = VxH
 	} else {
-		d.require(v <= strideCode(32), "vertical stride")
+		d.require(v <= strideCodes[32], "vertical stride")
 		o.Region.V = strideOf(v)
 	}
 	if d.in.Has(Align16) {
-		o.Region.W, o.Swizzle = 4, Swizzle(d.get(f.lanesHigh)<<4|d.get(f.lanesLow))
+		o.Region.W, o.Swizzle = 4, Swizzle(d.get(f.start+sourceLanesHigh)<<4|d.get(f.start+operandLanesLow))
 		return o
 	}
-	o.Region.W, o.Region.H = 1<<d.get(f.w), strideOf(d.get(f.h))
+	o.Region.W, o.Region.H = 1<<d.get(f.start+sourceW), strideOf(d.get(f.start+sourceH))
 	d.require(o.Region.W <= 16, "width")
 	return o
 }
@@ -190,16 +191,17 @@ func (d *decoder) threeSources() {
 	in.Flag = FlagReg(d.get(d.flagNr3)<<1 | d.get(d.flagSub3))
 	in.Dst = register(GRF+File(d.get(d.dstIsMRF3)), d.get(fieldDstNr3), d.typeFrom(types3, d.get(d.dstType3)))
 	in.Dst.Sub, in.Dst.Mask = 4*d.get(fieldDstSub3), WriteMask(d.get(fieldDstMask3))
-	for i, f := range d.src3 {
-		o := Reg(d.get(f.nr), d.typeFrom(types3, d.get(d.srcType3))).Strided(4, 4, 1)
-		o.Sub, o.Abs, o.Negate = 4*d.get(f.sub), d.get(f.abs) != 0, d.get(f.negate) != 0
+	for i := range in.Src {
+		start, modifiers := firstSourceStart+field(i)*source3Size, d.get(d.modifiers3)>>(2*i)
+		o := Reg(d.get(start+source3Nr), d.typeFrom(types3, d.get(d.srcType3))).Strided(4, 4, 1)
+		o.Sub, o.Abs, o.Negate = 4*d.get(start+source3Sub), source3Abs.of(modifiers) != 0, source3Negate.of(modifiers) != 0
 		if d.get(d.isHalf3[i]) != 0 {
 			o.Type = HF
 		}
-		if d.get(f.replicate) != 0 {
+		if d.get(start+source3Replicate) != 0 {
 			o = o.Scalar()
 		} else {
-			o.Swizzle = Swizzle(d.get(f.swizzle))
+			o.Swizzle = Swizzle(d.get(start + source3Swizzle))
 		}
 		in.Src[i] = o
 	}

@@ -17,32 +17,35 @@ func (g Gen) Append(code []byte, in *Inst) []byte {
 }
 
 func (g Gen) encode(in *Inst) (w words) {
+	w.fill(g, in)
+	return w
+}
+
+func (w *words) fill(g Gen, in *Inst) {
 	if !g.Has(in.Op) {
 		panic(fmt.Sprintf("%v has no opcode %d", g, in.Op))
 	}
-	w.put(fieldOp, uint8(in.Op))
-	if in.Op == Nop {
-		return w
+	if w[0] = fieldOp.pack(uint8(in.Op)); in.Op == Nop {
+		return
 	}
 	l := &layouts[g]
 	for options := in.Options &^ (EOT | Compacted); options != 0; options &= options - 1 {
 		w.put(l.options[mathbits.TrailingZeros16(uint16(options))], 1)
 	}
-	w.put(fieldSize, log2(in.Size))
-	w.put(fieldQuarter, in.Group/8)
-	w.put(l.nibble, in.Group/4&1)
-	w.put(fieldPred, uint8(in.Pred))
-	w.put(fieldFunction, uint8(in.Cond)|uint8(in.Func)|uint8(in.SFID))
+	w[0] |= fieldSize.pack(log2(in.Size)) | fieldQuarter.pack(in.Group/8) | fieldPred.pack(uint8(in.Pred)) |
+		fieldFunction.pack(uint8(in.Cond)|uint8(in.Func)|uint8(in.SFID))
+	if in.Group&4 != 0 {
+		w.put(l.nibble, 1)
+	}
 
 	if in.Op.Info().Sources == 3 {
 		w.threeSources(l, in)
-		return w
+		return
 	}
-	w.put(l.flagSub, uint8(in.Flag&1))
-	w.put(l.flagNr, uint8(in.Flag>>1))
+	w.flag(l.flagNr, l.flagSub, in.Flag)
 	if in.Op.IsJump() {
 		w.jump(g, in)
-		return w
+		return
 	}
 	w.destination(&l.dst, in, &in.Dst)
 	w.source(&l.src[0], in, &in.Src[0])
@@ -50,57 +53,62 @@ func (g Gen) encode(in *Inst) (w words) {
 	case first.File == Imm && first.Type.Size() == 8:
 		w[1] = uint64(in.Src[1].Imm)<<32 | uint64(first.Imm)
 	case in.Src[1] == Operand{} || first.File == Imm && in.Src[1].IsNull():
-		w.put(l.src[1].typ, w.get(l.src[0].typ)) // the null register must have the first source's type
+		w.putKind(&l.src[1], ARF, kindType.of(w.get(l.src[0].kind))) // the null register must have the first source's type
 	case first.File == Imm:
 		panic("only the last source may be an immediate")
 	default:
 		w.source(&l.src[1], in, &in.Src[1])
 	}
-	w.putBool(fieldEOT, in.Has(EOT))
-	return w
+	w[1] |= fieldEOT.packBool(in.Has(EOT))
 }
 
-// log2 gives a value that fits no field unless n is a power of two.
-func log2(n uint8) uint8 {
-	if n&(n-1) != 0 {
-		return noCode
+// strideCodes holds, for what is not a power of two or zero, a value that fits no field.
+var strideCodes = func() (codes [256]uint8) {
+	for n := range codes {
+		if codes[n] = uint8(mathbits.Len(uint(n))); n&(n-1) != 0 {
+			codes[n] = noCode
+		}
 	}
-	return uint8(mathbits.TrailingZeros8(n))
-}
+	return codes
+}()
 
-func strideCode(n uint8) uint8 {
-	if n&(n-1) != 0 {
-		return noCode
-	}
-	return uint8(mathbits.Len8(n))
-}
+func log2(n uint8) uint8 { return strideCodes[n] - 1 }
 
 const vxhCode = 0xF
 
-func (w *words) register(f *operandFields, in *Inst, o *Operand) {
-	w.put(f.file, uint8(o.File))
-	w.put(f.typ, uint8(o.Type))
-	switch {
-	case o.Indirect:
-		offset := int32(o.Imm)
-		w.put(f.indirect, 1)
-		w.put(f.address, o.Sub)
-		w.putWide(f.offsetLow, f.offsetLow.Get(uint64(offset)<<f.offsetLow.Lo))
-		w.putSigned(f.offsetSign, offset>>f.offsetLow.Width)
-	case in.Has(Align16) && o.Sub%16 != 0:
-		panic("an Align16 operand must start on a multiple of 16 bytes")
-	default:
-		w.put(f.nr, o.Nr)
-		w.put(f.sub, o.Sub)
+func (w *words) flag(nr, sub field, f FlagReg) {
+	if f != 0 {
+		w.put(sub, uint8(f&1))
+		w.put(nr, uint8(f>>1))
 	}
 }
 
-func (w *words) destination(f *operandFields, in *Inst, o *Operand) {
-	w.register(f, in, o)
-	w.put(f.h, strideCode(max(o.Region.H, 1)))
-	if in.Has(Align16) {
-		w.put(f.lanesLow, uint8(o.Mask))
+func (w *words) putKind(f *operandFields, file File, typeCode uint8) {
+	w.putWide(f.kind, kindFile.pack(uint8(file))|kindType.pack(typeCode))
+}
+
+// register returns the bits that say where an operand is, counted from its start.
+func (w *words) register(f *operandFields, in *Inst, o *Operand) uint64 {
+	w[f.kind.word()] |= f.kind.bits().Pack(kindFile.pack(uint8(o.File)) | kindType.pack(uint8(o.Type)))
+	switch {
+	case o.Indirect:
+		offset, low := int32(o.Imm), f.offsetLow.bits()
+		w.put(f.address, o.Sub)
+		w.putWide(f.offsetLow, low.Get(uint64(offset)<<low.Lo))
+		w.putSigned(f.offsetSign, offset>>low.Width)
+		return operandIndirect.pack(1)
+	case in.Has(Align16) && o.Sub%16 != 0:
+		panic("an Align16 operand must start on a multiple of 16 bytes")
 	}
+	return operandNr.pack(o.Nr) | operandSub.pack(o.Sub)
+}
+
+func (w *words) destination(f *operandFields, in *Inst, o *Operand) {
+	operand := w.register(f, in, o) | dstH.pack(strideCodes[max(o.Region.H, 1)])
+	if in.Has(Align16) {
+		operand |= operandLanesLow.pack(uint8(o.Mask))
+	}
+	w[0] |= operand << dstStart
 }
 
 func (w *words) source(f *operandFields, in *Inst, o *Operand) {
@@ -108,66 +116,58 @@ func (w *words) source(f *operandFields, in *Inst, o *Operand) {
 		if o.Negate || o.Abs {
 			panic("an immediate takes no modifier")
 		}
-		w.put(f.file, uint8(Imm))
-		w.put(f.typ, immediateCodes[o.Type])
+		w.putKind(f, Imm, immediateCodes[o.Type])
 		w.putWide(fieldImm, uint64(o.Imm))
 		return
 	}
-	w.register(f, in, o)
-	w.putBool(f.abs, o.Abs)
-	w.putBool(f.negate, o.Negate)
-	if in.Has(Align16) {
-		w.put(f.v, strideCode(min(o.Region.V, 4)))
-		w.put(f.lanesLow, uint8(o.Swizzle&0xF))
-		w.put(f.lanesHigh, uint8(o.Swizzle>>4))
-		return
-	}
-	r := o.Region
-	switch {
+	operand := w.register(f, in, o) | sourceAbs.packBool(o.Abs) | sourceNegate.packBool(o.Negate)
+	switch r := o.Region; {
+	case in.Has(Align16):
+		operand |= sourceV.pack(strideCodes[min(r.V, 4)]) | operandLanesLow.pack(uint8(o.Swizzle&0xF)) | sourceLanesHigh.pack(uint8(o.Swizzle>>4))
 	case r.V == VxH:
-		w.put(f.v, vxhCode)
-	case in.Size == 1 || r.W == 0:
-		return
-	case r.W > in.Size:
-		r.V, r.W = in.Size*r.H, in.Size
-		fallthrough
-	default:
-		w.put(f.v, strideCode(r.V))
+		operand |= sourceV.pack(vxhCode) | sourceW.pack(log2(r.W)) | sourceH.pack(strideCodes[r.H])
+	case in.Size != 1 && r.W != 0:
+		if r.W > in.Size {
+			r.V, r.W = in.Size*r.H, in.Size
+		}
+		operand |= sourceV.pack(strideCodes[r.V]) | sourceW.pack(log2(r.W)) | sourceH.pack(strideCodes[r.H])
 	}
-	w.put(f.w, log2(r.W))
-	w.put(f.h, strideCode(r.H))
+	w[1] |= operand << (f.start % 64)
 }
 
 // threeSources encodes the format that has only general registers, in Align16.
 // A source whose V is 0 gives one element to every channel.
 func (w *words) threeSources(l *layout, in *Inst) {
-	w.put(l.flagSub3, uint8(in.Flag&1))
-	w.put(l.flagNr3, uint8(in.Flag>>1))
+	w.flag(l.flagNr3, l.flagSub3, in.Flag)
 	if in.Dst.File != GRF && in.Dst.File != MRF || in.Dst.Region.H > 1 || in.Dst.Sub%4 != 0 {
 		panic("a three-source instruction writes consecutive words of a register")
 	}
-	w.putBool(l.dstIsMRF3, in.Dst.File == MRF)
-	w.put(fieldDstNr3, in.Dst.Nr)
-	w.put(fieldDstSub3, in.Dst.Sub/4)
-	w.put(fieldDstMask3, uint8(in.Dst.Mask))
-	w.put(l.dstType3, codes3[in.Dst.Type])
-	w.put(l.srcType3, codes3[in.Src[0].Type])
-	for i := range in.Src {
-		o, f := &in.Src[i], &l.src3[i]
+	if in.Dst.File == MRF {
+		w.put(l.dstIsMRF3, 1)
+	}
+	w[0] |= fieldDstNr3.pack(in.Dst.Nr) | fieldDstSub3.pack(in.Dst.Sub/4) | fieldDstMask3.pack(uint8(in.Dst.Mask))
+	if in.Dst.Type != F || in.Src[0].Type != F { // whose code is zero
+		w.put(l.dstType3, codes3[in.Dst.Type])
+		w.put(l.srcType3, codes3[in.Src[0].Type])
+	}
+	var sources, modifiers uint64
+	for i := len(in.Src) - 1; i >= 0; i-- {
+		o := &in.Src[i]
 		if o.File != GRF || o.Indirect || o.Region.H > 1 || o.Sub%4 != 0 {
 			panic("a three-source instruction reads one word, or consecutive words, of a general register")
 		}
-		w.put(f.nr, o.Nr)
-		w.put(f.sub, o.Sub/4)
-		w.putBool(f.abs, o.Abs)
-		w.putBool(f.negate, o.Negate)
-		w.putBool(l.isHalf3[i], i > 0 && o.Type == HF)
-		if o.Region.V == 0 {
-			w.put(f.replicate, 1)
-		} else {
-			w.put(f.swizzle, uint8(o.Swizzle))
+		if o.Type == HF && i > 0 {
+			w.put(l.isHalf3[i], 1)
 		}
+		lanes := source3Swizzle.pack(uint8(o.Swizzle))
+		if o.Region.V == 0 {
+			lanes = source3Replicate.pack(1)
+		}
+		sources = sources<<source3Size | source3Nr.pack(o.Nr) | source3Sub.pack(o.Sub/4) | lanes
+		modifiers = modifiers<<2 | source3Abs.packBool(o.Abs) | source3Negate.packBool(o.Negate)
 	}
+	w[1] |= sources
+	w.putWide(l.modifiers3, modifiers)
 }
 
 // jump encodes the distances, and marks the operands whose bits they take as immediates.
@@ -179,8 +179,7 @@ func (w *words) jump(g Gen, in *Inst) {
 	}
 	switch {
 	case g == Gen6 && in.Op <= While:
-		w.put(l.dst.file, uint8(Imm))
-		w.put(l.dst.typ, uint8(W))
+		w.putKind(&l.dst, Imm, uint8(W))
 		first, second := &null, &null
 		if in.Cond != CondNone {
 			first, second = &in.Src[0], &in.Src[1]
@@ -195,7 +194,7 @@ func (w *words) jump(g Gen, in *Inst) {
 		w.destination(&l.dst, in, &null)
 		w.source(&l.src[0], in, &distances)
 		if !g.HasUIP(in.Op) {
-			w.put(l.src[1].typ, uint8(D))
+			w.putKind(&l.src[1], ARF, uint8(D))
 		}
 	}
 	w.putSigned(l.jipOf(in.Op), in.JIP)

@@ -25,7 +25,7 @@ func with(in Inst, change func(*Inst)) Inst {
 	return in
 }
 
-func wide(in Inst) Inst { return with(in, func(in *Inst) { in.Size = 16 }) }
+func widened(in Inst) Inst { return with(in, func(in *Inst) { in.Size = 16 }) }
 
 func send(payload Operand, m Message, options Options) Inst {
 	in := alu8(Send, Reg(20, UW), payload)
@@ -121,8 +121,8 @@ func TestAnAbsentSourceHasTheFirstOnesType(t *testing.T) {
 		for _, source := range []Operand{Reg(3, W), ImmW(-5), ImmF(2)} {
 			in := alu8(Mov, Reg(2, F), source)
 			w, l := g.encode(&in), &layouts[g]
-			if File(w.get(l.src[1].file)) != ARF || w.get(l.src[1].typ) != w.get(l.src[0].typ) {
-				t.Errorf("%v %s: the second source has file %d and type %d", g, g.Format(&in), w.get(l.src[1].file), w.get(l.src[1].typ))
+			if File(kindFile.of(w.get(l.src[1].kind))) != ARF || kindType.of(w.get(l.src[1].kind)) != kindType.of(w.get(l.src[0].kind)) {
+				t.Errorf("%v %s: the second source has file %d and type %d", g, g.Format(&in), kindFile.of(w.get(l.src[1].kind)), kindType.of(w.get(l.src[1].kind)))
 			}
 		}
 	}
@@ -173,32 +173,32 @@ func TestRules(t *testing.T) {
 		in   Inst
 		rule string // part of the error, or "" if the instruction is legal
 	}{
-		{Gen7, wide(alu8(Add, f(2), f(4), f(6).Scalar())), ""},
+		{Gen7, widened(alu8(Add, f(2), f(4), f(6).Scalar())), ""},
 		{Gen7, alu8(Add, f(2), f(4), d(6)), "mix floats and integers"},
 		{Gen7, alu8(Mov, f(2), f(4).Offset(8)), "row crosses"},
 		{Gen7, alu8(Mov, f(2), f(4).Strided(4, 8, 1)), "width times"},
-		{Gen7, wide(alu8(Mov, f(2), f(4).Strided(16, 4, 2))), "more than two registers"},
+		{Gen7, widened(alu8(Mov, f(2), f(4).Strided(16, 4, 2))), "more than two registers"},
 		{Gen7, alu8(Mov, f(2).Offset(8), f(4).Scalar()), "split evenly"},
-		{Gen7, wide(alu8(Mov, f(127), f(4))), "last register"},
-		{Gen7, wide(alu8(Add, d(2), d(4), Reg(6, W))), "sources of two"},
-		{Gen8, wide(alu8(Add, d(2), d(4), Reg(6, W))), ""},
+		{Gen7, widened(alu8(Mov, f(127), f(4))), "last register"},
+		{Gen7, widened(alu8(Add, d(2), d(4), Reg(6, W))), "sources of two"},
+		{Gen8, widened(alu8(Add, d(2), d(4), Reg(6, W))), ""},
 		{Gen8, alu8(Mov, Reg(2, W), d(4)), "stride of the execution type"},
 		{Gen8, alu8(Mov, Reg(2, W).Strided(16, 8, 2), d(4)), ""},
 		{Gen8, alu8(Mov, d(2), Immediate(V, 0x76543210)), "vector immediate"},
 		{Gen6, alu8(Mul, d(2), d(4), Reg(6, UW)), "narrower factor"},
 		{Gen7, alu8(Mul, d(2), d(4), Reg(6, UW)), ""},
 		{Gen7, alu8(Mul, d(2), Reg(6, UW), d(4)), "narrower factor"},
-		{Gen7, wide(alu8(Mul, Acc(D), d(4), d(6))), "integer accumulator"},
+		{Gen7, widened(alu8(Mul, Acc(D), d(4), d(6))), "integer accumulator"},
 		{Gen7, with(alu8(Mach, d(2), d(4), d(6)), func(in *Inst) { in.Group = 8 }), "integer accumulator"},
 		{Gen7, with(alu8(Mul, Acc(D), d(4), d(6)), func(in *Inst) { in.Group = 8 }), ""},
 		{Gen7, with(alu8(Cmp, Null(F), f(4), f(6)), func(in *Inst) { in.Cond = CondL }), "Switch"},
 		{Gen8, alu8(Sel, f(2), f(4), f(6)), "predicate or a condition"},
-		{Gen7, wide(alu8(Mad, f(2), f(4), f(6), f(8))), "at most 8 channels"},
-		{Gen6, wide(math(MathSqrt, alu8(Math, f(2), f(4)))), "at most 8 channels"},
+		{Gen7, widened(alu8(Mad, f(2), f(4), f(6), f(8))), "at most 8 channels"},
+		{Gen6, widened(math(MathSqrt, alu8(Math, f(2), f(4)))), "at most 8 channels"},
 		{Gen6, math(MathSqrt, alu8(Math, f(2), f(4).Negated())), "without modifiers"},
 		{Gen7, math(MathSqrt, alu8(Math, f(2), f(4).Negated())), ""},
 		{Gen7, math(MathPow, alu8(Math, f(2), f(4), ImmF(2))), "no immediate"},
-		{Gen8, wide(math(MathQuotient, alu8(Math, d(2), d(4), d(6)))), "at most 8 channels"},
+		{Gen8, widened(math(MathQuotient, alu8(Math, d(2), d(4), d(6)))), "at most 8 channels"},
 		{Gen6, alu8(Pln, f(2), f(4).Scalar(), f(7)), "even register"},
 		{Gen6, alu8(Mov, f(2), MessageReg(1, F)), "cannot be read"},
 		{Gen7, send(f(100), EndCompute(), EOT), "g112"},

@@ -15,43 +15,32 @@ type Stats struct {
 
 // A Counter reads the figures of programs, and keeps its memory from one to the next.
 type Counter struct {
-	operands []operands
-	elapsed  []float64 // by address, in units of CompactSize
-	saved    []liveSet // a stack: for each if, the set on the path that is not being followed
-	loops    []loop    // a stack
-	heads    []liveSet // the set at the start of each loop, last loop first
-}
-
-// operands caches an instruction's footprints, and the registers that are live before it.
-type operands struct {
-	dst  footprint
-	src  [3]footprint
-	live uint8
+	accesses  []Access
+	described []Access  // by Count itself
+	live      []uint8   // by instruction
+	elapsed   []int     // by address, in units of CompactSize
+	saved     []liveSet // a stack: for each if, the set on the path that is not being followed
+	loops     []loop    // a stack
+	heads     []liveSet // the set at the start of each loop, last loop first
+	loopsMet  int
 }
 
 // Live returns how many registers hold live values before instruction i of the program that was last counted.
-func (c *Counter) Live(i int) int { return int(c.operands[i].live) }
+func (c *Counter) Live(i int) int { return int(c.live[i]) }
 
 // Count returns the figures of a program, decoded or about to be encoded.
-func (c *Counter) Count(g Gen, program []Inst) (s Stats) {
-	c.operands = slices.Grow(c.operands[:0], len(program))[:len(program)]
-	clear(c.operands)
+func (c *Counter) Count(g Gen, program []Inst) Stats {
+	c.described = slices.Grow(c.described[:0], len(program))[:len(program)]
 	for i := range program {
-		in := &program[i]
-		s.CodeBytes += in.Bytes()
-		if in.Op == Nop && (i+1 == len(program) || program[i+1].Op != Endif) {
-			continue
-		}
-		s.Instructions++
-		if in.Op.IsSend() {
-			s.Sends++
-		}
-		c.operands[i].dst = in.written()
-		for n := range in.Sources() {
-			c.operands[i].src[n] = in.read(n)
-		}
+		g.Describe(&c.described[i], &program[i])
 	}
-	s.Cycles = c.cycles(g, program, s.CodeBytes)
+	return c.CountDescribed(g, program, c.described)
+}
+
+// CountDescribed is Count for one who has the Access of each instruction.
+func (c *Counter) CountDescribed(g Gen, program []Inst, accesses []Access) (s Stats) {
+	c.accesses, c.live = accesses, slices.Grow(c.live[:0], len(program))[:len(program)]
+	c.walk(g, program, &s)
 	c.heads = c.heads[:0]
 	if s.Registers = c.peakLive(g, program, s.CodeBytes); len(c.heads) > 0 {
 		s.Registers = c.peakLive(g, program, s.CodeBytes)
@@ -64,127 +53,83 @@ const (
 	maxCycles = 1 << 30
 )
 
-// cycles issues the instructions in order, each when its operands and its unit are ready.
-func (c *Counter) cycles(g Gen, program []Inst, size int) int {
-	var (
-		now, acc, at int
-		total        float64
-		registers    [256]int
-		flags        [4]int
-		units        [NumUnits]int
-	)
-	c.elapsed = slices.Grow(c.elapsed[:0], size/CompactSize)[:size/CompactSize]
+// A clock issues instructions in order, each when its operands and its unit are ready.
+type clock struct {
+	now, acc  int
+	registers [256]int
+	flags     [4]int
+	units     [NumUnits]int
+}
+
+// issue starts an instruction, but not before some cycle, and returns when its result is ready.
+func (c *clock) issue(t *Timing, earliest int) int {
+	c.now = max(earliest+int(t.Issue), c.units[t.Unit])
+	c.units[t.Unit] = c.now + int(t.Busy)
+	return c.now + int(t.Latency)
+}
+
+func (c *clock) issuePlain(in *Inst, a *Access) {
+	earliest := max(c.now, c.registers[a.Src[0].First], c.registers[a.Src[1].First], c.registers[a.Src[2].First])
+	if !in.Has(NoDDCheck) {
+		earliest = max(earliest, c.registers[a.Dst.First])
+	}
+	c.registers[a.Dst.First] = c.issue(&a.Timing, earliest)
+}
+
+func (c *clock) issueAny(in *Inst, a *Access) {
+	earliest := c.now
+	for _, f := range &a.Src {
+		for n := range f.Count {
+			earliest = max(earliest, c.registers[f.First+n])
+		}
+	}
+	if a.Dst.Count > 0 && !in.Has(NoDDCheck) {
+		earliest = max(earliest, c.registers[a.Dst.First])
+	}
+	if in.Pred != PredNone {
+		earliest = max(earliest, c.flags[in.Flag&3])
+	}
+	if in.ReadsAcc() {
+		earliest = max(earliest, c.acc)
+	}
+	ready := c.issue(&a.Timing, earliest)
+	for n := range a.Dst.Count {
+		c.registers[a.Dst.First+n] = ready
+	}
+	if in.WritesFlag() {
+		c.flags[in.Flag&3] = ready + FlagLag
+	}
+	if in.WritesAcc() {
+		c.acc = ready - AccLead
+	}
+}
+
+// walk counts all but registers.
+func (c *Counter) walk(g Gen, program []Inst, s *Stats) {
+	var time clock
+	repeated := 0 // the cycles of all but the first trips of loops
+	c.elapsed = slices.Grow(c.elapsed[:0], 2*len(program))[:2*len(program)]
+	s.Instructions = len(program)
 	for i := range program {
-		in, o := &program[i], &c.operands[i]
-		c.elapsed[at/CompactSize] = total
-		start, t := now, g.Timing(in)
-		for _, f := range &o.src {
-			for n := range f.count {
-				now = max(now, registers[f.first+n])
+		in, a, at := &program[i], &c.accesses[i], s.CodeBytes
+		c.elapsed[at/CompactSize] = time.now + repeated
+		if s.CodeBytes += in.Bytes(); a.Plain {
+			time.issuePlain(in, a)
+			continue
+		}
+		switch time.issueAny(in, a); in.Op {
+		case Send, Sendc:
+			s.Sends++
+		case Nop:
+			if i+1 == len(program) || program[i+1].Op != Endif {
+				s.Instructions--
+			}
+		case While:
+			if head := at + g.JumpBytes(in.JIP); head >= 0 && head <= at {
+				trip := int64(time.now + repeated - c.elapsed[head/CompactSize])
+				repeated = int(min(int64(repeated)+(loopTrips-1)*trip, maxCycles))
 			}
 		}
-		if o.dst.count > 0 && !in.Has(NoDDCheck) {
-			now = max(now, registers[o.dst.first])
-		}
-		if in.Pred != PredNone {
-			now = max(now, flags[in.Flag&3])
-		}
-		if in.ReadsAcc() {
-			now = max(now, acc)
-		}
-		now = max(now+int(t.Issue), units[t.Unit])
-		units[t.Unit] = now + int(t.Busy)
-
-		ready := now + int(t.Latency)
-		for n := range o.dst.count {
-			registers[o.dst.first+n] = ready
-		}
-		if in.WritesFlag() {
-			flags[in.Flag&3] = ready + FlagLag
-		}
-		if in.WritesAcc() {
-			acc = ready - AccLead
-		}
-		total += float64(now - start)
-		if head := at + g.JumpBytes(in.JIP); in.Op == While && head >= 0 && head <= at {
-			total += float64((loopTrips - 1) * (total - c.elapsed[head/CompactSize]))
-		}
-		at += in.Bytes()
 	}
-	return int(min(total, maxCycles))
-}
-
-// A liveSet has a bit for each double word of the general registers.
-type liveSet struct {
-	dwords [NumGRFs]uint8
-	count  int // registers with any
-}
-
-func (l *liveSet) set(reg, dwords uint8) {
-	l.count += int(min(dwords, 1)) - int(min(l.dwords[reg], 1))
-	l.dwords[reg] = dwords
-}
-
-func (l *liveSet) add(other *liveSet) {
-	for reg, dwords := range &other.dwords {
-		if dwords&^l.dwords[reg] != 0 {
-			l.set(uint8(reg), l.dwords[reg]|dwords)
-		}
-	}
-}
-
-func (l *liveSet) step(in *Inst, o *operands) {
-	if in.Pred == PredNone || in.Op == Sel || in.Op.IsSend() {
-		for n := uint8(0); n < o.dst.count && o.dst.first+n < NumGRFs; n++ {
-			l.set(o.dst.first+n, l.dwords[o.dst.first+n]&^o.dst.dwords(n))
-		}
-	}
-	for _, f := range &o.src {
-		for n := uint8(0); n < f.count && f.first+n < NumGRFs; n++ {
-			l.set(f.first+n, l.dwords[f.first+n]|f.dwords(n))
-		}
-	}
-}
-
-type loop struct {
-	start, number int
-	after         liveSet
-}
-
-// peakLive follows one channel's paths backwards. The first call finds what is
-// live at the head of each loop, so that a second can carry it round.
-func (c *Counter) peakLive(g Gen, program []Inst, at int) (peak int) {
-	var live liveSet
-	c.saved, c.loops = c.saved[:0], c.loops[:0]
-	loops := 0
-	for i := len(program) - 1; i >= 0; i-- {
-		in := &program[i]
-		at -= in.Bytes()
-		switch top := len(c.saved) - 1; {
-		case in.Op == Endif:
-			c.saved = append(c.saved, live)
-		case in.Op == Else && top >= 0:
-			live, c.saved[top] = c.saved[top], live
-		case in.Op == If && top >= 0:
-			live.add(&c.saved[top])
-			c.saved = c.saved[:top]
-		case in.Op == While:
-			if loops == len(c.heads) {
-				c.heads = append(c.heads, liveSet{})
-			}
-			c.loops = append(c.loops, loop{at + g.JumpBytes(in.JIP), loops, live})
-			live.add(&c.heads[loops])
-			loops++
-		case in.Op == Break && len(c.loops) > 0:
-			live.add(&c.loops[len(c.loops)-1].after)
-		case in.Op == Cont && len(c.loops) > 0:
-			live.add(&c.heads[c.loops[len(c.loops)-1].number])
-		}
-		live.step(in, &c.operands[i])
-		peak, c.operands[i].live = max(peak, live.count), uint8(live.count)
-		for top := len(c.loops) - 1; top >= 0 && c.loops[top].start >= at; top-- {
-			c.heads[c.loops[top].number], c.loops = live, c.loops[:top]
-		}
-	}
-	return peak
+	s.Cycles = min(time.now+repeated, maxCycles)
 }
