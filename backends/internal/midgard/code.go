@@ -71,6 +71,9 @@ func (o operand) lane(i int) operand {
 	return o
 }
 
+// sameIn reports whether o gives two lanes the same.
+func (o operand) sameIn(i, j int) bool { return o.swizzle.Lane(i) == o.swizzle.Lane(j) }
+
 func compose(inner, outer isa.Swizzle) isa.Swizzle {
 	if inner == isa.Identity {
 		return outer

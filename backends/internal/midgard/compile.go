@@ -71,27 +71,12 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	}
 	s = c.lowerer.Lower(s, &caps, run)
 	code := &c.selector.code
-
-	// Under pressure, uniforms give way first: each four fewer are four more work registers.
-	for uniforms := isa.MaxUniforms; ; uniforms = (len(c.selector.pushed) - 1) / 4 * 4 {
-		run.Begin("select")
-		c.selector.run(s, uniforms)
-		run.Begin("coalesce")
-		c.coalescer.run(code)
-		run.Show(code)
-		registers := min(most, isa.WorkRegisters(len(c.selector.pushed)))
-		c.spiller.reset(s.ScratchSize)
-		if c.place(code, registers, usualWindow, run) {
-			c.gainThreads(code, registers, run)
-			break
-		}
-		if registers == most || len(c.selector.pushed) <= fewestUniforms {
-			c.spillUntilPlaced(code, registers, run)
-			break
-		}
+	if !c.generate(s, most, true, run) && !c.generate(s, most, false, run) {
+		panic("midgard: no instruction can be scheduled")
 	}
 
 	run.Begin("encode")
+	c.scheduler.dropIdleMoves()
 	bytes, counted := c.emitter.run(code, &c.scheduler, s.Stage)
 	if run.Trace != nil {
 		c.emitter.trace(run.Trace, s, c.scheduler.bundles)
@@ -105,12 +90,39 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	return target.Program{Code: bytes, Metadata: m, Stats: stats}
 }
 
+// generate makes code for at most so many work registers. It fails only if textures
+// share their coordinates, and so keep each other waiting for the two registers.
+func (c *compiler) generate(s *ir.Shader, most int, sharesCoordinates bool, run *pass.Runner) bool {
+	code := &c.selector.code
+	c.selector.sharesCoordinates = sharesCoordinates
+	// Under pressure, uniforms give way first: each four fewer are four more work registers.
+	for uniforms := isa.MaxUniforms; ; uniforms = (len(c.selector.pushed) - 1) / 4 * 4 {
+		run.Begin("select")
+		c.selector.run(s, uniforms)
+		run.Begin("coalesce")
+		c.coalescer.run(code)
+		run.Show(code)
+		registers := min(most, isa.WorkRegisters(len(c.selector.pushed)))
+		c.spiller.reset(s.ScratchSize)
+		switch {
+		case c.place(code, registers, usualWindow, run):
+			c.gainThreads(code, registers, run)
+			return true
+		case c.scheduler.stuck:
+			return false
+		case registers == most || len(c.selector.pushed) <= fewestUniforms:
+			c.spillUntilPlaced(code, registers, run)
+			return !c.scheduler.stuck
+		}
+	}
+}
+
 // place schedules and allocates, and reports whether everything found a register.
 func (c *compiler) place(code *code, registers, window int, run *pass.Runner) bool {
 	run.Begin("schedule")
 	c.scheduler.run(code, window)
 	run.Begin("allocate")
-	return c.allocator.run(code, &c.scheduler, registers)
+	return !c.scheduler.stuck && c.allocator.run(code, &c.scheduler, registers)
 }
 
 // gainThreads tries a schedule nearer the program's own order, where a few registers fewer would double the threads.
@@ -135,7 +147,7 @@ func (c *compiler) spillUntilPlaced(code *code, registers int, run *pass.Runner)
 			window = 0
 		}
 		c.spiller.run(code, c.allocator.evicted)
-		if run.Show(code); c.place(code, registers, max(window, 1), run) {
+		if run.Show(code); c.place(code, registers, max(window, 1), run) || c.scheduler.stuck {
 			return
 		}
 		if window == 0 && len(c.allocator.evicted) == 0 {

@@ -134,5 +134,6 @@ func (e *emitter) writeout(out *isa.Bundle, in *inst) {
 		Mode: isa.Mode32, Shrink: isa.NoShrink, Mask: isa.WordMask(1 << laneW),
 	}
 	out.Branch = isa.Branch{Op: isa.Writeout, Extended: true, When: isa.Always}
+	out.HasConstants, out.Constants = p.used != 0, p.words
 	out.SetALUTag()
 }

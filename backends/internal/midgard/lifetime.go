@@ -119,8 +119,9 @@ func (c *code) keepFromWriteout(in *inst) {
 		written = 0b111
 	}
 	for j, o := range in.src {
-		if n := &c.nodes[o.index]; o.kind == inNode {
-			if n.avoid |= written; j == colorSrc && n.reads == 1 && !n.mutable {
+		if o.kind == inNode {
+			n := &c.nodes[o.index]
+			if n.avoid |= written; j == colorSrc && n.reads == 1 {
 				n.avoid, n.aligned = n.avoid&^1, true
 			}
 		}

@@ -39,11 +39,14 @@ type scheduler struct {
 	held    []bool  // by node: it has its slot
 	files   [spilledClass]file
 	chosen  []int32 // placed, but not yet released
+	// stuck says that all that was ready needed a register which shared coordinates were holding.
+	stuck bool
 }
 
 func (s *scheduler) run(c *code, window int) {
 	s.code, s.window, s.bundles, s.files = c, window, s.bundles[:0], [spilledClass]file{}
 	s.build(c)
+	s.stuck = false
 	s.placed = append(s.placed[:0], make([]bool, len(c.insts))...)
 	s.held = append(s.held[:0], make([]bool, len(c.nodes))...)
 	s.writers = append(s.writers[:0], make([]int32, len(c.nodes))...)
@@ -66,13 +69,11 @@ func (s *scheduler) block(b block) {
 			s.ready = append(s.ready, i)
 		}
 	}
-	for len(s.ready) > 0 {
+	for len(s.ready) > 0 && !s.stuck {
 		for s.placed[s.latest] {
 			s.latest--
 		}
-		if !s.fillBundle(s.window) && !s.fillBundle(len(s.insts)) {
-			panic("midgard: no instruction can be scheduled")
-		}
+		s.stuck = !s.fillBundle(s.window) && !s.fillBundle(len(s.insts))
 	}
 }
 

@@ -88,3 +88,43 @@ func (s *scheduler) embedPair(p *pool, in *inst, first int, u isa.Unit) bool {
 	_, right := s.embed(p, in, first+1, u.Scalar())
 	return left && right
 }
+
+// dropIdleMoves removes the copies whose source and destination were given the same lanes, and any bundle that was only those.
+func (s *scheduler) dropIdleMoves() {
+	kept := int32(0)
+	for b := range s.blocks {
+		bundles := s.bundles[s.blocks[b].firstBundle:s.bundleAt(int32(b+1), s.bundles)]
+		s.blocks[b].firstBundle = kept
+		for n := range bundles {
+			next, left := &bundles[n], int32(0)
+			for u, i := range &next.units {
+				if i != 0 && s.isIdle(&s.insts[i-1]) {
+					next.units[u] = 0
+				}
+				left |= next.units[u]
+			}
+			if left|next.branch != 0 {
+				s.bundles[kept] = *next
+				kept++
+			}
+		}
+	}
+	s.bundles = s.bundles[:kept]
+}
+
+func (c *code) isIdle(in *inst) bool {
+	from := &in.src[1]
+	if !in.isCopy() || from.kind != inNode {
+		return false
+	}
+	dest, source := &c.nodes[in.dest], &c.nodes[from.index]
+	if dest.reg != source.reg || dest.reg >= isa.MaxWorkRegisters {
+		return false
+	}
+	for lanes := in.mask; lanes != 0; lanes &= lanes - 1 {
+		if lane := lanes.First(); lane+int(dest.shift) != from.swizzle.Lane(lane)+int(source.shift) {
+			return false
+		}
+	}
+	return true
+}

@@ -28,6 +28,9 @@ type selector struct {
 	maxPushed int
 	inputs    []varying
 	outputs   []varying
+
+	sharesCoordinates bool
+	lastRead          lastRead
 	// demoted is the node that says whether the fragment has been made a helper, if it ever is.
 	demoted nodeID
 }
@@ -35,7 +38,7 @@ type selector struct {
 func (s *selector) run(shader *ir.Shader, uniforms int) {
 	s.reset()
 	s.shader, s.maxPushed, s.pushed = shader, uniforms, s.pushed[:0]
-	s.loop, s.depth, s.demoted = 0, 0, 0
+	s.loop, s.depth, s.demoted, s.lastRead.block = 0, 0, 0, 0
 	s.live.Analyze(shader)
 	s.layout.Reset(shader)
 	s.places = slices.Grow(s.places[:0], len(shader.Insts))[:len(shader.Insts)]

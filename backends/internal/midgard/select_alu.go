@@ -98,14 +98,21 @@ func (s *selector) clamped(lanes ir.Mask, x operand, clamp isa.OutMod) operand {
 	return result
 }
 
-// eachLane builds an instruction that can write only one lane, for each.
+// eachLane builds an instruction that can write only one lane, for each. Lanes with the same sources share one.
 func (s *selector) eachLane(lanes ir.Mask, in inst) operand {
 	in.kind, in.dest = aluKind, s.newNode(workClass)
-	for ; lanes != 0; lanes &= lanes - 1 {
-		in.mask = lanes & -lanes
+	result := in.dest.operand()
+	for lanes != 0 {
+		lane := lanes.First()
+		in.mask = 1 << lane
 		s.emit(in)
+		for rest := lanes; rest != 0; rest &= rest - 1 {
+			if other := rest.First(); in.src[0].sameIn(lane, other) && in.src[1].sameIn(lane, other) {
+				lanes, result.swizzle = lanes&^(1<<other), result.swizzle.With(other, lane)
+			}
+		}
 	}
-	return in.dest.operand()
+	return result
 }
 
 func (s *selector) resizeFloat(x operand, lanes ir.Mask, to ir.Size) operand {

@@ -50,7 +50,7 @@ func (s *selector) writeFragment() {
 			pass.Unsupported("more than %d render targets", maxRenderTargets)
 		}
 		lanes := s.outputLanes(out)
-		value := s.staged(workClass, lanes[:]...)
+		value := s.output(&lanes)
 		switch {
 		case out.Builtin == ir.OutDepth:
 			first.src[depthSrc] = value
@@ -59,7 +59,9 @@ func (s *selector) writeFragment() {
 		case out.Builtin != ir.NotBuiltin:
 			pass.Unsupported("the output %v", out.Builtin)
 		case out.Index == 1:
-			first.src[secondColorSrc] = value
+			if first.src[secondColorSrc] = value; value.kind == inConstants { // the bundle's are for the first
+				first.src[secondColorSrc] = s.staged(workClass, lanes[:]...)
+			}
 		default:
 			colors[out.Location] = value
 		}
@@ -81,6 +83,21 @@ func (s *selector) writeFragment() {
 	if first.src != [4]operand{} {
 		s.writeout(first, end)
 	}
+}
+
+// output returns an operand for a writeout, whose own move can read what is whole already.
+func (s *selector) output(lanes *[4]operand) operand {
+	whole := lanes[0]
+	for i, o := range lanes {
+		if o.kind == absent || o.kind != whole.kind || o.index != whole.index || o.mod != 0 {
+			return s.staged(workClass, lanes[:]...)
+		}
+		whole.swizzle = whole.swizzle.With(i, o.swizzle.Lane(0))
+	}
+	if whole.reads = 15; whole.kind == inNode && whole.swizzle != isa.Identity {
+		return s.staged(workClass, lanes[:]...) // which its writers may do, in r0
+	}
+	return whole
 }
 
 // writeout is a block and a bundle of its own, which repeats until the tile buffer takes it.

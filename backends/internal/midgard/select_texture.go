@@ -75,7 +75,7 @@ func (s *selector) coordinates(t *isa.Texture, operands []ir.Ref) operand {
 		}
 	}
 	if t.Axes != 0 {
-		return s.staged(coordClass, lanes[:]...)
+		return s.sharedCoordinates(&lanes)
 	}
 	// The load/store pipeline turns a direction into a face and a place on it.
 	direction := s.stage(addressClass, operands[ir.TexCoord])
@@ -92,6 +92,23 @@ func (s *selector) coordinates(t *isa.Texture, operands []ir.Ref) operand {
 		}
 	}
 	return o
+}
+
+// lastRead is the coordinates of the latest texture operation.
+type lastRead struct {
+	lanes           [4]operand
+	staged          operand
+	block, textures int // how many there were after it
+}
+
+// sharedCoordinates stages coordinates, unless the texture operation before has left them in its register.
+func (s *selector) sharedCoordinates(lanes *[4]operand) operand {
+	last := &s.lastRead
+	if !s.sharesCoordinates || last.block != len(s.blocks) || last.textures != len(s.textures) || last.lanes != *lanes {
+		last.lanes, last.staged, last.block = *lanes, s.staged(coordClass, lanes[:]...), len(s.blocks)
+	}
+	last.textures = len(s.textures) + 1
+	return last.staged
 }
 
 // level puts a level or bias in the instruction if it can be exact there, and else returns its operand.
@@ -151,7 +168,11 @@ func (s *selector) derivative(in *ir.Inst) operand {
 	var from [4]operand
 	for x, first := in.Args[0], 0; first < x.Lanes(); first += 2 {
 		pair := x.Slice(first, min(2, x.Lanes()-first))
-		result := s.sample(t, ir.FirstLanes(pair.Lanes()), isa.Identity, [4]operand{coordSrc: s.stage(coordClass, pair)})
+		var lanes [4]operand
+		for i := range pair.Lanes() {
+			lanes[i] = s.component(pair, i)
+		}
+		result := s.sample(t, ir.FirstLanes(pair.Lanes()), isa.Identity, [4]operand{coordSrc: s.sharedCoordinates(&lanes)})
 		for i := range pair.Lanes() {
 			from[first+i] = result.lane(i)
 		}
