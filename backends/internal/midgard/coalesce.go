@@ -20,36 +20,39 @@ type coalescer struct {
 	facts []nodeFacts // by node
 	// earlierWriter links the instructions that write one node.
 	earlierWriter []int32
+	readsMutable  bool // some instruction does
 }
 
 type nodeFacts struct {
 	lastWriter int32 // one more than its index, as are the rest
-	lastAccess int32 // a read or a write
+	lastAccess int32 // a read or a write; it matters only for a mutable node
 	// The first and last instructions that read it.
 	firstRead, lastRead int32
 }
 
 func (c *coalescer) run(code *code) {
 	c.code = code
-	c.facts = slices.Grow(c.facts[:0], len(c.nodes))[:len(c.nodes)]
+	c.facts, c.readsMutable = resized(c.facts, len(c.nodes)), false
 	c.earlierWriter = slices.Grow(c.earlierWriter[:0], len(c.insts))[:len(c.insts)]
-	clear(c.facts)
 	c.removeDead()
 	for _, b := range c.blocks {
-		textures := 0
-		for i := b.start; i < b.end; i++ {
+		textures := 0 // it matters only whether there are more than two
+		for i := b.start; i < b.end && len(c.textures) > 2; i++ {
 			if c.insts[i].kind == textureKind {
 				textures++
 			}
 		}
 		for i := b.start; i < b.end; i++ {
-			in := &c.insts[i]
-			if in.kind == aluKind && in.src[1].kind == inNode && in.src[0].kind == absent && in.form == plain {
-				if c.forwardTexel(in, b, textures) || c.retarget(i, b) {
-					in.kind = deleted
+			switch in := &c.insts[i]; {
+			case in.kind == deleted:
+			case in.src[0].kind == absent && in.kind == aluKind && in.src[1].kind == inNode && in.form == plain &&
+				(c.forwardTexel(in, b, textures) || c.retarget(i, b)):
+				in.kind = deleted
+			default:
+				if c.noteWrite(i); c.readsMutable {
+					c.noteReads(i)
 				}
 			}
-			c.note(i)
 		}
 	}
 }
@@ -60,7 +63,7 @@ func (c *coalescer) removeDead() {
 		in := &c.insts[i]
 		dest := &c.nodes[in.dest]
 		switch {
-		case c.hasEffect(in):
+		case in.kind != aluKind && c.hasEffect(in):
 			dest.lanes |= in.mask
 		case in.mask&dest.lanes == 0:
 			in.kind = deleted
@@ -68,27 +71,20 @@ func (c *coalescer) removeDead() {
 		case in.kind != memoryKind || c.messages[in.extra].Op != isa.Cubemap:
 			in.mask &= dest.lanes
 		}
-		for j, o := range in.src {
-			if o.kind == inNode {
-				n, facts := &c.nodes[o.index], &c.facts[o.index]
-				n.lanes, n.reads = n.lanes|in.lanesRead(j), n.reads+1
-				facts.firstRead, facts.lastRead = i+1, max(facts.lastRead, i+1)
-			}
+		for nodes, _ := in.operands(); nodes != 0; nodes = nodes.rest() {
+			j := nodes.first()
+			n, facts := &c.nodes[in.src[j].index], &c.facts[in.src[j].index]
+			n.lanes, n.reads, c.readsMutable = n.lanes|in.lanesRead(j), n.reads+1, c.readsMutable || n.mutable
+			facts.firstRead, facts.lastRead = i+1, max(facts.lastRead, i+1)
 		}
 	}
 }
 
-func (c *coalescer) note(i int32) {
+func (c *coalescer) noteReads(i int32) {
 	in := &c.insts[i]
-	if in.kind == deleted {
-		return
+	for nodes, _ := in.operands(); nodes != 0; nodes = nodes.rest() {
+		c.facts[in.src[nodes.first()].index].lastAccess = i + 1
 	}
-	for _, o := range in.src {
-		if o.kind == inNode {
-			c.facts[o.index].lastAccess = i + 1
-		}
-	}
-	c.noteWrite(i)
 }
 
 func (c *coalescer) noteWrite(i int32) {
@@ -100,8 +96,8 @@ func (c *coalescer) noteWrite(i int32) {
 // it. There are only two, so in a block with more textures it does so only for
 // a lone reader, which cannot be kept waiting by another.
 func (c *coalescer) forwardTexel(move *inst, b block, textures int) bool {
-	texel, copied, facts := move.src[1], &c.nodes[move.dest], c.facts[move.dest]
-	if !move.isCopy() || c.nodes[texel.index].class != texelClass || c.nodes[texel.index].reads != 1 || texel.swizzle != isa.Identity ||
+	texel, copied, facts := &move.src[1], &c.nodes[move.dest], &c.facts[move.dest]
+	if c.nodes[texel.index].class != texelClass || !move.isCopy() || c.nodes[texel.index].reads != 1 || texel.swizzle != isa.Identity ||
 		copied.class != workClass || copied.mutable || copied.lanes&^move.mask != 0 || facts.lastRead > b.end || textures > 2 && facts.firstRead != facts.lastRead {
 		return false
 	}
@@ -153,8 +149,8 @@ func (c *coalescer) retarget(at int32, b block) bool {
 		in := &c.insts[w]
 		in.dest, in.mask, in.picks = move.dest, lanesFrom(move, in.mask), compose(in.picks, from.swizzle)
 		for j := range in.src {
-			if in.src[j].reads == 0 {
-				in.src[j] = in.src[j].through(from.swizzle)
+			if o := &in.src[j]; o.reads == 0 && o.kind != absent {
+				o.swizzle = compose(o.swizzle, from.swizzle)
 			}
 		}
 		if move.op == isa.FMov {

@@ -2,6 +2,7 @@ package midgard
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
@@ -78,7 +79,8 @@ func compose(inner, outer isa.Swizzle) isa.Swizzle {
 	if inner == isa.Identity {
 		return outer
 	}
-	return isa.Swizzle(inner.Lane(outer.Lane(0)) | inner.Lane(outer.Lane(1))<<2 | inner.Lane(outer.Lane(2))<<4 | inner.Lane(outer.Lane(3))<<6)
+	lanes := uint32(inner)
+	return isa.Swizzle(lanes>>(outer<<1&6)&3 | lanes>>(outer>>1&6)&3<<2 | lanes>>(outer>>3&6)&3<<4 | lanes>>(outer>>5&6)&3<<6)
 }
 
 type kind uint8
@@ -123,10 +125,8 @@ type inst struct {
 	// picks says which word of a load or texture goes to each lane.
 	picks isa.Swizzle
 	when  isa.Condition
-	// readsSpecial says that an operand needs one of the registers for messages. The scheduler's graph sets it.
-	readsSpecial bool
-	dest         nodeID
-	src          [4]operand
+	dest  nodeID
+	src   [4]operand
 	// extra indexes code.messages or code.textures. For a branch it is the label, and for a writeout the render target.
 	extra uint32
 	from  ir.Value // for its position in the source
@@ -163,17 +163,37 @@ func (c *code) reset() {
 }
 
 func (c *code) newNode(of class) nodeID {
-	c.nodes = append(c.nodes, node{class: of})
+	c.nodes = append(c.nodes, node{})
+	c.nodes[len(c.nodes)-1].class = of
 	return nodeID(len(c.nodes) - 1)
 }
 
 // lanesRead returns the lanes of its node or register that an operand gives.
 func (in *inst) lanesRead(i int) ir.Mask {
 	o := &in.src[i]
+	lanes := in.mask
 	if o.reads != 0 {
-		return ir.Ref(o.swizzle).Reads(o.reads)
+		lanes = o.reads
 	}
-	return ir.Ref(o.swizzle).Reads(in.mask)
+	return ir.Ref(o.swizzle).Reads(lanes)
+}
+
+// An operandSet is some of an instruction's operands, operand n as bit n.
+type operandSet uint8
+
+const (
+	ownOperands  operandSet = 0b0011
+	testOperands operandSet = 0b1100
+)
+
+func (s operandSet) first() int       { return bits.TrailingZeros8(uint8(s)) & 3 }
+func (s operandSet) rest() operandSet { return s & (s - 1) }
+
+// operands returns those that are in nodes, and those that are constants.
+func (in *inst) operands() (nodes, constants operandSet) {
+	sets := &[4]operandSet{inNode: 1, inConstants: 16}
+	both := sets[in.src[0].kind%4] | sets[in.src[1].kind%4]<<1 | sets[in.src[2].kind%4]<<2 | sets[in.src[3].kind%4]<<3
+	return both % 16, both / 16
 }
 
 // isCopy reports whether in only moves bits, from src[1].

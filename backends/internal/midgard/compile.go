@@ -56,6 +56,14 @@ type compiler struct {
 	allocator allocator
 	spiller   spiller
 	emitter   emitter
+	usual     placement // kept while another is tried
+}
+
+// A placement is a schedule with its registers.
+type placement struct {
+	bundles []bundle
+	nodes   []node
+	blocks  []block
 }
 
 // Compile implements target.Compiler.
@@ -104,13 +112,15 @@ func (c *compiler) generate(s *ir.Shader, most int, sharesCoordinates bool, run 
 		run.Show(code)
 		registers := min(most, isa.WorkRegisters(len(c.selector.pushed)))
 		c.spiller.reset(s.ScratchSize)
+		lastResort := registers == most || len(c.selector.pushed) <= fewestUniforms
+		c.scheduler.prepare(code)
 		switch {
-		case c.place(code, registers, usualWindow, run):
-			c.gainThreads(code, registers, run)
+		case c.place(registers, usualWindow, lastResort, run):
+			c.gainThreads(code, run)
 			return true
 		case c.scheduler.stuck:
 			return false
-		case registers == most || len(c.selector.pushed) <= fewestUniforms:
+		case lastResort:
 			c.spillUntilPlaced(code, registers, run)
 			return !c.scheduler.stuck
 		}
@@ -118,36 +128,42 @@ func (c *compiler) generate(s *ir.Shader, most int, sharesCoordinates bool, run 
 }
 
 // place schedules and allocates, and reports whether everything found a register.
-func (c *compiler) place(code *code, registers, window int, run *pass.Runner) bool {
+func (c *compiler) place(registers int, window int32, mayEvict bool, run *pass.Runner) bool {
 	run.Begin("schedule")
-	c.scheduler.run(code, window)
+	c.scheduler.run(window)
 	run.Begin("allocate")
-	return !c.scheduler.stuck && c.allocator.run(code, &c.scheduler, registers)
+	return !c.scheduler.stuck && c.allocator.run(&c.scheduler, registers, mayEvict)
 }
 
 // gainThreads tries a schedule nearer the program's own order, where a few registers fewer would double the threads.
-func (c *compiler) gainThreads(code *code, registers int, run *pass.Runner) {
+func (c *compiler) gainThreads(code *code, run *pass.Runner) {
 	const withinReach = 2
-	used := c.allocator.used()
+	used := c.allocator.registers()
 	fewer := used - 1 - (used-1)%4
 	if used-fewer > withinReach || isa.Threads(fewer) == isa.Threads(used) {
 		return
 	}
-	if !c.place(code, fewer, narrowWindow, run) {
-		c.place(code, registers, usualWindow, run)
+	usual := &c.usual
+	usual.nodes, usual.blocks = append(usual.nodes[:0], code.nodes...), append(usual.blocks[:0], code.blocks...)
+	usual.bundles, c.scheduler.bundles = c.scheduler.bundles, usual.bundles
+	if !c.place(fewer, narrowWindow, false, run) {
+		copy(code.nodes, usual.nodes)
+		copy(code.blocks, usual.blocks)
+		usual.bundles, c.scheduler.bundles = c.scheduler.bundles, usual.bundles
 	}
 }
 
 // spillUntilPlaced spills all that one allocation could not place, not one value at
 // a time, so it takes few rounds. Each keeps the schedule closer to the program's order.
 func (c *compiler) spillUntilPlaced(code *code, registers int, run *pass.Runner) {
-	for window := usualWindow; ; window = max(window/2, 1) {
+	for window := int32(usualWindow); ; window = max(window/2, 1) {
 		run.Begin("spill")
 		if len(c.allocator.evicted) == 0 && window == 1 {
 			window = 0
 		}
 		c.spiller.run(code, c.allocator.evicted)
-		if run.Show(code); c.place(code, registers, max(window, 1), run) || c.scheduler.stuck {
+		c.scheduler.prepare(code)
+		if run.Show(code); c.place(registers, max(window, 1), true, run) || c.scheduler.stuck {
 			return
 		}
 		if window == 0 && len(c.allocator.evicted) == 0 {

@@ -1,11 +1,8 @@
 package midgard
 
 import (
-	"math"
-
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
 	"github.com/shaderd/shaderd/internal/ir"
-	"github.com/x448/float16"
 )
 
 // A pool is a bundle's four words of embedded constants, which its instructions share.
@@ -60,16 +57,26 @@ func (c *code) inline(in *inst, i int) (bits uint16, op isa.Op, ok bool) {
 			return 0, op, false
 		}
 	}
-	switch half := float16.Fromfloat32(math.Float32frombits(word)); {
+	switch half, exact := asHalf(word); {
 	case op.TakesInts() && uint32(int16(word)) == word:
 		return uint16(word), op, true
-	case math.Float32bits(half.Float32()) != word || !half.IsNormal() && word != 0:
+	case !exact:
 	case op == isa.Mov:
-		return half.Bits(), isa.FMov, true
+		return half, isa.FMov, true
 	case !op.TakesInts():
-		return half.Bits(), op, true
+		return half, op, true
 	}
 	return 0, op, false
+}
+
+// asHalf returns a float as a half, if it is exactly a normal one, or zero.
+func asHalf(word uint32) (half uint16, exact bool) {
+	const lostBits, biasChange = 13, (127 - 15) << 10
+	magnitude := word<<1>>(1+lostBits) - biasChange
+	if word == 0 {
+		return 0, true
+	}
+	return uint16(word>>31<<15 | magnitude), word%(1<<lostBits) == 0 && magnitude >= 1<<10 && magnitude < 31<<10
 }
 
 // embed puts a constant operand's words in a pool, unless it can be inline, and returns the swizzle that reads them.

@@ -24,14 +24,14 @@ func (e *emitter) run(c *code, s *scheduler, stage ir.Stage) ([]byte, isa.Stats)
 		case aluKind:
 			e.arithmetic(out, b)
 		case writeoutKind:
-			e.writeout(out, &c.insts[b.units[0]-1])
+			e.writeout(out, &c.insts[b.insts[0]])
 		case memoryKind:
 			out.Tag, out.LoadStore[1].Op = isa.TagLoadStore, isa.Nop
-			for slot := 0; slot < 2 && b.units[slot] != 0; slot++ {
-				out.LoadStore[slot] = e.loadStore(&c.insts[b.units[slot]-1])
+			for slot := range b.used.Count() {
+				e.loadStore(&out.LoadStore[slot], &c.insts[b.insts[slot]])
 			}
 		default:
-			e.texture(out, &c.insts[b.units[0]-1], stage)
+			e.texture(out, &c.insts[b.insts[0]], stage)
 		}
 	}
 	for n := range e.out {
@@ -92,8 +92,9 @@ func (e *emitter) component(o operand) isa.Component {
 // whole returns the swizzle by which a message reads an operand.
 func (e *emitter) whole(o operand) isa.Swizzle { return install(o.swizzle, 0, e.nodes[o.index].shift) }
 
-func (e *emitter) loadStore(in *inst) isa.LoadStore {
-	w, dest, data := e.messages[in.extra], &e.nodes[in.dest], in.src[dataSrc]
+func (e *emitter) loadStore(w *isa.LoadStore, in *inst) {
+	*w = e.messages[in.extra]
+	dest, data := &e.nodes[in.dest], in.src[dataSrc]
 	if arg := in.src[argSrc]; arg.kind != absent {
 		w.Arg = e.component(arg)
 	}
@@ -102,7 +103,7 @@ func (e *emitter) loadStore(in *inst) isa.LoadStore {
 	}
 	if w.Op.Stores() {
 		w.Reg, w.Swizzle = e.nodes[data.index].reg&1, e.whole(data)
-		return w
+		return
 	}
 	w.Reg, w.Mask, w.Swizzle = dest.reg, uint8(in.mask<<dest.shift), install(in.picks, dest.shift, 0)
 	switch {
@@ -112,7 +113,6 @@ func (e *emitter) loadStore(in *inst) isa.LoadStore {
 	case w.Op == isa.Cubemap:
 		w.Arg.Lane, w.Swizzle = 0, e.whole(in.src[argSrc])
 	}
-	return w
 }
 
 func (e *emitter) texture(out *isa.Bundle, in *inst, stage ir.Stage) {

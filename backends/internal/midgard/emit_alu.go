@@ -12,15 +12,16 @@ type destination struct {
 	mask  ir.Mask // before the shift
 }
 
-const laneW = 3
+const (
+	laneW  = 3
+	unread = isa.RegPipeline // for a source that an operation lacks
+)
 
 func (e *emitter) arithmetic(out *isa.Bundle, b *bundle) {
 	pool := b.pool
-	for u := range isa.NumUnits {
-		if b.units[u] == 0 {
-			continue
-		}
-		switch in := &e.insts[b.units[u]-1]; {
+	for units := b.used; units != 0; units = units.Rest() {
+		u := units.First()
+		switch in := &e.insts[b.insts[u]]; {
 		case !b.isTest.Has(u):
 			dest := &e.nodes[in.dest]
 			e.operation(out, &pool, u, in, 0, destination{dest.reg, dest.shift, in.mask})
@@ -45,14 +46,18 @@ func (e *emitter) arithmetic(out *isa.Bundle, b *bundle) {
 func (e *emitter) operation(out *isa.Bundle, p *pool, u isa.Unit, in *inst, first int, to destination) {
 	out.Units |= 1 << u
 	a := &out.ALU[u]
-	*a = isa.ALU{Op: in.opOf(first), Dest: to.reg, OutMod: in.outMod}
-	for i := range a.Src {
-		switch j := first + i; {
-		case j < 0 || in.src[j].kind == absent || i == 0 && in.kind == writeoutKind:
-			a.Src[i].Reg = isa.RegPipeline // unread
-		default:
-			e.source(a, i, p, u, in, j, to)
-		}
+	a.Op, a.Dest, a.OutMod = in.opOf(first), to.reg, in.outMod
+	shift := to.shift
+	if a.Op.Reduced() > 0 {
+		shift = 0
+	}
+	if in.kind == writeoutKind {
+		a.Src[0].Reg = unread
+	} else if !e.source(&a.Src[0], &in.src[first], shift) {
+		e.constant(a, 0, p, u, in, first, shift)
+	}
+	if !e.source(&a.Src[1], &in.src[first+1], shift) {
+		e.constant(a, 1, p, u, in, first+1, shift)
 	}
 	switch {
 	case a.Op.GivesInts():
@@ -74,25 +79,26 @@ func (e *emitter) operation(out *isa.Bundle, p *pool, u isa.Unit, in *inst, firs
 	}
 }
 
-func (e *emitter) source(a *isa.ALU, i int, p *pool, u isa.Unit, in *inst, j int, to destination) {
-	o, s := in.src[j], &a.Src[i]
-	if a.Op.Reduced() > 0 {
-		to.shift = 0
-	}
-	var shift uint8
+// source fills in an operand for a result that starts at some lane, unless it is a constant.
+func (e *emitter) source(s *isa.Source, o *operand, shift uint8) bool {
 	switch s.Mod = o.mod; o.kind {
 	case inNode:
-		s.Reg, shift = e.nodes[o.index].reg, e.nodes[o.index].shift
+		n := &e.nodes[o.index]
+		s.Reg, s.Swizzle = n.reg, install(o.swizzle, shift, n.shift)
 	case inRegister:
-		s.Reg = isa.Reg(o.index)
-	default:
-		if a.Immediate, a.Op, a.Inline = e.inline(in, j); a.Inline {
-			return
-		}
-		s.Reg = isa.RegConstants
-		o.swizzle, _ = e.embed(p, in, j, u.Scalar())
+		s.Reg, s.Swizzle = isa.Reg(o.index), install(o.swizzle, shift, 0)
+	case absent:
+		s.Reg = unread
 	}
-	s.Swizzle = install(o.swizzle, to.shift, shift)
+	return o.kind != inConstants
+}
+
+// constant makes operand j source i of an operation.
+func (e *emitter) constant(a *isa.ALU, i int, p *pool, u isa.Unit, in *inst, j int, shift uint8) {
+	if a.Immediate, a.Op, a.Inline = e.inline(in, j); !a.Inline {
+		swizzle, _ := e.embed(p, in, j, u.Scalar())
+		a.Src[i].Reg, a.Src[i].Swizzle = isa.RegConstants, install(swizzle, shift, 0)
+	}
 }
 
 // highProduct multiplies at 64 bits, and keeps the upper word. Each 64-bit lane takes two selectors of a swizzle.
@@ -125,7 +131,7 @@ func (e *emitter) writeout(out *isa.Bundle, in *inst) {
 	}
 	if in.extra != 0 {
 		out.Units |= 1 << isa.SAdd
-		out.ALU[isa.SAdd] = isa.ALU{Op: isa.Mov, Dest: state, At: 2 * 2, OutMod: isa.KeepLow, Src: [2]isa.Source{{Reg: isa.RegPipeline}}, Inline: true, Immediate: uint16(in.extra)}
+		out.ALU[isa.SAdd] = isa.ALU{Op: isa.Mov, Dest: state, At: 2 * 2, OutMod: isa.KeepLow, Src: [2]isa.Source{{Reg: unread}}, Inline: true, Immediate: uint16(in.extra)}
 	}
 	// A blend shader returns to the address in r1.w.
 	out.Units |= 1 << isa.VAdd

@@ -2,14 +2,13 @@ package midgard
 
 import (
 	"math"
-	"slices"
 
-	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
+	"github.com/shaderd/shaderd/internal/ir"
 )
 
 // A time is a point in the scheduled program. Each bundle has four: its first
 // stage reads and then writes, and then its second does.
-type time int32
+type time = int32
 
 const (
 	timesPerBundle      = 4
@@ -24,8 +23,10 @@ const (
 // lane lives from its first write to its last read, and on to the end of every
 // loop that it was written outside of and is read in.
 type lifetime struct {
-	from, to    [4]time
+	from, to    byLane
 	first, last time
+	// The lanes that have been written, and those of them that were later than first.
+	written, late ir.Mask
 }
 
 type lifetimes struct {
@@ -33,43 +34,63 @@ type lifetimes struct {
 	order []nodeID   // the work nodes, by first write
 }
 
-func (l *lifetimes) analyze(c *code, bundles []bundle) {
-	l.of, l.order = slices.Grow(l.of[:0], len(c.nodes))[:len(c.nodes)], l.order[:0]
-	for i := range l.of {
-		l.of[i] = lifetime{from: [4]time{never, never, never, never}, first: never}
-	}
+func (l *lifetimes) analyze(s *scheduler) {
+	l.of, l.order = resized(l.of, len(s.nodes)), l.order[:0]
 	firstWriteout := never
-	for b, block := range c.blocks {
-		for n := block.firstBundle; n < c.bundleAt(int32(b+1), bundles); n++ {
-			now, next := time(n*timesPerBundle), &bundles[n]
+	for b := range s.blocks {
+		block := &s.blocks[b]
+		for n, end := block.firstBundle, s.bundleAt(int32(b+1), s.bundles); n < end; n++ {
+			now, next := n*timesPerBundle, &s.bundles[n]
 			if next.kind == writeoutKind {
 				firstWriteout = min(firstWriteout, now+timesPerBundle-1)
-				c.keepFromWriteout(&c.insts[next.units[0]-1])
+				s.keepFromWriteout(&s.insts[next.insts[0]])
 			}
-			for u, i := range next.units {
-				if i == 0 {
-					continue
-				}
-				in, read, written, first, last := &c.insts[i-1], now, now+timesPerBundle-1, 0, len(inst{}.src)
-				if next.kind == aluKind {
-					read += time(2 * isa.Unit(u).Stage())
-					if written, last = read+1, testLeft; next.isTest.Has(isa.Unit(u)) {
-						first, last = testLeft, testRight+1
-					}
-				}
-				for j := first; j < last; j++ {
-					l.read(c, bundles, in, j, read, block.loop)
-				}
-				if first == 0 {
-					l.write(c, in, written)
-				}
-			}
+			l.addBundle(s, next, now, block.loop)
 		}
 	}
 	for _, n := range l.order {
 		if l.of[n].last > firstWriteout {
-			c.nodes[n].avoid |= blendRegisters
+			s.nodes[n].avoid |= blendRegisters
 		}
+	}
+}
+
+func (l *lifetimes) addBundle(s *scheduler, b *bundle, now time, loop int32) {
+	for units := b.used; units != 0; units = units.Rest() {
+		u := units.First()
+		in, t := &s.insts[b.insts[u]], &s.tasks[b.insts[u]]
+		read, written, operands, isTest := now, now+timesPerBundle-1, t.workReads, b.isTest.Has(u)
+		if b.kind == aluKind {
+			read += time(2 * u.Stage())
+			if written, operands = read+1, t.workReads&ownOperands; isTest {
+				operands = t.workReads & testOperands
+			}
+		}
+		for ; operands != 0; operands = operands.rest() {
+			j := operands.first()
+			if life := &l.of[in.src[j].index]; loop != 0 {
+				life.extend(s, t.lanesRead[j], read, loop)
+			} else {
+				life.to.set(t.lanesRead[j], read)
+				life.last = max(life.last, read)
+			}
+		}
+		if isTest || in.dest == 0 || t.scarce != 0 {
+			continue
+		}
+		life := &l.of[in.dest]
+		if life.written == 0 {
+			life.first, l.order = written, append(l.order, in.dest)
+		} else if written != life.first {
+			life.late |= in.mask &^ life.written
+		}
+		life.from.set(in.mask&^life.written, written)
+		if loop != 0 && life.last > written {
+			life.extend(s, in.mask, written, 0)
+		} else {
+			life.to.set(in.mask, written)
+		}
+		life.written, life.last = life.written|in.mask, max(life.last, written)
 	}
 }
 
@@ -81,34 +102,24 @@ func (c *code) bundleAt(block int32, bundles []bundle) int32 {
 	return c.blocks[block].firstBundle
 }
 
-func (l *lifetimes) read(c *code, bundles []bundle, in *inst, j int, now time, innermost int32) {
-	o := &in.src[j]
-	if o.kind != inNode || c.nodes[o.index].class != workClass {
-		return
-	}
-	life := &l.of[o.index]
-	for lanes := in.lanesRead(j); lanes != 0; lanes &= lanes - 1 {
+// extend keeps some lanes until now, and through those of the loops from the innermost out that they were written before.
+func (life *lifetime) extend(s *scheduler, lanes ir.Mask, now time, innermost int32) {
+	for ; lanes != 0; lanes &= lanes - 1 {
 		lane, until := lanes.First(), now
-		for loop := innermost; loop != 0 && life.from[lane] < time(c.blocks[loop-1].firstBundle*timesPerBundle); loop = c.blocks[loop-1].outerLoop {
-			until = time(c.bundleAt(c.blocks[loop-1].afterLoop, bundles)*timesPerBundle) - 1
+		for loop := innermost; loop != 0 && life.start(lane) < s.blocks[loop-1].firstBundle*timesPerBundle; loop = s.blocks[loop-1].outerLoop {
+			until = s.bundleAt(s.blocks[loop-1].afterLoop, s.bundles)*timesPerBundle - 1
 		}
-		life.to[lane], life.last = max(life.to[lane], until), max(life.last, until)
+		life.to.set(lanes&-lanes, max(life.to.get(lane), until))
+		life.last = max(life.last, until)
 	}
 }
 
-func (l *lifetimes) write(c *code, in *inst, now time) {
-	if in.dest == 0 || c.nodes[in.dest].class != workClass {
-		return
+// start returns when a lane is first written.
+func (life *lifetime) start(lane int) time {
+	if !life.written.Has(lane) {
+		return never
 	}
-	life := &l.of[in.dest]
-	if life.first == never {
-		life.first, l.order = now, append(l.order, in.dest)
-	}
-	for lanes := in.mask; lanes != 0; lanes &= lanes - 1 {
-		lane := lanes.First()
-		life.from[lane], life.to[lane] = min(life.from[lane], now), max(life.to[lane], now)
-	}
-	life.last = max(life.last, now)
+	return life.from.get(lane)
 }
 
 // keepFromWriteout keeps a writeout's operands out of the registers that it

@@ -43,13 +43,17 @@ func TestInstallComposesSwizzles(t *testing.T) {
 
 // slotsOf allocates nodes of some widths over some ranges, and returns each one's register and first lane.
 func slotsOf(widths []int, ranges [][2]time) (slots [][2]int) {
-	a := allocator{code: &code{nodes: make([]node, len(widths))}}
+	var a allocator
+	var c code
 	for i, width := range widths {
-		from, to := ranges[i][0], ranges[i][1]
-		a.code.nodes[i].lanes = ir.FirstLanes(width)
-		a.of = append(a.of, lifetime{[4]time{from, from, from, from}, [4]time{to, to, to, to}, from, to})
-		a.assign(nodeID(i), isa.MaxWorkRegisters)
-		slots = append(slots, [2]int{int(a.code.nodes[i].reg), int(a.code.nodes[i].shift)})
+		life := lifetime{first: ranges[i][0], last: ranges[i][1], written: ir.FirstLanes(width)}
+		life.from.set(life.written, life.first)
+		life.to.set(life.written, life.last)
+		a.of, a.order, c.nodes = append(a.of, life), append(a.order, nodeID(i)), append(c.nodes, node{lanes: life.written})
+	}
+	a.scan(&c, make([]bundle, 4), isa.MaxWorkRegisters, false)
+	for _, n := range c.nodes {
+		slots = append(slots, [2]int{int(n.reg), int(n.shift)})
 	}
 	return slots
 }

@@ -13,14 +13,13 @@ const (
 	narrowWindow = 4
 )
 
-// A bundle is scheduled instructions, each as one more than its index. A test
-// has the unit that its select or branch leaves it.
+// A bundle is scheduled instructions, by their indices. A test has the unit that its select or branch leaves it.
 type bundle struct {
-	kind   kind
-	units  [isa.NumUnits]int32 // for a load/store or texture bundle, from the first on
-	isTest isa.Units
-	branch int32
-	pool   pool
+	kind         kind
+	used, isTest isa.Units
+	insts        [isa.NumUnits]int32 // by unit; for a load/store or texture bundle, from the first on
+	branch       int32               // one more than its index
+	pool         pool
 }
 
 // A scheduler fills bundles from the end of each block to its start. It also
@@ -31,174 +30,177 @@ type scheduler struct {
 	graph
 	bundles []bundle
 
-	window  int
+	waits   []int32 // by instruction: how many of its followers are left
 	ready   []int32 // latest first
-	placed  []bool
-	latest  int32   // no instruction after this one is left
-	writers []int32 // by node: how many are left to place
-	held    []bool  // by node: it has its slot
+	horizon int32   // the window is the instructions after this one
+	slots   []slot  // by node
 	files   [spilledClass]file
-	chosen  []int32 // placed, but not yet released
 	// stuck says that all that was ready needed a register which shared coordinates were holding.
 	stuck bool
 }
 
-func (s *scheduler) run(c *code, window int) {
-	s.code, s.window, s.bundles, s.files = c, window, s.bundles[:0], [spilledClass]file{}
+// A slot is a node's hold on a register for messages.
+type slot struct {
+	held    bool
+	writers int32 // how many are left to place
+}
+
+// prepare readies the scheduler for code that is new, or has changed.
+func (s *scheduler) prepare(c *code) {
+	s.code = c
 	s.build(c)
-	s.stuck = false
-	s.placed = append(s.placed[:0], make([]bool, len(c.insts))...)
-	s.held = append(s.held[:0], make([]bool, len(c.nodes))...)
-	s.writers = append(s.writers[:0], make([]int32, len(c.nodes))...)
-	for i := range c.insts {
-		if in := &c.insts[i]; in.kind != deleted {
-			s.writers[in.dest]++
-		}
-	}
-	for b := range c.blocks {
-		c.blocks[b].firstBundle = int32(len(s.bundles))
-		s.block(c.blocks[b])
-		slices.Reverse(s.bundles[c.blocks[b].firstBundle:])
+}
+
+func (s *scheduler) run(window int32) {
+	s.bundles, s.files, s.stuck = s.bundles[:0], [spilledClass]file{}, false
+	s.waits, s.slots = append(s.waits[:0], s.followers...), resized(s.slots, len(s.nodes))
+	for n := range s.blocks {
+		b := &s.blocks[n]
+		b.firstBundle = int32(len(s.bundles))
+		s.block(b, window)
+		slices.Reverse(s.bundles[b.firstBundle:])
 	}
 }
 
-func (s *scheduler) block(b block) {
-	s.ready, s.latest = s.ready[:0], b.end-1
-	for i := b.end - 1; i >= b.start; i-- {
-		if s.placed[i] = s.insts[i].kind == deleted; !s.placed[i] && s.waits[i] == 0 {
-			s.ready = append(s.ready, i)
+func (s *scheduler) block(b *block, window int32) {
+	waits, ready := s.waits[b.start:b.end], s.ready[:0]
+	for i := len(waits) - 1; i >= 0; i-- {
+		if waits[i] == 0 {
+			ready = append(ready, b.start+int32(i))
 		}
 	}
-	for len(s.ready) > 0 && !s.stuck {
-		for s.placed[s.latest] {
-			s.latest--
+	// The latest that is left has nothing to wait for, so it is the first of those that are ready.
+	for s.ready = ready; len(s.ready) > 0 && !s.stuck; {
+		if s.horizon = s.ready[0] - (2*window - 1); !s.fillBundle() {
+			s.horizon = -1
+			s.stuck = !s.fillBundle()
 		}
-		s.stuck = !s.fillBundle(s.window) && !s.fillBundle(len(s.insts))
 	}
 }
 
 // wanted reports whether an instruction is within the window, or is holding up a scarce register.
-func (s *scheduler) wanted(i int32, window int) bool {
-	return int(s.latest-i) < 2*window-1 || s.held[s.insts[i].dest]
-}
+func (s *scheduler) wanted(i int32, t *task) bool { return i > s.horizon || s.slots[t.scarce].held }
 
-func (s *scheduler) fillBundle(window int) bool {
-	var found [writeoutKind + 1]int
-	first, starved := deleted, false
-	for _, i := range s.ready {
-		switch in := &s.insts[i]; {
-		case !s.wanted(i, window):
-		case !s.reserve(in, false):
-			starved = true
-		default:
-			if found[in.kind]++; first == deleted {
-				first = in.kind
-			}
-		}
-	}
-	// Arithmetic goes first while a message waits, so that loads pair up and textures
-	// are read early; but not while something waits for the message's register.
-	if found[aluKind] > 0 && (first == memoryKind && found[memoryKind] < 2 || first == textureKind && !starved) {
-		first = aluKind
-	}
-	next := bundle{kind: first}
-	switch first {
-	case deleted:
+func (s *scheduler) fillBundle() bool {
+	next := s.chooseKind()
+	if next == deleted {
 		return false
-	case aluKind, branchKind:
-		next.kind = aluKind
-		s.fillALU(&next, window)
-	default:
-		s.fillMessages(&next, window)
 	}
-	s.release(true)
-	s.bundles = append(s.bundles, next)
+	s.bundles = append(s.bundles, bundle{})
+	b := &s.bundles[len(s.bundles)-1]
+	if b.kind = next; next == aluKind {
+		s.fillALU(b)
+	} else {
+		s.fillMessages(b)
+	}
 	return true
 }
 
-func (s *scheduler) fillMessages(b *bundle, window int) {
+// chooseKind returns that of the latest instruction that can be placed, or deleted if none can.
+// But arithmetic goes first while a message waits, so that loads pair up and textures
+// are read early; though not while something waits for the message's register.
+func (s *scheduler) chooseKind() kind {
+	first, arithmetic, starved := deleted, false, false
+	for _, i := range s.ready {
+		switch t := &s.tasks[i]; {
+		case !s.wanted(i, t):
+		case t.needs&needsSlots != 0 && !s.reserve(&s.insts[i], false):
+			starved = true
+		case first == deleted && (t.kind == aluKind || t.kind == branchKind):
+			return aluKind
+		case first == deleted:
+			first = t.kind
+		case first == memoryKind && t.kind == memoryKind:
+			return memoryKind
+		case t.kind == aluKind:
+			arithmetic = true
+		}
+	}
+	if arithmetic && (first == memoryKind || first == textureKind && !starved) {
+		return aluKind
+	}
+	return first
+}
+
+func (s *scheduler) fillMessages(b *bundle) {
 	room, count := 1, 0
 	if b.kind == memoryKind {
 		room = 2
 	}
-	for n := 0; n < len(s.ready) && count < room; n++ {
-		i := s.ready[n]
-		in := &s.insts[i]
-		if in.kind != b.kind || !s.wanted(i, window) || count == 1 && s.storesVarying(in) != s.storesVarying(&s.insts[b.units[0]-1]) || !s.reserve(in, true) {
-			continue
+	left := s.ready[:0]
+	for _, i := range s.ready {
+		switch t := &s.tasks[i]; {
+		case count == room || t.kind != b.kind || !s.wanted(i, t),
+			count == 1 && s.storesVarying(i) != s.storesVarying(b.insts[0]),
+			t.needs&needsSlots != 0 && !s.reserve(&s.insts[i], true):
+			left = append(left, i)
+		default:
+			b.insts[count], b.used, count = i, b.used<<1|1, count+1
 		}
-		b.units[count], count = i+1, count+1
-		s.choose(n)
-		n--
+	}
+	s.ready = left
+	for _, i := range b.insts[:count] {
+		t := &s.tasks[i]
+		s.release(t.first, t.end)
+		s.finish(t)
 	}
 }
 
-func (c *code) storesVarying(in *inst) bool { return c.messages[in.extra].Op == isa.StoreVarying }
-
-func (s *scheduler) choose(n int) {
-	i := s.ready[n]
-	s.ready, s.placed[i], s.chosen = slices.Delete(s.ready, n, n+1), true, append(s.chosen, i)
+func (c *code) storesVarying(i int32) bool {
+	return c.messages[c.insts[i].extra].Op == isa.StoreVarying
 }
 
-// release lets go of what the chosen instructions were holding back: after a bundle's second stage, or after all of it.
-func (s *scheduler) release(wholeBundle bool) {
-	for _, i := range s.chosen {
-		for n := s.first[i]; n < s.first[i+1]; n++ {
-			e := &s.edges[n]
-			if e.to < 0 || e.late && !wholeBundle {
-				continue
-			}
-			if s.waits[e.to]--; s.waits[e.to] == 0 {
-				s.makeReady(e.to)
-			}
-			e.to = -1
-		}
-		if dest := s.insts[i].dest; wholeBundle && s.held[dest] {
-			if s.writers[dest]--; s.writers[dest] == 0 {
-				s.files[s.nodes[dest].class].release(&s.nodes[dest])
+// release lets go of the instructions that a range of edges was holding back.
+func (s *scheduler) release(first, end int32) {
+	for _, i := range s.edges[first:end] {
+		if s.waits[i]--; s.waits[i] == 0 {
+			s.ready = append(s.ready, i)
+			for ready, at := s.ready, len(s.ready)-1; at > 0 && ready[at-1] < i; at-- {
+				ready[at-1], ready[at] = i, ready[at-1]
 			}
 		}
 	}
-	if wholeBundle {
-		s.chosen = s.chosen[:0]
+}
+
+// finish gives back the slot of an instruction's result, if it was the last to write there.
+func (s *scheduler) finish(t *task) {
+	if t.scarce != 0 {
+		s.finishWriter(t.scarce)
 	}
 }
 
-func (s *scheduler) makeReady(i int32) {
-	at := len(s.ready)
-	for s.ready = append(s.ready, i); at > 0 && s.ready[at-1] < i; at-- {
-		s.ready[at] = s.ready[at-1]
+func (s *scheduler) finishWriter(id nodeID) {
+	if slot := &s.slots[id]; slot.held {
+		if slot.writers--; slot.writers == 0 {
+			s.files[s.nodes[id].class].release(&s.nodes[id])
+		}
 	}
-	s.ready[at] = i
 }
 
 // reserve finds slots for an instruction's operands that need special registers, and keeps them if told to.
 func (s *scheduler) reserve(in *inst, keep bool) bool {
-	if !in.readsSpecial {
-		return true
-	}
 	files := s.files
 	var taken [4]uint32
-	for j, o := range in.src {
-		if o.kind != inNode || s.held[o.index] || slices.Contains(taken[:j], o.index) {
+	count := 0
+	for nodes, _ := in.operands(); nodes != 0; nodes = nodes.rest() {
+		id := in.src[nodes.first()].index
+		n, base := &s.nodes[id], isa.RegTexture
+		switch {
+		case n.class == workClass || n.class == spilledClass || s.slots[id].held || slices.Contains(taken[:count], id):
 			continue
-		}
-		n, base := &s.nodes[o.index], isa.RegTexture
-		switch n.class {
-		case workClass, spilledClass:
-			continue
-		case addressClass:
+		case n.class == addressClass:
 			base = isa.RegAddress
-		case texelClass:
+		case n.class == texelClass:
 			n.lanes = 15 // one texture's result must not share a register with another's
 		}
-		if taken[j] = o.index; !files[n.class].take(n, base) {
+		if taken[count], count = id, count+1; !files[n.class].take(n, base) {
 			return false
 		}
 	}
-	for _, index := range taken {
-		if keep && index != 0 {
-			s.files, s.held[index] = files, true
+	if keep {
+		s.files = files
+		for _, id := range taken[:count] {
+			s.slots[id] = slot{held: true, writers: s.written[id].count}
 		}
 	}
 	return true

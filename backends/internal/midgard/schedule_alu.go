@@ -2,38 +2,71 @@ package midgard
 
 import "github.com/shaderd/shaderd/backends/internal/midgard/isa"
 
-// stageUnits lists each stage's units, the least able first, so that the others stay free.
-var stageUnits = [2][]isa.Unit{{isa.SAdd, isa.VMul}, {isa.SMul, isa.VLut, isa.VAdd}}
+const (
+	firstStage  isa.Units = 1<<isa.VMul | 1<<isa.SAdd
+	secondStage isa.Units = 1<<isa.VAdd | 1<<isa.SMul | 1<<isa.VLut
+)
 
-// fillALU fills a bundle backwards: its branch, its second stage, and then the first, which may feed them.
-func (s *scheduler) fillALU(b *bundle, window int) {
-	if i := s.ready[0]; s.insts[i].kind == branchKind {
-		if b.branch = i + 1; s.insts[i].when != isa.Always {
-			s.placeTest(b, &s.insts[i], i, isa.SMul)
-		}
-		s.choose(0)
-	}
-	for stage := 1; stage >= 0; stage-- {
-		for n := 0; n < len(s.ready) && !b.full(stage); n++ {
-			if i := s.ready[n]; s.insts[i].kind == aluKind && s.wanted(i, window) && s.place(b, i, stage) {
-				s.choose(n)
-				n--
+// leastAble is, by set of units, the one to take so that the others stay free.
+var leastAble = func() (table [1 << isa.NumUnits]isa.Unit) {
+	for set := range table {
+		for _, u := range [...]isa.Unit{isa.VAdd, isa.VLut, isa.SMul, isa.VMul, isa.SAdd} {
+			if isa.Units(set).Has(u) {
+				table[set] = u
 			}
 		}
-		if stage == 1 {
-			s.release(false)
+	}
+	return table
+}()
+
+// fillALU fills a bundle backwards: its branch, its second stage, and then the first, which may feed them.
+func (s *scheduler) fillALU(b *bundle) {
+	var branch *task
+	if i := s.ready[0]; s.tasks[i].kind == branchKind {
+		if branch, b.branch = &s.tasks[i], i+1; s.insts[i].when != isa.Always {
+			s.placeTest(b, i, isa.SMul)
 		}
+		s.ready = append(s.ready[:0], s.ready[1:]...)
+	}
+	s.fillStage(b, secondStage)
+	if branch != nil {
+		s.release(branch.first, branch.end)
+	}
+	for units := b.used &^ b.isTest; units != 0; units = units.Rest() {
+		t := &s.tasks[b.insts[units.First()]]
+		s.release(t.early, t.end)
+	}
+	s.fillStage(b, firstStage)
+	for units := b.used &^ b.isTest; units != 0; units = units.Rest() {
+		t := &s.tasks[b.insts[units.First()]]
+		if units.First() <= isa.SAdd {
+			s.release(t.first, t.end)
+		} else if t.early != t.first {
+			s.release(t.first, t.early)
+		}
+		s.finish(t)
 	}
 }
 
-func (b *bundle) full(stage int) bool {
-	for _, u := range stageUnits[stage] {
-		if b.units[u] == 0 {
-			return false
+// fillStage gives some units the latest instructions that fit them.
+func (s *scheduler) fillStage(b *bundle, stage isa.Units) {
+	ready, left := s.ready, 0
+	for _, i := range ready {
+		t := &s.tasks[i]
+		switch units := t.units & stage &^ b.used; {
+		case units == 0 || !s.wanted(i, t):
+		case t.needs == 0:
+			b.put(leastAble[units%32], i)
+			continue
+		case s.place(b, i, units):
+			continue
 		}
+		ready[left], left = i, left+1
 	}
-	return true
+	s.ready = ready[:left]
 }
+
+func (b *bundle) put(u isa.Unit, i int32) { b.insts[u], b.used = i, b.used|1<<(u%8) }
 
 func (in *inst) units() isa.Units {
 	const scalars = isa.Units(1<<isa.SAdd | 1<<isa.SMul)
@@ -41,43 +74,48 @@ func (in *inst) units() isa.Units {
 	switch {
 	case in.form == toHalf || in.form == fromHalf:
 		return units & scalars
-	case in.mask.Count() > 1 || in.form != plain:
+	case in.mask&(in.mask-1) != 0 || in.form != plain:
 		return units &^ scalars
 	}
 	return units
 }
 
-// place puts an instruction on a free unit of a stage, if it fits there with its constants and its test.
-func (s *scheduler) place(b *bundle, i int32, stage int) bool {
-	in := &s.insts[i]
-	units := in.units()
-	for _, u := range stageUnits[stage] {
-		if b.units[u] != 0 || !units.Has(u) {
+// place puts an instruction on one of some free units, if it fits there with all that it needs.
+func (s *scheduler) place(b *bundle, i int32, units isa.Units) bool {
+	in, needs := &s.insts[i], s.tasks[i].needs
+	withTest, test := b.pool, isa.VMul
+	if needs&needsTest != 0 {
+		// There is one r31, and a branch's test has it in the second stage.
+		if in.testIsScalar() {
+			test = isa.SAdd
+		}
+		if b.isTest != 0 || needs&needsPool != 0 && !s.embedPair(&withTest, in, testLeft, test) {
+			return false
+		}
+	}
+	for ; units != 0; units &^= 1 << leastAble[units%32] {
+		u, pool := leastAble[units%32], withTest
+		if needs&needsPool != 0 && !s.embedPair(&pool, in, 0, u) {
 			continue
 		}
-		trial := *b
-		if in.op.Selects() {
-			// There is one r31, and a branch's test has it in the second stage.
-			test := isa.VMul
-			if in.testIsScalar() {
-				test = isa.SAdd
-			}
-			if b.isTest != 0 || !s.placeTest(&trial, in, i, test) {
-				return false
-			}
+		if needs&needsSlots != 0 && !s.reserve(in, true) {
+			return false
 		}
-		if s.embedPair(&trial.pool, in, 0, u) && s.reserve(in, true) {
-			*b = trial
-			b.units[u] = i + 1
-			return true
+		if needs&needsTest != 0 {
+			b.put(test, i)
+			b.isTest = 1 << test
 		}
+		b.put(u, i)
+		b.pool = pool
+		return true
 	}
 	return false
 }
 
-func (s *scheduler) placeTest(b *bundle, in *inst, i int32, u isa.Unit) bool {
-	b.units[u], b.isTest = i+1, 1<<u
-	return s.embedPair(&b.pool, in, testLeft, u)
+func (s *scheduler) placeTest(b *bundle, i int32, u isa.Unit) {
+	b.put(u, i)
+	b.isTest = 1 << u
+	s.embedPair(&b.pool, &s.insts[i], testLeft, u)
 }
 
 func (s *scheduler) embedPair(p *pool, in *inst, first int, u isa.Unit) bool {
@@ -96,14 +134,13 @@ func (s *scheduler) dropIdleMoves() {
 		bundles := s.bundles[s.blocks[b].firstBundle:s.bundleAt(int32(b+1), s.bundles)]
 		s.blocks[b].firstBundle = kept
 		for n := range bundles {
-			next, left := &bundles[n], int32(0)
-			for u, i := range &next.units {
-				if i != 0 && s.isIdle(&s.insts[i-1]) {
-					next.units[u] = 0
+			next := &bundles[n]
+			for units := next.used; units != 0; units = units.Rest() {
+				if in := &s.insts[next.insts[units.First()]]; in.isCopy() && s.isIdle(in) {
+					next.used &^= units &^ units.Rest()
 				}
-				left |= next.units[u]
 			}
-			if left|next.branch != 0 {
+			if next.used != 0 || next.branch != 0 {
 				s.bundles[kept] = *next
 				kept++
 			}
@@ -114,7 +151,7 @@ func (s *scheduler) dropIdleMoves() {
 
 func (c *code) isIdle(in *inst) bool {
 	from := &in.src[1]
-	if !in.isCopy() || from.kind != inNode {
+	if from.kind != inNode {
 		return false
 	}
 	dest, source := &c.nodes[in.dest], &c.nodes[from.index]

@@ -20,6 +20,7 @@ type selector struct {
 
 	places     []operand // by ir.Value
 	labelOf    []uint32  // by opener: its first label
+	origin     ir.Value  // of the instructions being emitted
 	blockStart ir.Value
 	loop       int32
 	depth      int
@@ -28,6 +29,7 @@ type selector struct {
 	maxPushed int
 	inputs    []varying
 	outputs   []varying
+	nextReady ir.Value // no output can be stored before it
 
 	sharesCoordinates bool
 	lastRead          lastRead
@@ -45,23 +47,23 @@ func (s *selector) run(shader *ir.Shader, uniforms int) {
 	s.labelOf = slices.Grow(s.labelOf[:0], len(shader.Insts))[:len(shader.Insts)]
 	clear(s.places)
 	s.startBlock(0)
+	if s.origin, s.nextReady = 0, 0; shader.Stage != ir.Vertex {
+		s.nextReady = shader.Limit()
+	}
 	s.planInterface()
 	for v := ir.Value(1); v < shader.Limit(); v++ {
-		in, first, from := &shader.Insts[v], len(s.insts), v
-		switch {
+		s.origin = v
+		switch in := &shader.Insts[v]; {
 		case ir.OpIf <= in.Op && in.Op <= ir.OpBreak:
 			v = s.control(v)
 		case s.live.Lanes[v] != 0 && !in.Op.Floating():
 			s.instruction(v, in)
 		}
-		if s.depth == 0 && shader.Stage == ir.Vertex {
+		if v >= s.nextReady && s.depth == 0 {
 			s.storeReadyVaryings(v)
 		}
-		for i := first; i < len(s.insts); i++ {
-			s.insts[i].from = from
-		}
 	}
-	if shader.Stage == ir.Fragment {
+	if s.origin = 0; shader.Stage == ir.Fragment {
 		s.writeFragment()
 	}
 	s.blocks[len(s.blocks)-1].end = int32(len(s.insts))
@@ -117,16 +119,20 @@ func swizzleOf(r ir.Ref) isa.Swizzle {
 // floatOperand returns an operand for an instruction that can negate it, and take its absolute value.
 func (s *selector) floatOperand(r ir.Ref) operand {
 	place := &s.places[r.Value()]
-	if def := s.shader.Def(r); place.kind == absent {
-		var words [4]uint32
-		for i := range words {
-			if words[i] = def.Bits(i); def.Type.Size() == ir.Bool {
-				words[i] = -words[i]
-			}
-		}
-		*place = s.constantRow(words)
+	if place.kind == absent {
+		*place = s.constantOf(s.shader.Def(r))
 	}
-	return place.through(swizzleOf(r))
+	return operand{place.kind, compose(place.swizzle, swizzleOf(r)), place.mod, place.reads, place.index}
+}
+
+func (s *selector) constantOf(def *ir.Inst) operand {
+	var words [4]uint32
+	for i := range words {
+		if words[i] = def.Bits(i); def.Type.Size() == ir.Bool {
+			words[i] = -words[i]
+		}
+	}
+	return s.constantRow(words)
 }
 
 func (s *selector) operand(r ir.Ref) operand {
@@ -151,19 +157,35 @@ func (s *selector) constant(word uint32) operand {
 
 var zero = operand{kind: inConstants}
 
-func (s *selector) emit(in inst) {
+// emit appends an instruction, after the copies of any constants that do not fit it.
+func (s *selector) emit(in *inst) {
 	if in.kind == aluKind && in.op.GivesInts() {
 		in.outMod = isa.KeepLow
 	}
-	s.fitConstants(&in)
-	s.insts = append(s.insts, in)
+	s.fitConstants(in)
+	s.add(in)
+}
+
+func (s *selector) add(in *inst) {
+	in.from = s.origin
+	s.insts = append(s.insts, *in)
 }
 
 func (s *selector) emitALU(dest nodeID, lanes ir.Mask, op isa.Op, x, y operand) {
 	if x.kind == inConstants && op.Commutes() {
 		x, y = y, x // only the second can be inline
 	}
-	s.emit(inst{kind: aluKind, op: op, dest: dest, mask: lanes, src: [4]operand{x, y}})
+	if x.kind == inConstants && y.kind == inConstants {
+		s.emit(&inst{kind: aluKind, op: op, dest: dest, mask: lanes, src: [4]operand{x, y}})
+		return
+	}
+	// One constant always fits, so the usual instruction is built in its place.
+	s.insts = append(s.insts, inst{})
+	in := &s.insts[len(s.insts)-1]
+	in.kind, in.op, in.dest, in.mask, in.src[0], in.src[1], in.from = aluKind, op, dest, lanes, x, y, s.origin
+	if op.GivesInts() {
+		in.outMod = isa.KeepLow
+	}
 }
 
 func (s *selector) alu(lanes ir.Mask, op isa.Op, x, y operand) operand {

@@ -52,7 +52,7 @@ func (s *selector) arithmetic(in *ir.Inst, lanes ir.Mask) operand {
 			return s.clamped(lanes, s.floatOperand(x), isa.ClampPositive)
 		}
 	}
-	op, a, b := s.operation(in, ir.Value(0).Ref(in.Type.Lanes()))
+	op, a, b := s.operation(in, x, in.Args[1])
 	switch {
 	case op.OneLane():
 		return s.eachLane(lanes, inst{op: op, src: [4]operand{a, b}})
@@ -62,14 +62,10 @@ func (s *selector) arithmetic(in *ir.Inst, lanes ir.Mask) operand {
 	return s.alu(lanes, op, a, b)
 }
 
-// operation returns the opcode and sources of a direct instruction, as seen through a swizzle.
-func (s *selector) operation(in *ir.Inst, through ir.Ref) (op isa.Op, a, b operand) {
+// operation returns the opcode and sources of a direct instruction, given some lanes of its operands.
+func (s *selector) operation(in *ir.Inst, x, y ir.Ref) (op isa.Op, a, b operand) {
 	if op = direct[in.Op]; in.Op == ir.OpTarget {
 		op = direct[in.Imm]
-	}
-	x, y := in.Args[0].Through(through), ir.None
-	if in.Args[1] != ir.None {
-		y = in.Args[1].Through(through)
 	}
 	switch op {
 	case isa.FLe, isa.ILe, isa.ULe:
@@ -82,14 +78,15 @@ func (s *selector) operation(in *ir.Inst, through ir.Ref) (op isa.Op, a, b opera
 			op, y = op+isa.AndNot-isa.And, inner
 		}
 	}
-	fetch := s.floatOperand
-	if op.TakesInts() {
-		fetch = s.operand
+	if a, b = s.floatOperand(x), zero; a.mod != 0 && op.TakesInts() {
+		a = s.operand(x)
 	}
-	if y == ir.None {
-		return op, fetch(x), zero
+	if y != ir.None {
+		if b = s.floatOperand(y); b.mod != 0 && op.TakesInts() {
+			b = s.operand(y)
+		}
 	}
-	return op, fetch(x), fetch(y)
+	return op, a, b
 }
 
 func (s *selector) clamped(lanes ir.Mask, x operand, clamp isa.OutMod) operand {
@@ -105,7 +102,7 @@ func (s *selector) eachLane(lanes ir.Mask, in inst) operand {
 	for lanes != 0 {
 		lane := lanes.First()
 		in.mask = 1 << lane
-		s.emit(in)
+		s.emit(&in)
 		for rest := lanes; rest != 0; rest &= rest - 1 {
 			if other := rest.First(); in.src[0].sameIn(lane, other) && in.src[1].sameIn(lane, other) {
 				lanes, result.swizzle = lanes&^(1<<other), result.swizzle.With(other, lane)
@@ -152,7 +149,7 @@ func (s *selector) choose(in *ir.Inst, lanes ir.Mask) operand {
 	}
 	s.addTest(&out, condition)
 	out.dest = s.newNode(workClass)
-	s.emit(out)
+	s.emit(&out)
 	return out.dest.operand()
 }
 
@@ -162,7 +159,11 @@ func (s *selector) addTest(in *inst, condition ir.Ref) {
 	def := s.shader.Def(condition)
 	var a, b operand
 	if logical := ir.OpAnd <= def.Op && def.Op <= ir.OpNot; (def.Op.Compares() || logical) && condition.Value() > s.blockStart {
-		in.test, a, b = s.operation(def, condition)
+		second := ir.None
+		if def.Args[1] != ir.None {
+			second = def.Args[1].Through(condition)
+		}
+		in.test, a, b = s.operation(def, def.Args[0].Through(condition), second)
 	} else {
 		in.test, b = isa.Mov, s.operand(condition)
 	}

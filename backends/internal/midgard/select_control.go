@@ -37,7 +37,7 @@ func (s *selector) branch(label uint32, condition ir.Ref, on bool) {
 		}
 		s.addTest(&in, condition)
 	}
-	s.emit(in)
+	s.emit(&in)
 }
 
 // control selects a marker, and returns the last instruction that it dealt with.
@@ -191,7 +191,7 @@ func (s *selector) barrier(v ir.Value, waits bool) {
 	// A block of its own keeps every access on its side.
 	if s.startBlock(v); waits {
 		s.textures = append(s.textures, isa.Texture{Op: isa.Barrier, Helpers: isa.HelpersRun})
-		s.emit(inst{kind: textureKind, extra: uint32(len(s.textures) - 1)})
+		s.emit(&inst{kind: textureKind, extra: uint32(len(s.textures) - 1)})
 		s.startBlock(v)
 	}
 }

@@ -20,7 +20,7 @@ func (s *selector) isHelper() operand {
 
 func (s *selector) branchIf(label uint32, condition operand) {
 	condition.reads = 1
-	s.emit(inst{kind: branchKind, when: isa.IfTrue, test: isa.Mov, extra: label, src: [4]operand{testRight: condition}})
+	s.emit(&inst{kind: branchKind, when: isa.IfTrue, test: isa.Mov, extra: label, src: [4]operand{testRight: condition}})
 }
 
 // unlessHelper selects a write to memory, which the hardware would let helpers make too.
@@ -103,5 +103,5 @@ func (s *selector) output(lanes *[4]operand) operand {
 // writeout is a block and a bundle of its own, which repeats until the tile buffer takes it.
 func (s *selector) writeout(in inst, at ir.Value) {
 	s.startBlock(at)
-	s.insts = append(s.insts, in)
+	s.add(&in)
 }

@@ -25,7 +25,7 @@ var nothing = isa.Component{Reg: isa.Zero}
 // message emits a load or store.
 func (s *selector) message(w isa.LoadStore, dest nodeID, lanes ir.Mask, picks isa.Swizzle, src [4]operand) {
 	s.messages = append(s.messages, w)
-	s.insts = append(s.insts, inst{kind: memoryKind, dest: dest, mask: lanes, picks: picks, src: src, extra: uint32(len(s.messages) - 1)})
+	s.add(&inst{kind: memoryKind, dest: dest, mask: lanes, picks: picks, src: src, extra: uint32(len(s.messages) - 1)})
 }
 
 // load emits a load of just the given words, into the first lanes of a new node.

@@ -14,7 +14,7 @@ func (s *selector) sample(t isa.Texture, lanes ir.Mask, picks isa.Swizzle, src [
 	t.Helpers = isa.HelpersRun
 	s.textures = append(s.textures, t)
 	texel := s.newNode(texelClass)
-	s.insts = append(s.insts, inst{kind: textureKind, dest: texel, mask: lanes, picks: picks, src: src, extra: uint32(len(s.textures) - 1)})
+	s.add(&inst{kind: textureKind, dest: texel, mask: lanes, picks: picks, src: src, extra: uint32(len(s.textures) - 1)})
 	return s.alu(lanes, isa.Mov, operand{}, texel.operand())
 }
 

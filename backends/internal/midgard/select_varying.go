@@ -106,9 +106,14 @@ func (s *selector) outputLanes(out *varying) (lanes [4]operand) {
 
 // storeReadyVaryings stores each output as soon as it is computed, which frees its registers.
 func (s *selector) storeReadyVaryings(done ir.Value) {
+	s.nextReady = s.shader.Limit()
 	for i := range s.outputs {
 		out := &s.outputs[i]
-		if out.stored || out.ready > done {
+		if out.stored {
+			continue
+		}
+		if out.ready > done {
+			s.nextReady = min(s.nextReady, out.ready)
 			continue
 		}
 		out.stored = true
@@ -186,7 +191,7 @@ func (s *selector) firstImage() (first int) {
 	return first
 }
 
-var builtinNames = map[ir.Builtin]string{
+var builtinNames = [math.MaxUint8 + 1]string{
 	ir.OutPosition: abi.Position, ir.FragCoord: abi.Position, ir.OutPointSize: abi.PointSize, ir.PointCoord: abi.PointCoord,
 	ir.FrontFacing: abi.FrontFacing, ir.Layer: abi.Layer, ir.ViewportIndex: abi.Viewport, ir.PrimitiveID: abi.PrimitiveID,
 	ir.OutDepth: abi.FragDepth, ir.OutStencil: abi.FragStencil,

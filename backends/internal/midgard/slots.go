@@ -41,7 +41,7 @@ func (f *file) release(n *node) { f[n.reg&1] &^= ir.FirstLanes(n.lanes.End()) <<
 // destination and lane source of the source. The write mask moves up by dest.
 // An operation that does not pair source lanes with result lanes passes a dest of 0.
 func install(old isa.Swizzle, dest, source uint8) isa.Swizzle {
-	moved := old<<(2*dest) | isa.Splat(old.Lane(0))&(1<<(2*dest)-1)
+	moved := isa.Swizzle((uint16(old)<<8 | uint16(old&3*0x55)) >> ((8 - 2*dest) & 15))
 	for range source {
 		moved += ^(moved & (moved >> 1)) & isa.Splat(1) // one more in each lane, up to w
 	}

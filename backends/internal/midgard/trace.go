@@ -38,15 +38,15 @@ func (e *emitter) trace(t *trace.Trace, lowered *ir.Shader, bundles []bundle) {
 			e.traceArithmetic(t, b)
 			cycles /= arithmeticPipelines
 		case writeoutKind:
-			in := &e.insts[b.units[0]-1]
+			in := &e.insts[b.insts[0]]
 			e.traceOperands(t.Add(), in, 0, len(in.src))
 			for range out.Units.Count() {
 				t.Add().From = in.from
 			}
 			cycles /= arithmeticPipelines
 		default:
-			for _, i := range b.units[:out.Instructions()] {
-				e.traceOperands(t.Add(), &e.insts[i-1], 0, len(inst{}.src))
+			for _, i := range b.insts[:out.Instructions()] {
+				e.traceOperands(t.Add(), &e.insts[i], 0, len(inst{}.src))
 			}
 			if unit = textureUnit; b.kind == memoryKind {
 				unit = loadStoreUnit
@@ -65,13 +65,13 @@ func (e *emitter) trace(t *trace.Trace, lowered *ir.Shader, bundles []bundle) {
 }
 
 func (e *emitter) traceArithmetic(t *trace.Trace, b *bundle) {
-	for u, i := range b.units {
+	for u, i := range b.insts {
 		switch {
-		case i == 0:
+		case !b.used.Has(isa.Unit(u)):
 		case b.isTest.Has(isa.Unit(u)):
-			e.traceOperands(t.Add(), &e.insts[i-1], testLeft, testRight+1)
+			e.traceOperands(t.Add(), &e.insts[i], testLeft, testRight+1)
 		default:
-			e.traceOperands(t.Add(), &e.insts[i-1], 0, testLeft)
+			e.traceOperands(t.Add(), &e.insts[i], 0, testLeft)
 		}
 	}
 	if b.branch != 0 {

@@ -17,7 +17,7 @@ const (
 )
 
 // Scalar reports whether the unit computes one lane, in a shorter encoding.
-func (u Unit) Scalar() bool { return u == SAdd || u == SMul }
+func (u Unit) Scalar() bool { return u%2 == 1 }
 
 // Stage returns 0 or 1.
 func (u Unit) Stage() int { return min(int(u)/2, 1) }
@@ -28,7 +28,13 @@ func (u Unit) String() string { return [...]string{"vmul", "sadd", "vadd", "smul
 type Units uint8
 
 // Has reports whether u is in the set.
-func (s Units) Has(u Unit) bool { return s>>u&1 != 0 }
+func (s Units) Has(u Unit) bool { return s>>(u%8)&1 != 0 }
+
+// First returns the lowest unit of a set that is not empty.
+func (s Units) First() Unit { return Unit(bits.TrailingZeros8(uint8(s))) }
+
+// Rest returns the set without its First.
+func (s Units) Rest() Units { return s & (s - 1) }
 
 // Count returns the size of the set.
 func (s Units) Count() int { return bits.OnesCount8(uint8(s)) }

@@ -27,14 +27,16 @@ func (b *Branch) bytes() int {
 }
 
 func (b *Bundle) operationQuadwords() int {
-	size := controlBytes + b.Branch.bytes()
-	for u := range NumUnits {
-		if b.Units.Has(u) {
-			size += registerBytes + u.bytes()
-		}
-	}
-	return (size + QuadwordSize - 1) / QuadwordSize
+	return (controlBytes + int(operationBytes[b.Units%32]) + b.Branch.bytes() + QuadwordSize - 1) / QuadwordSize
 }
+
+// operationBytes is by set of units, and includes their register words.
+var operationBytes = func() (table [1 << NumUnits]uint8) {
+	for set := Units(1); int(set) < len(table); set++ {
+		table[set] = table[set.Rest()] + registerBytes + uint8(set.First().bytes())
+	}
+	return table
+}()
 
 // SetALUTag gives an arithmetic bundle the tag that its contents call for.
 func (b *Bundle) SetALUTag() {
@@ -72,15 +74,14 @@ func (b *Bundle) Append(code []byte) []byte {
 func (b *Bundle) appendALU(code []byte, control uint32) []byte {
 	var out [4*QuadwordSize + 8]byte // each field is written as 8 bytes
 	registers, at := controlBytes, controlBytes+registerBytes*b.Units.Count()
-	for u := range NumUnits {
-		if b.Units.Has(u) {
-			var regs, operation codec
-			b.ALU[u].registerFields(&regs)
-			b.ALU[u].operationFields(&operation, u)
-			binary.LittleEndian.PutUint16(out[registers:], uint16(regs.word))
-			binary.LittleEndian.PutUint64(out[at:], operation.word)
-			control, registers, at = control|1<<(firstUnitBit+2*u), registers+registerBytes, at+u.bytes()
-		}
+	for units := b.Units; units != 0; units = units.Rest() {
+		var regs, operation codec
+		u := units.First()
+		b.ALU[u].registerFields(&regs)
+		b.ALU[u].operationFields(&operation, u)
+		binary.LittleEndian.PutUint16(out[registers&63:], uint16(regs.word))
+		binary.LittleEndian.PutUint64(out[at&63:], operation.word)
+		control, registers, at = control|1<<((firstUnitBit+2*u)%32), registers+registerBytes, at+u.bytes()
 	}
 	if b.Branch.Op != NoBranch {
 		var branch codec

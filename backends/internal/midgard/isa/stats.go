@@ -16,10 +16,8 @@ func (s *Stats) Add(b *Bundle) {
 	switch {
 	case b.Tag.IsALU():
 		s.ALUBundles++
-		for u := range NumUnits {
-			if b.Units.Has(u) {
-				s.write(b.ALU[u].Dest)
-			}
+		for units := b.Units; units != 0; units = units.Rest() {
+			s.write(b.ALU[units.First()].Dest)
 		}
 	case b.Tag == TagLoadStore:
 		s.LoadStoreBundles++
