@@ -81,9 +81,9 @@ func (f rootFilter) picks(r *root) bool {
 // A follower is one `shaderd watch`. Its root is watched until the last follower leaves.
 type follower struct {
 	*root
-	// after is its place in the events, and known what the root had built before that.
+	// after is its place in the events, and late says that the root had built something before that.
 	after uint64
-	known []result.Record
+	late  bool
 }
 
 // follow adds a root, unless the same one is there already.
@@ -108,7 +108,7 @@ func (s *server) follow(request control.WatchRequest) (*follower, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &follower{after: s.events.latest(), known: slices.Collect(tree.Records)}
+	f := &follower{after: s.events.latest(), late: tree.Shaders() > 0}
 	list := s.roots.all()
 	if i := slices.IndexFunc(list, func(r *root) bool { return r.tree.Load() == tree }); i >= 0 {
 		tree.Release()
@@ -144,15 +144,16 @@ func (f *follower) leave() {
 
 // report passes on the root's results until ctx ends. Planned says that all of them will come again.
 func (f *follower) report(ctx context.Context, to build.Report) {
-	to.Built(0, f.known)
-	f.known = nil
+	if f.late {
+		f.reportAll(ctx, to)
+	}
 	for ctx.Err() == nil {
 		var records []result.Record
 		for _, e := range f.server.events.read(ctx, f.after) {
 			switch f.after = e.id; {
 			case e.root == nil: // it fell behind
 				to.Planned(build.Plan{Shaders: f.tree.Load().Shaders()})
-				records = slices.Collect(f.tree.Load().Records)
+				f.reportAll(ctx, to)
 			case e.root != f.root:
 			case e.record == nil: // the configuration changed
 				to.Built(0, records)
@@ -166,4 +167,19 @@ func (f *follower) report(ctx context.Context, to build.Report) {
 			to.Built(0, records)
 		}
 	}
+}
+
+// reportAll passes on the latest results in batches: all of a large tree's would take a gigabyte.
+func (f *follower) reportAll(ctx context.Context, to build.Report) {
+	var batch []result.Record
+	for record := range f.tree.Load().Records {
+		if batch = append(batch, record); len(batch) < eventBatch {
+			continue
+		}
+		if to.Built(0, batch); ctx.Err() != nil {
+			return
+		}
+		batch = nil
+	}
+	to.Built(0, batch)
 }
