@@ -3,9 +3,9 @@ package daemon_test
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/gofrs/flock"
@@ -23,41 +23,65 @@ func cacheStats(u *clitest.User, args ...string) (stats cache.Stats) {
 	return stats
 }
 
-// A damage harms an open file of some size in place, as a bad disk would under a running daemon.
+const pageSize = 4096
+
+// A damage harms an open file in place, as a bad disk would under a running daemon.
 type damage struct {
 	name string
-	do   func(file *os.File, size int64, random *rand.Rand)
+	do   func(file *os.File, at int64)
 }
 
 var damages = []damage{
-	{"truncated", func(file *os.File, size int64, random *rand.Rand) { _ = file.Truncate(random.Int64N(size/4 + 1)) }},
-	{"zeroed pages", func(file *os.File, size int64, random *rand.Rand) {
-		for range 16 {
-			_, _ = file.WriteAt(make([]byte, 4096), random.Int64N(size/4096+1)*4096)
+	{"truncated", func(file *os.File, at int64) {
+		if info, err := file.Stat(); err == nil && at < info.Size() {
+			_ = file.Truncate(at)
 		}
 	}},
-	{"flipped bits", func(file *os.File, size int64, random *rand.Rand) {
-		for range 200 {
-			at, b := random.Int64N(size+1), []byte{0}
-			if random.IntN(2) == 0 {
-				at = at&^4095 + random.Int64N(64) // a page's header and table
-			}
-			if _, err := file.ReadAt(b, at); err == nil {
-				_, _ = file.WriteAt([]byte{b[0] ^ 1<<random.IntN(8)}, at)
-			}
+	{"zeroed pages", func(file *os.File, at int64) { _, _ = file.WriteAt(make([]byte, pageSize), at/pageSize*pageSize) }},
+	{"flipped bits", func(file *os.File, at int64) {
+		var b [1]byte
+		if _, err := file.ReadAt(b[:], at); err == nil {
+			_, _ = file.WriteAt([]byte{b[0] ^ 1<<(at%8)}, at)
 		}
 	}},
 }
 
-func (d damage) inflict(u *clitest.User, random *rand.Rand) {
+func (d damage) inflict(u *clitest.User, offsets []int64) {
 	file, err := os.OpenFile(cacheFile(u), os.O_RDWR, 0)
 	if err != nil {
 		return // it was set aside just now
 	}
 	defer file.Close()
-	info, err := file.Stat()
+	for _, at := range offsets {
+		d.do(file, at)
+	}
+}
+
+// someEntries returns an offset inside every seventh entry. Random offsets might all
+// land on free pages, since the file's layout depends on when each commit came.
+func someEntries(u *clitest.User) (offsets []int64) {
+	file := u.Read(cacheFile(u))
+	db, err := bolt.Open(cacheFile(u), 0, &bolt.Options{ReadOnly: true})
 	u.Must(err)
-	d.do(file, info.Size(), random)
+	defer db.Close()
+	seen := 0
+	u.Must(db.View(func(tx *bolt.Tx) error {
+		return tx.Bucket([]byte("log")).ForEach(func(_, entry []byte) error {
+			if seen++; seen%7 == 0 {
+				offsets = append(offsets, middles(file, string(entry))...)
+			}
+			return nil
+		})
+	}))
+	return offsets
+}
+
+// middles finds every copy of an entry, since free pages keep old ones.
+func middles(file, entry string) (offsets []int64) {
+	for at := strings.LastIndex(file, entry); at >= 0; at = strings.LastIndex(file[:at], entry) {
+		offsets = append(offsets, int64(at+len(entry)/2))
+	}
+	return offsets
 }
 
 func TestDamagedCacheGivesTheSameOutputs(t *testing.T) {
@@ -65,7 +89,7 @@ func TestDamagedCacheGivesTheSameOutputs(t *testing.T) {
 		t.Run(d.name, func(t *testing.T) {
 			u := newUser(t, 50)
 			u.Run(0, "build", "--out", "before", "shaders")
-			d.inflict(u, rand.New(rand.NewPCG(1, 1)))
+			d.inflict(u, someEntries(u))
 			wantText(t, u.Run(0, "build", "--out", "after", "shaders").Stderr, "damaged")
 			u.WantOutputs("after", u.Outputs("before"))
 

@@ -65,7 +65,7 @@ func abuse(u *clitest.User, rounds int) (checked int64) {
 			d.End(syscall.SIGKILL)
 			other.End(syscall.SIGKILL)
 		} else {
-			damages[round/2%len(damages)].inflict(u, random)
+			damages[round/2%len(damages)].inflict(u, anywhereInCache(u, random))
 			u.Eventually("the other build", func() bool { return exited(other) })
 			if other.ProcessState.ExitCode() != 0 || exited(d.Process) {
 				u.Fatalf("round %d: a process failed", round)
@@ -172,4 +172,16 @@ func BenchmarkEdits(b *testing.B) {
 		b.ReportMetric(after.goroutines-before.goroutines, "goroutines-more")
 		b.ReportMetric(after.descriptors-before.descriptors, "descriptors-more")
 	}
+}
+
+// anywhereInCache returns random offsets, half of them in a page's header and table.
+func anywhereInCache(u *clitest.User, random *rand.Rand) (offsets []int64) {
+	info, err := os.Stat(cacheFile(u))
+	if err != nil {
+		return nil // it was set aside just now
+	}
+	for range 1 + random.IntN(100) {
+		offsets = append(offsets, random.Int64N(info.Size()+1), random.Int64N(info.Size()/pageSize+1)*pageSize+random.Int64N(64))
+	}
+	return offsets
 }

@@ -73,6 +73,7 @@ func BenchmarkLargeTree(b *testing.B) {
 		b.ReportMetric(float64(len(status.Roots[0].Targets)), "targets")
 		b.ReportMetric(metric(u, d, "go_gc_heap_live_bytes")/1e6, "heap-MB")
 		b.ReportMetric(memoryMB(u, status.PID, "VmRSS"), "resident-MB")
+		b.ReportMetric(memoryMB(u, status.PID, "RssAnon"), "unmapped-MB")
 		b.ReportMetric(memoryMB(u, status.PID, "VmHWM"), "peak-MB")
 	}
 }

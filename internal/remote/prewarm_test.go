@@ -1,7 +1,10 @@
 package remote_test
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"syscall"
@@ -32,10 +35,18 @@ func TestInterruptedPrewarmResumes(t *testing.T) {
 	u := newUser(t)
 	const many = 1500
 	u.Modules("shaders", many)
-	p := u.Start("prewarm", "--json", "-j", "1", "shaders")
-	u.Eventually("a result", func() bool { return p.Printed() != "" })
-	p.End(syscall.SIGINT)
-	done := len(u.Records(p.Printed()))
+	cmd := u.Command("shaderd", "prewarm", "--json", "-j", "1", "shaders")
+	pipe, err := cmd.StdoutPipe()
+	u.Must(err)
+	u.Must(cmd.Start())
+	// The pipe fills while it is not read, so the command cannot finish before the signal.
+	printed := bufio.NewReader(pipe)
+	_, err = printed.Peek(1)
+	u.Must(errors.Join(err, cmd.Process.Signal(syscall.SIGINT)))
+	lines, err := io.ReadAll(printed)
+	u.Must(err)
+	_ = cmd.Wait()
+	done := len(u.Records(string(lines)))
 	if again := misses(prewarm(u)); again == 0 || again > 2*many-done {
 		t.Errorf("%d records before the interruption, and %d compiled after it", done, again)
 	}
