@@ -57,6 +57,7 @@ type Builder struct {
 func (b *Builder) Reset(s, from *Shader, count int) {
 	s.Reset(from)
 	b.Shader, b.Flags, b.Position, b.lastWrite, b.lastLocalWrite, b.dead = s, 0, Position{}, 0, 0, false
+	b.hidden = b.hidden[:0]
 	b.reserve(count)
 	b.frames, b.vars, b.trail = b.frames[:0], b.vars[:0], b.trail[:0]
 }
@@ -66,7 +67,7 @@ func (b *Builder) Emit(in Inst) Ref { return b.emit(&in) }
 
 func (b *Builder) emit(in *Inst) Ref {
 	if in.Op.has(evaluable) {
-		return b.arithmetic(expr{in.head(), in.Args[0], in.Args[1], in.Args[2]})
+		return b.checked(expr{in.head(), in.Args[0], in.Args[1], in.Args[2]})
 	}
 	if b.Reject != nil {
 		b.check(in)
@@ -89,37 +90,56 @@ type expr struct {
 }
 
 func (e expr) inst() (in Inst) {
-	in.set(e.head, e.x, e.y, e.z, None)
+	in.set(e.head, pairOf(e.x, e.y), pair(e.z))
 	return in
 }
 
-// arithmetic is Emit for an Evaluable operation. Most instructions come this way, and meet no rule.
-func (b *Builder) arithmetic(e expr) Ref {
-	insts, own := b.Insts, traits[e.op()]
-	dx, dy, dz := &insts[e.x.Value()], &insts[e.y.Value()], &insts[e.z.Value()]
-	first, second := traits[dx.Op], traits[dy.Op]
-	sources, sizes := first|second|traits[dz.Op], e.typ()|dx.Type
-	if b.Reject != nil && (sources&describes != 0 || !e.plainlyFits(dx.Type, dy.Type, dz.Type)) {
+// checked is Emit for an Evaluable operation.
+func (b *Builder) checked(e expr) Ref {
+	if b.Reject != nil && !b.plainlyFits(e) {
 		in := e.inst()
 		b.check(&in)
 	}
+	return b.arithmetic(e)
+}
+
+// arithmetic is checked, for operands that are known to fit. Most instructions come this way, and meet no rule.
+func (b *Builder) arithmetic(e expr) Ref {
+	insts, own := b.Insts, traits[e.op()]
+	dx := &insts[e.x.Value()]
+	first, second := traits[dx.Op], traits[insts[e.y.Value()].Op]
 	// Constants go second, so that rules look in one place; the rest sort, so that a+b finds b+a.
 	if own&commutative != 0 {
-		x, y := uint64(first&constant)<<32|uint64(e.x), uint64(second&constant)<<32|uint64(e.y)
-		e.x, e.y = Ref(min(x, y)), Ref(max(x, y))
-	}
-	if own&peeks|sources&telling != 0 || e.x == e.y {
-		if r := b.fold(e, sources); r != None {
-			return r
+		if x, y := uint64(first&constant)<<32|uint64(e.x), uint64(second&constant)<<32|uint64(e.y); x > y {
+			e.x, e.y = e.y, e.x
 		}
 	}
-	if b.Expands.Has(e.op()) || sizes.Narrow() && b.ExpandsNarrow.Has(e.op()) {
+	sources := first | second | traits[insts[e.z.Value()].Op]
+	switch {
+	case own&peeks|sources&telling != 0 || e.x == e.y:
+		return b.foldOrBuild(e, sources)
+	case b.Expands.Has(e.op()) || (e.typ() | dx.Type).Narrow():
+		return b.build(e)
+	}
+	return b.number(e.head, pairOf(e.x, e.y), pair(e.z))
+}
+
+func (b *Builder) foldOrBuild(e expr, sources trait) Ref {
+	if r := b.fold(e, sources); r != None {
+		return r
+	}
+	return b.build(e)
+}
+
+// build expands or numbers what no rule replaces.
+func (b *Builder) build(e expr) Ref {
+	if b.Expands.Has(e.op()) || b.ExpandsNarrow.Has(e.op()) && (e.typ()|b.Def(e.x).Type).Narrow() {
 		in := e.inst()
 		if r, done := b.expand(&in); done {
 			return r
 		}
 	}
-	return b.number(e.head, e.x, e.y, e.z, None, 0)
+	return b.number(e.head, pairOf(e.x, e.y), pair(e.z))
 }
 
 func (b *Builder) check(in *Inst) {
@@ -147,27 +167,22 @@ func (b *Builder) EmitList(in Inst, operands []Ref) Ref {
 }
 
 func (b *Builder) keep(in *Inst) Ref {
-	own, since := traits[in.Op], Value(0)
-	switch {
+	switch own := traits[in.Op]; {
 	case own&(pure|loads) == 0 || in.Flags&Volatile != 0:
 		v := b.append(in)
 		if own&effect != 0 || in.Flags&Volatile != 0 { // a loop may be waiting on a volatile load
-			if b.noteEffect(); tables[in.Op] == localTable {
-				b.lastLocalWrite = v
-			} else {
-				b.lastWrite = v
-			}
+			b.noteEffect(v, in.Op)
 		}
 		if in.Type == Void {
 			return None
 		}
 		return v.whole(in.Type)
 	case own&listed != 0:
-		return b.numberList(in)
+		return b.numberSince(in, 0)
+	case own&loads == 0 || in.Flags&ReadOnly != 0:
+		return b.number(in.head(), pairOf(in.Args[0], in.Args[1]), pairOf(in.Args[2], in.Args[3]))
 	case in.Op == OpLoadLocal:
-		since = b.lastLocalWrite
-	case own&loads != 0 && in.Flags&ReadOnly == 0:
-		since = b.lastWrite
+		return b.numberSince(in, b.lastLocalWrite)
 	}
-	return b.number(in.head(), in.Args[0], in.Args[1], in.Args[2], in.Args[3], since)
+	return b.numberSince(in, b.lastWrite)
 }

@@ -192,8 +192,12 @@ func (b *Builder) appendMarker(op Op, f *frame) Value {
 	return b.append(&marker)
 }
 
-// noteEffect marks the open constructs.
-func (b *Builder) noteEffect() {
+func (b *Builder) noteEffect(v Value, op Op) {
+	if tables[op] == localTable {
+		b.lastLocalWrite = v
+	} else {
+		b.lastWrite = v
+	}
 	for i := range b.frames {
 		b.Insts[b.frames[i].opener].Flags |= Effects
 	}

@@ -4,12 +4,12 @@ import "errors"
 
 // Const returns a one-lane constant.
 func (b *Builder) Const(size Size, bits uint32) Ref {
-	return b.number(headOf(OpConst, Vector(size, 1), 0), Ref(bits&size.Ones()), None, None, None, 0)
+	return b.number(headOf(OpConst, Vector(size, 1), 0), pair(bits&size.Ones()), 0)
 }
 
 // Word returns a 32-bit constant.
 func (b *Builder) Word(bits uint32) Ref {
-	return b.number(head(OpConst)|head(Word)<<8, Ref(bits), None, None, None, 0)
+	return b.number(head(OpConst)|head(Word)<<8, pair(bits), 0)
 }
 
 // Bool returns true or false.
@@ -39,7 +39,7 @@ func (b *Builder) Consts(size Size, lanes ...uint32) Ref {
 
 // Undef returns a value that may hold anything.
 func (b *Builder) Undef(t Type) Ref {
-	return b.number(headOf(OpUndef, Vector(t.Size(), 1), 0), None, None, None, None, 0).Splat(t.Lanes())
+	return b.number(headOf(OpUndef, Vector(t.Size(), 1), 0), 0, 0).Splat(t.Lanes())
 }
 
 // Vec gathers single lanes into one operand. Lanes of one value need only a swizzle.
@@ -73,7 +73,7 @@ func (b *Builder) Vec(lanes ...Ref) Ref {
 	case strangers.Value() == 0:
 		return parts[0]&^refSelection | Ref(len(lanes)-1)<<refLanesShift | swizzle
 	}
-	return b.number(headOf(OpVec, Vector(size, len(lanes)), 0), parts[0], parts[1], parts[2], parts[3], 0)
+	return b.number(headOf(OpVec, Vector(size, len(lanes)), 0), pairOf(parts[0], parts[1]), pairOf(parts[2], parts[3]))
 }
 
 // Op1 builds an Evaluable operation on one operand.
@@ -81,7 +81,7 @@ func (b *Builder) Op1(op Op, x Ref) Ref { return b.Convert(op, b.SizeOf(x), x) }
 
 // Convert builds an Evaluable operation on one operand, with a result of another size.
 func (b *Builder) Convert(op Op, size Size, x Ref) Ref {
-	return b.arithmetic(expr{head: headOf(op, Vector(size, x.Lanes()), b.flagsFor(op)), x: x})
+	return b.checked(expr{head: headOf(op, Vector(size, x.Lanes()), b.flagsFor(op)), x: x})
 }
 
 // Op2 builds an Evaluable operation on two operands. A single lane beside a vector is repeated.
@@ -93,7 +93,7 @@ func (b *Builder) Op2(op Op, x, y Ref) Ref {
 	if x.Lanes() != y.Lanes() {
 		x, y = x.widen(lanes), y.widen(lanes)
 	}
-	return b.arithmetic(expr{head: headOf(op, Vector(size, lanes), b.flagsFor(op)), x: x, y: y})
+	return b.checked(expr{head: headOf(op, Vector(size, lanes), b.flagsFor(op)), x: x, y: y})
 }
 
 // Op3 builds an OpFFma or an OpSelect, repeating single lanes as Op2 does.
@@ -102,7 +102,7 @@ func (b *Builder) Op3(op Op, x, y, z Ref) Ref {
 	if lanes > 1 {
 		x, y, z = x.widen(lanes), y.widen(lanes), z.widen(lanes)
 	}
-	return b.arithmetic(expr{headOf(op, Vector(b.SizeOf(z), lanes), b.flagsFor(op)), x, y, z})
+	return b.checked(expr{headOf(op, Vector(b.SizeOf(z), lanes), b.flagsFor(op)), x, y, z})
 }
 
 // OpInt builds an Evaluable operation on x and an integer of x's size.

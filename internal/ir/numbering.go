@@ -1,22 +1,31 @@
 package ir
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Value numbering: the Builder finds an instruction's equal, or appends it.
 
-// A head is the fields of an Inst before its Args, as one word. Go passes a
-// struct that holds an array through memory, and a word in a register.
-type head uint64
+// A head is the fields of an Inst before its Args, as one word, and a pair is two of its Args.
+// Go passes a struct that holds an array through memory, and a word in a register.
+type (
+	head uint64
+	pair uint64
+)
 
 func headOf(op Op, t Type, flags Flags) head { return head(op) | head(t)<<8 | head(flags)<<16 }
+
+func pairOf(x, y Ref) pair { return pair(x) | pair(y)<<32 }
 
 func (in *Inst) head() head {
 	return head(uint64(in.Op) | uint64(in.Type)<<8 | uint64(in.Flags)<<16 | uint64(in.Aux)<<24 | uint64(in.Imm)<<32)
 }
 
-func (in *Inst) set(h head, x, y, z, w Ref) {
+func (in *Inst) set(h head, xy, zw pair) {
 	in.Op, in.Type, in.Flags, in.Aux, in.Imm = Op(h), Type(h>>8), Flags(h>>16), uint8(h>>24), uint32(h>>32)
-	in.Args[0], in.Args[1], in.Args[2], in.Args[3] = x, y, z, w
+	in.Args[0], in.Args[1] = Ref(xy), Ref(xy>>32)
+	in.Args[2], in.Args[3] = Ref(zw), Ref(zw>>32)
 }
 
 func (h head) op() Op       { return Op(h) }
@@ -30,87 +39,84 @@ type numbering struct {
 	// A slot holds base plus a Value, or anything less if it is empty. So raising base empties them all.
 	slots []uint32
 	base  uint32
+	shift uint8 // of a hash, to give a slot
 }
 
 // reset empties the table, and sizes it for about that many instructions.
 func (n *numbering) reset(count int) {
-	size := 256
-	for size < 4*count {
-		size *= 2
-	}
-	if n.base += MaxInsts; size > cap(n.slots) {
-		n.slots = make([]uint32, size)
+	log := max(bits.Len(uint(4*count)), 8)
+	if n.base += MaxInsts; 1<<log > cap(n.slots) {
+		n.slots = make([]uint32, 1<<log)
 	} else if n.base == 0 {
 		clear(n.slots[:cap(n.slots)])
 	}
-	n.slots = n.slots[:size]
+	n.slots, n.shift = n.slots[:1<<log], uint8(64-log)
 }
 
-const hashFactor = 0x9e3779b97f4a7c15
-
-func hash(h head, x, y, z, w Ref) uint {
-	mixed := (uint64(h) ^ uint64(z)<<32 ^ uint64(w)<<8) * hashFactor
-	return uint((mixed ^ mixed>>32 ^ uint64(x) ^ uint64(y)<<29) * hashFactor >> 40)
+// home returns the slot where the search for an instruction starts.
+func (n *numbering) home(h head, xy, zw pair) int {
+	const factor = 0x9e3779b97f4a7c15
+	return int(((uint64(h)*factor+uint64(zw))*factor + uint64(xy)) * factor >> (n.shift & 63))
 }
 
-// number returns the value of an instruction whose operands are no list. It
-// reuses an equal one that is in scope, unless that comes before since.
-func (b *Builder) number(h head, x, y, z, w Ref, since Value) Ref {
-	insts, slots, base := b.Insts, b.table.slots, b.table.base
-	for i := hash(h, x, y, z, w); ; i++ {
-		slot := &slots[i&uint(len(slots)-1)]
-		if *slot > base {
-			v := Value(*slot - base)
-			old := &insts[v]
-			if old.Args[0] != x || old.head() != h || old.Args[1] != y || old.Args[2] != z || old.Args[3] != w {
-				continue
-			}
-			if v >= since && !b.hidden[v] {
-				return v.whole(h.typ())
-			}
-		}
-		v := len(insts)
-		if v >= b.room {
-			b.grow()
-			return b.number(h, x, y, z, w, since)
-		}
-		*slot = base + uint32(v)
-		b.extend(v).set(h, x, y, z, w)
-		return Value(v).whole(h.typ())
+// number returns the value of a pure instruction whose operands are no list. It reuses an equal one that is in scope.
+func (b *Builder) number(h head, xy, zw pair) Ref {
+	s, table := b.Shader, &b.table
+	v := len(s.Insts)
+	if v >= b.room {
+		return b.growAndNumber(h, xy, zw)
 	}
+	i := table.home(h, xy, zw)
+	for ; table.slots[i] > table.base; i = (i + 1) & (len(table.slots) - 1) {
+		found := Value(table.slots[i] - table.base)
+		if old := &s.Insts[found]; pairOf(old.Args[0], old.Args[1]) == xy && old.head() == h && pairOf(old.Args[2], old.Args[3]) == zw {
+			if !b.hidden[found] {
+				return found.whole(h.typ())
+			}
+			break
+		}
+	}
+	table.slots[i] = table.base + uint32(v)
+	b.extend(v).set(h, xy, zw)
+	return Value(v).whole(h.typ())
 }
 
-// numberList is number for a phi or texture operation, whose operands are the last in Lists.
-func (b *Builder) numberList(in *Inst) Ref {
+func (b *Builder) growAndNumber(h head, xy, zw pair) Ref {
+	b.grow()
+	return b.number(h, xy, zw)
+}
+
+// numberSince is number for a load, which must not reuse an equal from before the latest write,
+// or for a phi or texture operation, whose operands are the last in Lists.
+func (b *Builder) numberSince(in *Inst, write Value) Ref {
 	if len(b.Insts) >= b.room {
 		b.grow()
 	}
 	slot, base := b.find(in), b.table.base
-	if *slot > base && !b.hidden[*slot-base] {
-		b.Lists = b.Lists[:in.Args[0]]
-	} else {
+	if *slot <= base+uint32(write) || b.hidden[*slot-base] {
 		*slot = base + uint32(b.append(in))
+	} else if in.Op.has(listed) {
+		b.Lists = b.Lists[:in.Args[0]]
 	}
 	return Value(*slot - base).whole(in.Type)
 }
 
 // find returns the slot of the table that holds in's equal, or else the empty one where it belongs.
 func (b *Builder) find(in *Inst) *uint32 {
-	h, isList := in.head(), in.Op.has(listed)
-	i := hash(h, in.Args[0], in.Args[1], in.Args[2], in.Args[3])
+	h, isList, table := in.head(), in.Op.has(listed), &b.table
+	xy, zw := pairOf(in.Args[0], in.Args[1]), pairOf(in.Args[2], in.Args[3])
 	if isList {
-		var sum Ref
+		xy = 0
 		for _, r := range b.Operands(in) {
-			sum = sum*31 + r
+			xy = xy*31 + pair(r)
 		}
-		i = hash(h, sum, None, None, None)
 	}
-	for slots := b.table.slots; ; i++ {
-		slot := &slots[i&uint(len(slots)-1)]
-		if *slot <= b.table.base {
+	for i := table.home(h, xy, zw); ; i = (i + 1) & (len(table.slots) - 1) {
+		slot := &table.slots[i]
+		if *slot <= table.base {
 			return slot
 		}
-		old := &b.Insts[*slot-b.table.base]
+		old := &b.Insts[*slot-table.base]
 		if old.head() == h && (old.Args == in.Args || isList && slices.Equal(b.Operands(old), b.Operands(in))) {
 			return slot
 		}
@@ -130,28 +136,25 @@ func (b *Builder) append(in *Inst) Value {
 // extend adds instruction v, for which there is room, and leaves the caller to fill it in.
 func (b *Builder) extend(v int) *Inst {
 	s := b.Shader
-	s.Positions = s.Positions[:v+1]
-	s.Positions[v], b.hidden[v] = b.Position, false
+	s.Positions[v] = b.Position
 	s.Insts = s.Insts[:v+1]
 	return &s.Insts[v]
 }
 
 // reserve makes room for at least count instructions in all, and empties the table.
 func (b *Builder) reserve(count int) {
-	b.table.reset(min(count, MaxInsts))
+	b.table.reset(min(count, MaxInsts-1))
 	b.room = min(len(b.table.slots)/2, MaxInsts)
 	b.Insts = slices.Grow(b.Insts, b.room-len(b.Insts))
-	b.Positions = slices.Grow(b.Positions, b.room-len(b.Positions))
-	if len(b.hidden) < b.room {
-		b.hidden = append(b.hidden, make([]bool, b.room-len(b.hidden))...)
-	}
+	b.Positions = slices.Grow(b.Positions, b.room-len(b.Positions))[:b.room]
+	b.hidden = append(b.hidden, make([]bool, b.room-len(b.hidden))...)
 }
 
 func (b *Builder) grow() {
 	if b.room == MaxInsts {
 		panic(&LimitError{"instructions after inlining and unrolling", MaxInsts})
 	}
-	b.reserve(2 * b.room)
+	b.reserve(b.room)
 	for v := range b.Limit() {
 		if in := &b.Insts[v]; in.Op.has(pure | loads) {
 			*b.find(in) = b.table.base + uint32(v)

@@ -75,7 +75,7 @@ func (r *Rewriter) Copy(from, to Value) {
 		default:
 			if lanes[v] != 0 {
 				r.Position = r.Src.Positions[v]
-				r.copyArithmetic(v, expr{in.head(), in.Args[0], in.Args[1], in.Args[2]})
+				r.copyArithmetic(v, in)
 			}
 			v++
 		}
@@ -112,7 +112,7 @@ func (r *Rewriter) Step(v Value) Value {
 // CopyInst builds in, whose operands are values of Src, as the new value of v.
 func (r *Rewriter) CopyInst(v Value, in *Inst) {
 	if in.Op.has(evaluable) {
-		r.copyArithmetic(v, expr{in.head(), in.Args[0], in.Args[1], in.Args[2]})
+		r.copyArithmetic(v, in)
 		return
 	}
 	live, out := r.Live.Lanes[v], *in
@@ -159,37 +159,47 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 }
 
 // copyArithmetic is CopyInst for an Evaluable operation.
-func (r *Rewriter) copyArithmetic(v Value, src expr) {
-	live, size := r.Live.Lanes[v], src.typ().Size()
-	out := expr{head: src.head &^ headOf(0, 0, r.DropFlags)}
-	if !r.Scalar && live&(live-1) != 0 || r.Pairs && size == Bits16 {
-		for rest := live; rest != 0; {
-			piece := r.piece(rest, src.typ())
-			rest &^= piece
-			out.head, out.x = out.withType(Vector(size, piece.Count())), r.MapLanes(src.x, piece)
-			if src.y != None {
-				out.y = r.MapLanes(src.y, piece)
-			}
-			if src.z != None {
-				out.z = r.MapLanes(src.z, piece)
-			}
-			r.DefineLanes(v, piece, r.arithmetic(out))
-		}
+func (r *Rewriter) copyArithmetic(v Value, in *Inst) {
+	live, h := r.Live.Lanes[v], in.head()&^headOf(0, 0, r.DropFlags)
+	if !r.Scalar && live&(live-1) != 0 || r.Pairs && in.Type.Size() == Bits16 {
+		r.copyVectors(v, in, h)
 		return
 	}
-	out.head = out.withType(Vector(size, 1))
-	for ; live != 0; live &= live - 1 {
-		lane := live.First()
-		if out.x = r.mapped(src.x, lane); out.x == None {
-			out.x = r.copyFloating(src.x, lane)
+	h = h.withType(Vector(in.Type.Size(), 1))
+	copies := r.copies
+	xs, ys, zs, to := &copies[in.Args[0].Value()].lanes, &copies[in.Args[1].Value()].lanes, &copies[in.Args[2].Value()].lanes, &copies[v]
+	for to.whole = 0; live != 0; live &= live - 1 {
+		lane := live.First() & 3
+		e := expr{h, xs[in.Args[0].Source(lane)], ys[in.Args[1].Source(lane)], zs[in.Args[2].Source(lane)]}
+		if e.x == None || e.y == None && in.Args[1] != None || e.z == None && in.Args[2] != None {
+			e = r.mapOperands(h, in, lane)
 		}
-		if out.y = r.mapped(src.y, lane); out.y == None && src.y != None {
-			out.y = r.copyFloating(src.y, lane)
+		value := r.arithmetic(e)
+		to.lanes[lane] = r.Component(value, 0)
+	}
+}
+
+func (r *Rewriter) mapOperands(h head, in *Inst, lane int) expr {
+	var operands [3]Ref
+	for i, arg := range in.Args[:in.Op.Operands()] {
+		operands[i] = r.MapLane(arg, lane)
+	}
+	return expr{h, operands[0], operands[1], operands[2]}
+}
+
+// copyVectors is copyArithmetic where lanes stay together.
+func (r *Rewriter) copyVectors(v Value, in *Inst, h head) {
+	for rest := r.Live.Lanes[v]; rest != 0; {
+		piece := r.piece(rest, in.Type)
+		rest &^= piece
+		e := expr{head: h.withType(Vector(in.Type.Size(), piece.Count())), x: r.MapLanes(in.Args[0], piece)}
+		if in.Args[1] != None {
+			e.y = r.MapLanes(in.Args[1], piece)
 		}
-		if out.z = r.mapped(src.z, lane); out.z == None && src.z != None {
-			out.z = r.copyFloating(src.z, lane)
+		if in.Args[2] != None {
+			e.z = r.MapLanes(in.Args[2], piece)
 		}
-		r.defineLane(v, lane, r.arithmetic(out))
+		r.DefineLanes(v, piece, r.arithmetic(e))
 	}
 }
 
@@ -223,14 +233,6 @@ func (r *Rewriter) DefineLanes(v Value, lanes Mask, value Ref) {
 		to.lanes[lanes.First()&3] = r.Component(value, i)
 	}
 	to.whole = 0
-}
-
-func (r *Rewriter) defineLane(v Value, lane int, value Ref) {
-	if def := &r.Insts[value>>refValueShift]; def.Op == OpVec {
-		value = def.Args[value&3]
-	}
-	to := &r.copies[v]
-	to.lanes[lane&3], to.whole = value, 0
 }
 
 // mapped is MapLane, but gives None for what has no copy yet.

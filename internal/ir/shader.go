@@ -7,7 +7,7 @@ type Shader struct {
 	Insts []Inst
 	// Lists holds the operands of phis and texture operations.
 	Lists []Ref
-	// Positions says where in the source each instruction came from.
+	// Positions says where in the source each instruction came from. It may be longer than Insts.
 	Positions []Position
 	// Files holds the names that Positions refer to.
 	Files []string
@@ -109,7 +109,7 @@ func (s *Shader) Clone() *Shader {
 	c := new(Shader)
 	c.Reset(s)
 	c.Insts = append(c.Insts[:0], s.Insts...)
-	c.Positions = append(c.Positions[:0], s.Positions...)
+	c.Positions = append(c.Positions[:0], s.Positions[:len(s.Insts)]...)
 	c.Lists = append(c.Lists, s.Lists...)
 	return c
 }

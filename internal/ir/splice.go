@@ -30,7 +30,7 @@ func (s *Shader) Splice(stores []Store, scratch []Value) []Value {
 	}
 	old := s.Limit()
 	s.Insts = append(s.Insts, make([]Inst, len(stores))...)
-	s.Positions = append(s.Positions, make([]Position, len(stores))...)
+	s.Positions = append(s.Positions[:old], make([]Position, len(stores))...)
 	next := len(stores) - 1
 	for v := old - 1; v > 0; v-- {
 		in, position := s.Insts[v], s.Positions[v]

@@ -45,17 +45,25 @@ func (s *Shader) checkTypes(in *Inst) error {
 	return nil
 }
 
-// plainlyFits is a quick checkTypes for the usual arithmetic, given the types of the operands' values. False means "perhaps not".
-func (e expr) plainlyFits(x, y, z Type) bool {
+// plainlyFits is a quick checkTypes for the usual arithmetic. False means "perhaps not".
+func (s *Shader) plainlyFits(e expr) bool {
 	op, want := e.op(), e.typ()
-	x, y, z = x&^3|Type(e.x>>refLanesShift&3), y&^3|Type(e.y>>refLanesShift&3), z&^3|Type(e.z>>refLanesShift&3)
+	x := s.valueType(e.x)
 	switch {
 	case op.has(compares):
-		return x == y && x >= Word && want == Vector(Bool, x.Lanes())
+		return x == s.valueType(e.y) && x >= Word && want == Vector(Bool, x.Lanes())
 	case op == OpSelect:
-		return y == want && z == want && x == Vector(Bool, want.Lanes())
+		return s.valueType(e.y) == want && s.valueType(e.z) == want && x == Vector(Bool, want.Lanes())
 	}
-	return want >= Word && x == want && (y == want || op.Operands() < 2) && (z == want || op.Operands() < 3)
+	return want >= Word && x == want && (op.Operands() < 2 || s.valueType(e.y) == want && (op.Operands() < 3 || s.valueType(e.z) == want))
+}
+
+// valueType is TypeOf, but Void for a descriptor.
+func (s *Shader) valueType(r Ref) Type {
+	if def := &s.Insts[r>>refValueShift]; def.Op != OpDescriptor {
+		return def.Type&^3 | Type(r>>refLanesShift&3)
+	}
+	return Void
 }
 
 func (op Op) needsDescriptor() bool {

@@ -42,6 +42,8 @@ func (l *Lowerer) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 	switch {
 	case in.Op == ir.OpFAdd && l.caps.FuseFMA:
 		r = fuse(b, &in)
+	case in.Op == ir.OpFDot && l.lacks.Has(ir.OpFDot):
+		r = dot(b, in.Args[0], in.Args[1], l.caps.FuseFMA && in.Flags&ir.Exact == 0 && in.Type == ir.Word)
 	case in.Op.AccessesMemory():
 		return l.access(b, in)
 	case in.Op == ir.OpAtomicImage && l.caps.TexelAddress != 0:
@@ -84,8 +86,6 @@ func expand(b *ir.Builder, in *ir.Inst) ir.Ref {
 		return b.Op1(ir.OpFNeg, b.Op1(ir.OpFFloor, b.Op1(ir.OpFNeg, x)))
 	case ir.OpFFma:
 		return b.MulAdd(x, y, in.Args[2])
-	case ir.OpFDot:
-		return dot(b, x, y, ir.None)
 	case ir.OpFLdexp:
 		return ldexp(b, x, y)
 	case ir.OpIAbs:
@@ -105,15 +105,15 @@ func expand(b *ir.Builder, in *ir.Inst) ir.Ref {
 	panic("lower: no expansion of " + in.Op.String())
 }
 
-// dot returns the dot product plus a sum, which may be None. It starts from the
-// last lane, which is the one that is often a constant.
-func dot(b *ir.Builder, x, y, sum ir.Ref) ir.Ref {
-	for i := x.Lanes() - 1; i >= 0; i-- {
-		product := b.Op2(ir.OpFMul, b.Component(x, i), b.Component(y, i))
-		if sum == ir.None {
-			sum = product
+// dot starts from the last lane, which is the one that is often a constant.
+func dot(b *ir.Builder, x, y ir.Ref, fused bool) ir.Ref {
+	last := x.Lanes() - 1
+	sum := b.Op2(ir.OpFMul, b.Component(x, last), b.Component(y, last))
+	for i := last - 1; i >= 0; i-- {
+		if p, q := b.Component(x, i), b.Component(y, i); fused && !b.Def(p).Op.Floating() && !b.Def(q).Op.Floating() {
+			sum = b.Op3(ir.OpFFma, p, q, sum)
 		} else {
-			sum = b.Op2(ir.OpFAdd, product, sum)
+			sum = b.MulAdd(p, q, sum)
 		}
 	}
 	return sum

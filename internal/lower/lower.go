@@ -61,6 +61,7 @@ var (
 	memoryAccesses = ir.OpsWhere(ir.Op.AccessesMemory)
 	lanewise       = ir.OpsWhere(ir.Op.Lanewise)
 	integers       = ir.OpsWhere(isInteger)
+	sums           = ir.OpsOf(ir.OpFAdd)
 	everything     = ir.OpsWhere(func(ir.Op) bool { return true })
 )
 
@@ -78,6 +79,7 @@ type Lowerer struct {
 	tabler   tabler
 	arrays   arrayPlanner
 	merger   merger
+	fuser    fuser
 	narrower narrower
 	buffers  [2]ir.Shader
 }
@@ -118,6 +120,9 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 		l.UnmergedArrayBytes, l.ArrayBytes = l.arrays.plan(s, r.Live.Lanes, caps.Vec4Scratch)
 		first.ScratchSize, first.Locals = uint32(l.ArrayBytes), first.Locals[:0]
 	}
+	if l.fuser.uses = l.fuser.uses[:0]; caps.FuseFMA && l.fuser.plan(s, r.Live.Lanes, &l.narrower) {
+		r.Offer(&sums)
+	}
 	r.Run()
 	run.Finish(first)
 
@@ -142,10 +147,11 @@ func (l *Lowerer) Visit(v ir.Value) ir.Value {
 	case ir.OpLoadBuiltin:
 		return l.builtin(v, ir.Builtin(in.Imm))
 	default:
-		if !l.narrower.narrows(v) {
+		if l.narrower.narrows(v) {
+			l.narrower.narrow(&l.r, v)
+		} else if !l.fuser.copy(&l.r, v) {
 			return 0
 		}
-		l.narrower.narrow(&l.r, v)
 	}
 	return v + 1
 }
