@@ -169,9 +169,11 @@ func (b *Builder) EmitList(in Inst, operands []Ref) Ref {
 func (b *Builder) keep(in *Inst) Ref {
 	switch own := traits[in.Op]; {
 	case own&(pure|loads) == 0 || in.Flags&Volatile != 0:
-		v := b.append(in)
+		var v Value
 		if own&effect != 0 || in.Flags&Volatile != 0 { // a loop may be waiting on a volatile load
-			b.noteEffect(v, in.Op)
+			v = b.Effect(in)
+		} else {
+			v = b.append(in)
 		}
 		if in.Type == Void {
 			return None
@@ -185,4 +187,18 @@ func (b *Builder) keep(in *Inst) Ref {
 		return b.numberSince(in, b.lastLocalWrite)
 	}
 	return b.numberSince(in, b.lastWrite)
+}
+
+// Effect is Keep for an instruction that has one, and returns where it went.
+func (b *Builder) Effect(in *Inst) Value {
+	v := b.append(in)
+	if tables[in.Op] == localTable {
+		b.lastLocalWrite = v
+	} else {
+		b.lastWrite = v
+	}
+	for i := range b.frames {
+		b.Insts[b.frames[i].opener].Flags |= Effects
+	}
+	return v
 }

@@ -192,17 +192,6 @@ func (b *Builder) appendMarker(op Op, f *frame) Value {
 	return b.append(&marker)
 }
 
-func (b *Builder) noteEffect(v Value, op Op) {
-	if tables[op] == localTable {
-		b.lastLocalWrite = v
-	} else {
-		b.lastWrite = v
-	}
-	for i := range b.frames {
-		b.Insts[b.frames[i].opener].Flags |= Effects
-	}
-}
-
 func (b *Builder) noteEdge(f *frame) {
 	if len(f.edges)+len(b.Lists) > 16*MaxInsts {
 		panic(&LimitError{"phi operands", 16 * MaxInsts})

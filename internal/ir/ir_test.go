@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"unsafe"
@@ -104,5 +105,46 @@ func TestDigest(t *testing.T) {
 		if digest(change[0], change[1]) == plain {
 			t.Errorf("changing %q to %q leaves the digest alone", change[0], change[1])
 		}
+	}
+}
+
+// eachField calls f with every number and bool inside a value.
+func eachField(v reflect.Value, path string, f func(reflect.Value, string)) {
+	switch v.Kind() {
+	case reflect.Struct:
+		for i := range v.NumField() {
+			eachField(v.Field(i), path+"."+v.Type().Field(i).Name, f)
+		}
+	case reflect.Array, reflect.Slice:
+		for i := range v.Len() {
+			eachField(v.Index(i), path, f)
+		}
+	default:
+		f(v, path)
+	}
+}
+
+func TestDigestCoversEveryField(t *testing.T) {
+	s := &Shader{Insts: make([]Inst, 100), Lists: make([]Ref, 600), Interface: Interface{
+		Resources: make([]Resource, 1), Inputs: make([]Slot, 1), Outputs: make([]Slot, 1), Locals: make([]Local, 1),
+	}}
+	seen := map[[32]byte]bool{s.Digest(): true}
+	change := func(field reflect.Value, path string) {
+		if field.Kind() == reflect.Bool {
+			field.SetBool(true)
+		} else {
+			field.SetUint(1 << (field.Type().Bits() - 1))
+		}
+		if seen[s.Digest()] {
+			t.Errorf("%s does not tell", path)
+		}
+		seen[s.Digest()] = true
+		field.SetZero()
+	}
+	eachField(reflect.ValueOf(&s.Interface).Elem(), "Interface", change)
+	eachField(reflect.ValueOf(s.Insts), "Insts", change)
+	eachField(reflect.ValueOf(s.Lists), "Lists", change)
+	if allocations := testing.AllocsPerRun(5, func() { s.Digest() }); allocations > 0 {
+		t.Errorf("%v allocations", allocations)
 	}
 }

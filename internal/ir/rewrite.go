@@ -65,33 +65,35 @@ func (r *Rewriter) Run() { r.Copy(1, r.Src.Limit()) }
 
 // Copy copies the instructions in [from, to), which are whole constructs, for as long as they are reachable.
 func (r *Rewriter) Copy(from, to Value) {
-	insts, lanes := r.Src.Insts, r.Live.Lanes
-	for v := from; v < to && !r.dead; {
-		switch in := &insts[v]; {
+	for v := from; v < to && !r.dead; v++ {
+		switch in := &r.Src.Insts[v]; {
 		case in.Op <= OpUndef:
-			v++
-		case !in.Op.has(evaluable) || r.offered.Has(in.Op):
-			v = r.Step(v)
+		case in.Op < OpFAdd && in.Op != OpVec || r.offered.Has(in.Op):
+			v = r.Step(v) - 1
+		case r.Live.Lanes[v] == 0:
+		case in.Op == OpVec:
+			r.copyVec(v, in)
+		case in.Op.has(evaluable):
+			r.Position = r.Src.Positions[v]
+			r.copyArithmetic(v, in)
 		default:
-			if lanes[v] != 0 {
-				r.Position = r.Src.Positions[v]
-				r.copyArithmetic(v, in)
-			}
-			v++
+			r.Position = r.Src.Positions[v]
+			r.CopyInst(v, in)
 		}
 	}
 }
 
 // Step copies one instruction or construct, and returns the next.
 func (r *Rewriter) Step(v Value) Value {
-	in := &r.Src.Insts[v]
-	switch {
-	case r.Live.Lanes[v] == 0 && in.Op.Opens():
-		return r.Src.After(r.Src.EndOf(v))
-	case r.Live.Lanes[v] == 0 || in.Op <= OpUndef: // constants are copied when they are used
+	src := r.Src
+	in := &src.Insts[v]
+	if in.Op <= OpUndef || r.Live.Lanes[v] == 0 { // constants are copied when they are used
+		if in.Op.Opens() {
+			return src.After(src.EndOf(v))
+		}
 		return v + 1
 	}
-	r.Position = r.Src.Positions[v]
+	r.Position = src.Positions[v]
 	if r.offered.Has(in.Op) {
 		if next := r.visitor.Visit(v); next != 0 {
 			return next
@@ -101,8 +103,8 @@ func (r *Rewriter) Step(v Value) Value {
 	case in.Op.Opens():
 		return r.CopyConstruct(v, nil, nil)
 	case in.Op == OpBreak:
-		r.TakeEdge(r.Src.Opener(v), r.Src.Edge(v))
-		r.Break(r.exits[r.Src.Opener(v)].label)
+		r.TakeEdge(src.Opener(v), src.Edge(v))
+		r.Break(r.exits[src.Opener(v)].label)
 	default:
 		r.CopyInst(v, in)
 	}
@@ -119,11 +121,7 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 	out.Flags &^= r.DropFlags
 	switch {
 	case in.Op == OpVec:
-		for lane := range in.Type.Lanes() {
-			if live.Has(lane) {
-				r.copies[v].lanes[lane] = r.MapLane(in.Args[lane], 0)
-			}
-		}
+		r.copyVec(v, in)
 	case in.Op.has(lanewise):
 		for rest := live; rest != 0; {
 			piece := r.piece(rest, in.Type)
@@ -144,9 +142,7 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 		out.Args[0], out.Args[1] = r.Map(in.Args[0]), r.mapMasked(in.Args[1], Mask(in.Aux))
 		r.emit(&out)
 	default:
-		for i, arg := range in.Args[:in.Op.Operands()] {
-			out.Args[i] = r.Map(arg)
-		}
+		out.Args[0], out.Args[1], out.Args[2], out.Args[3] = r.Map(in.Args[0]), r.Map(in.Args[1]), r.Map(in.Args[2]), r.Map(in.Args[3])
 		if !in.Op.LoadsMemory() {
 			r.Define(v, r.emit(&out))
 			return
@@ -155,6 +151,18 @@ func (r *Rewriter) CopyInst(v Value, in *Inst) {
 		out.Type = Vector(in.Type.Size(), count)
 		out.Imm += uint32(first) * in.Type.Size().Bytes()
 		r.DefineLanes(v, FirstLanes(count)<<first, r.emit(&out))
+	}
+}
+
+// copyVec builds nothing: readers follow each lane to where it came from.
+func (r *Rewriter) copyVec(v Value, in *Inst) {
+	for live := r.Live.Lanes[v]; live != 0; live &= live - 1 {
+		lane := live.First() & 3
+		value := r.mapped(in.Args[lane], 0)
+		if value == None {
+			value = r.copyFloating(in.Args[lane], 0)
+		}
+		r.copies[v].lanes[lane] = value
 	}
 }
 
@@ -285,6 +293,13 @@ func (r *Rewriter) MapLanes(src Ref, lanes Mask) Ref {
 func (r *Rewriter) Map(src Ref) Ref {
 	if src == None {
 		return None
+	}
+	return r.mapAll(src)
+}
+
+func (r *Rewriter) mapAll(src Ref) Ref {
+	if whole := r.copies[src.Value()].whole; whole != 0 {
+		return Ref(whole)<<refValueShift | src&refSelection
 	}
 	return r.MapLanes(src, FirstLanes(src.Lanes()))
 }

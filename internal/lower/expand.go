@@ -12,7 +12,7 @@ func (l *Lowerer) chooseExpansions() {
 	r.ExpandsNarrow.Include(&integers)
 	r.Expands.Include(&l.lacks)
 	r.Expands.Add(ir.OpIDiv, ir.OpIRem, ir.OpUDiv, ir.OpURem)
-	if caps.FoldOffsets || caps.SplitAccesses {
+	if caps.FoldOffsets || caps.SplitAccesses || caps.MergeAccesses {
 		r.Expands.Include(&memoryAccesses)
 	}
 	if caps.TexelAddress != 0 {
@@ -28,6 +28,9 @@ func (l *Lowerer) chooseExpansions() {
 
 // Expand implements ir.Expander.
 func (l *Lowerer) Expand(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
+	if in.Op.AccessesMemory() && !pushed(&in) {
+		l.accesses++
+	}
 	if l.r.Pairs {
 		if r, done := (splitter{}).Expand(b, in); done {
 			return r, true

@@ -36,6 +36,10 @@ func (f *fuser) plan(s *ir.Shader, live []ir.Mask, narrower *narrower) bool {
 				continue
 			}
 		}
+		if in.Op.Evaluable() {
+			uses[in.Args[0].Value()].read, uses[in.Args[1].Value()].read, uses[in.Args[2].Value()].read = true, true, true
+			continue
+		}
 		for _, r := range s.Operands(in) {
 			uses[r.Value()].read = true
 		}

@@ -72,6 +72,7 @@ type Lowerer struct {
 	UnmergedArrayBytes, ArrayBytes int
 
 	caps     *Caps
+	accesses int // that might be merged
 	lacks    ir.OpSet
 	hooked   ir.OpSet
 	r        ir.Rewriter
@@ -87,7 +88,7 @@ type Lowerer struct {
 // Lower leaves s as it is. The result is the caller's to change, until the next call.
 func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 	r, first, second := &l.r, &l.buffers[0], &l.buffers[1]
-	l.caps, l.UnmergedArrayBytes, l.ArrayBytes = caps, 0, 0
+	l.caps, l.accesses, l.UnmergedArrayBytes, l.ArrayBytes = caps, 0, 0, 0
 	r.Scalar, r.Pairs, r.DropFlags, r.Expands, r.ExpandsNarrow = false, false, 0, ir.OpSet{}, ir.OpSet{}
 	if len(s.Locals) > 0 && caps.ConstantData && l.tabler.plan(s) {
 		run.Begin("tables")
@@ -126,7 +127,7 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 	r.Run()
 	run.Finish(first)
 
-	if !caps.MergeAccesses || !l.merger.plan(r, first) {
+	if !caps.MergeAccesses || l.accesses < 2 || !l.merger.plan(r, first) {
 		return first
 	}
 	run.Begin("merge accesses")

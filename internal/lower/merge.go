@@ -31,11 +31,14 @@ const (
 	maxOpenGroups = 16
 )
 
+// pushed reports whether an access is a uniform at a fixed offset, which targets have in registers.
+func pushed(in *ir.Inst) bool { return in.Op == ir.OpLoadUniform && in.Args[1] == ir.None }
+
 func mergeable(s *ir.Shader, in *ir.Inst) bool {
 	switch {
 	case in.Flags&ir.Volatile != 0 || in.Op == ir.OpLoadScratch || in.Op == ir.OpStoreScratch:
 		return false
-	case in.Op == ir.OpLoadUniform && in.Args[1] == ir.None: // targets push these
+	case pushed(in):
 		return false
 	}
 	return (in.Op.LoadsMemory() || in.Op.StoresMemory()) && accessType(s, in).Size() == ir.Bits32 && in.Alignment() >= 4
@@ -50,15 +53,6 @@ func accessType(s *ir.Shader, in *ir.Inst) ir.Type {
 
 // plan finds the groups, and reports whether any has several members.
 func (m *merger) plan(r *ir.Rewriter, s *ir.Shader) bool {
-	count := 0
-	for i := range s.Insts {
-		if in := &s.Insts[i]; in.Op.AccessesMemory() && mergeable(s, in) {
-			count++
-		}
-	}
-	if count < 2 {
-		return false
-	}
 	m.r = r
 	r.Read(s)
 	m.groups, m.open = m.groups[:0], m.open[:0]

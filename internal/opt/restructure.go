@@ -89,20 +89,30 @@ func readsShared(s *ir.Shader, live []ir.Mask) bool {
 
 // weight estimates how many scalar instructions a live instruction will become.
 func (p *restructurer) weight(v ir.Value) int {
-	in, lanes := &p.r.Src.Insts[v], p.r.Live.Lanes[v].Count()
-	switch op := in.Op; {
-	case lanes == 0 || op <= ir.OpVec || op == ir.OpFNeg || op == ir.OpFAbs || op == ir.OpFSat || op == ir.OpDescriptor:
+	in, lanes := &p.r.Src.Insts[v], p.r.Live.Lanes[v]
+	switch {
+	case lanes == 0 || in.Op == ir.OpLoadUniform && in.Args[1] == ir.None:
 		return 0
-	case op == ir.OpLoadUniform && in.Args[1] == ir.None:
-		return 0
-	case op == ir.OpFDot:
+	case in.Op == ir.OpFDot:
 		return in.Args[0].Lanes()
-	case op == ir.OpFPow || op == ir.OpFSin || op == ir.OpFCos || ir.OpIDiv <= op && op <= ir.OpURem:
-		return 6 * lanes
-	case op == ir.OpFDiv || ir.OpFRcp <= op && op <= ir.OpFLog2:
-		return 2 * lanes
-	case op.Lanewise():
-		return lanes
+	case in.Op.Lanewise():
+		return int(weights[in.Op]) * lanes.Count()
 	}
-	return 1
+	return int(weights[in.Op])
 }
+
+// weights are by operation, and for each lane of a lanewise one.
+var weights = func() (table [256]uint8) {
+	for op := range ir.NumOps {
+		switch {
+		case op <= ir.OpVec || op == ir.OpFNeg || op == ir.OpFAbs || op == ir.OpFSat || op == ir.OpDescriptor:
+		case op == ir.OpFPow || op == ir.OpFSin || op == ir.OpFCos || ir.OpIDiv <= op && op <= ir.OpURem:
+			table[op] = 6
+		case op == ir.OpFDiv || ir.OpFRcp <= op && op <= ir.OpFLog2:
+			table[op] = 2
+		default:
+			table[op] = 1
+		}
+	}
+	return table
+}()

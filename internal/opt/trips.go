@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/shaderd/shaderd/internal/ir"
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/internal/ir"
+)
 
 // A tripCounter finds how often a loop runs by running it, on the few values
 // that its exit tests depend on. So any counter will do: one that doubles, or a float.
@@ -18,15 +22,21 @@ type counted struct {
 	known bool
 }
 
-// count returns how many whole iterations the loop makes, if that is known and at most limit.
-func (c *tripCounter) count(r *ir.Rewriter, copying bool, loop ir.Value, limit int) (int, bool) {
+// start enters a loop, and reports whether any of its exit tests can be decided.
+func (c *tripCounter) start(r *ir.Rewriter, copying bool, loop ir.Value) bool {
 	c.r, c.copying, c.loop = r, copying, loop
-	c.findExits()
+	if c.findExits(); len(c.exits) > 0 {
+		c.advance(0)
+	}
+	return slices.ContainsFunc(c.exits, func(exit ir.Value) bool { return c.evaluate(r.Src.Insts[exit].Args[0]).known })
+}
+
+// count follows start, and returns how many whole iterations the loop makes, if that is known and at most limit.
+func (c *tripCounter) count(limit int) (int, bool) {
 	for trips := 0; trips <= limit && len(c.exits) > 0; trips++ {
-		c.advance(min(trips, 1))
 		undecided := c.exits[:0]
 		for _, exit := range c.exits {
-			switch test := c.evaluate(r.Src.Insts[exit].Args[0]); {
+			switch test := c.evaluate(c.r.Src.Insts[exit].Args[0]); {
 			case test.known && test.bits != 0:
 				return trips, true
 			case test.known:
@@ -34,6 +44,7 @@ func (c *tripCounter) count(r *ir.Rewriter, copying bool, loop ir.Value, limit i
 			}
 		}
 		c.exits = undecided
+		c.advance(1)
 	}
 	return 0, false
 }

@@ -25,7 +25,7 @@ const unrollUntil = 1 << 16
 func (p *restructurer) unrolls(loop ir.Value, copying bool) (trips int, ok bool) {
 	r, src := p.r, p.r.Src
 	end, hint := src.EndOf(loop), ir.LoopHint(src.Insts[loop].Aux)
-	if hint == ir.DontUnroll || src.Limit() > unrollUntil || copying && r.Limit() > unrollUntil {
+	if hint == ir.DontUnroll || src.Limit() > unrollUntil || copying && r.Limit() > unrollUntil || !p.counter.start(r, copying, loop) {
 		return 0, false
 	}
 	weight, nested, allowed := 0, false, usualBudget
@@ -44,7 +44,7 @@ func (p *restructurer) unrolls(loop ir.Value, copying bool) (trips int, ok bool)
 	case allowed == usualBudget && (src.Breaks(loop) > 1 || src.Insts[loop].Flags&ir.Escapes != 0):
 		allowed = searchBudget
 	}
-	trips, known := p.counter.count(r, copying, loop, max(1, min(allowed.trips, allowed.weight/max(weight, 1))))
+	trips, known := p.counter.count(max(1, min(allowed.trips, allowed.weight/max(weight, 1))))
 	switch {
 	case !known || nested && trips > 1 && !worthNesting:
 		return 0, false

@@ -7,23 +7,43 @@ const (
 	noRole role = iota
 	annotates
 	sets
-	declaresVariable
+	declaresVariable // only if it has an initialiser
 	declaresEntryPoint
 	startsFunction
 	endsFunction
 	startsBlock
 	endsBlock
+	isPhi
 )
 
-var roles = [len(shapes)]role{
+var roles = map[Op]role{
 	OpDecorate: annotates, OpDecorateId: annotates, OpMemberDecorate: annotates,
 	OpGroupDecorate: annotates, OpGroupMemberDecorate: annotates,
 	OpCapability: sets, OpExecutionMode: sets, OpExecutionModeId: sets,
 	OpVariable: declaresVariable, OpEntryPoint: declaresEntryPoint,
-	OpFunction: startsFunction, OpFunctionEnd: endsFunction, OpLabel: startsBlock,
+	OpFunction: startsFunction, OpFunctionEnd: endsFunction, OpLabel: startsBlock, OpPhi: isPhi,
 	OpLoopMerge: endsBlock, OpSelectionMerge: endsBlock, OpBranch: endsBlock, OpBranchConditional: endsBlock, OpSwitch: endsBlock,
 	OpKill: endsBlock, OpTerminateInvocation: endsBlock, OpReturn: endsBlock, OpReturnValue: endsBlock, OpUnreachable: endsBlock,
 }
+
+// A form is all that skim needs to know of an opcode, in one load.
+type form struct {
+	shape
+	role role
+	_    uint8
+}
+
+// forms has a last one for the opcodes that are newer than ours.
+var forms = func() (table [len(shapes) + 1]form) {
+	for op := range table {
+		table[op].shape = shapeOf(Op(op))
+		table[op].minWords = max(table[op].minWords, 1)
+	}
+	for op, does := range roles {
+		table[op].role = does
+	}
+	return table
+}()
 
 // index is the one walk over all of a module. It notes enough that a compiler need visit only what it uses.
 func (m *Module) index() error {
@@ -44,7 +64,7 @@ func (m *Module) index() error {
 				return Invalidf("invalid SPIR-V: %v at word %d decorates an id outside the bound, or too many", in.Op(), at)
 			}
 		case sets, declaresVariable:
-			if at < m.Body && (does == sets || len(in) > 4) {
+			if at < m.Body {
 				m.Settings = append(m.Settings, in)
 			}
 		case declaresEntryPoint:
@@ -59,6 +79,8 @@ func (m *Module) index() error {
 			label, inFunction = 0, false
 		case startsBlock:
 			label = in[1]
+		case isPhi:
+			m.HasPhis = true
 		case endsBlock:
 			if label != 0 {
 				m.ids[label].blockEnd, label = uint32(at), 0
@@ -77,24 +99,19 @@ func (m *Module) index() error {
 func (m *Module) skim(at int) (int, role) {
 	words, ids := m.Words, m.ids
 	for uint(at) < uint(len(words)) {
-		op, count := words[at]&0xffff, int(words[at]>>16)
-		if count == 0 || at+count > len(words) {
+		of, count := &forms[min(int(words[at]&0xffff), len(shapes))], int(words[at]>>16)
+		if count < int(of.minWords) || at+count > len(words) {
 			break
 		}
-		if op < uint32(len(shapes)) {
-			if count < int(shapes[op].minWords) {
+		if of.resultWord != 0 {
+			id := uint(words[at+int(of.resultWord)])
+			if id == 0 || id >= uint(len(ids)) || ids[id].def != 0 {
 				break
 			}
-			if result := int(shapes[op].resultWord); result != 0 {
-				id := int(words[at+result])
-				if id <= 0 || id >= len(ids) || ids[id].def != 0 {
-					break
-				}
-				ids[id].def = uint32(at)
-			}
-			if roles[op] != noRole {
-				return at, roles[op]
-			}
+			ids[id].def = uint32(at)
+		}
+		if of.role != noRole && (of.role != declaresVariable || count > 4) {
+			return at, of.role
 		}
 		at += count
 	}

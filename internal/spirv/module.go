@@ -56,6 +56,8 @@ type Module struct {
 	// Settings are the globals that apply to code without being named by it: capabilities, execution
 	// modes, variables with an initialiser, and the decorations Invariant and WorkgroupSize.
 	Settings []Inst
+	// HasPhis says whether there is any OpPhi.
+	HasPhis bool
 
 	ids         []idInfo
 	annotations []annotationLink
@@ -77,6 +79,7 @@ func (m *Module) Parse(data []byte) error {
 	clear(m.ids)
 	m.annotations = append(m.annotations[:0], annotationLink{})
 	m.EntryPoints, m.Settings, m.Body = m.EntryPoints[:0], m.Settings[:0], len(m.Words)
+	m.HasPhis = false
 	return m.index()
 }
 

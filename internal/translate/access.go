@@ -17,6 +17,10 @@ const (
 )
 
 func (t *Translator) loadInstruction() {
+	if c := t.plainVariable(t.in[3]); c != nil && c.whole != ir.None && t.reaches(c) {
+		t.definePart(c.whole)
+		return
+	}
 	p := t.pointer(t.in[3])
 	if len(t.in) > memoryOperandsLoad {
 		p = t.withMemoryOperands(p, memoryOperandsLoad)
@@ -35,6 +39,12 @@ func (t *Translator) loadInstruction() {
 }
 
 func (t *Translator) storeInstruction() {
+	if t.plainVariable(t.in[1]) != nil {
+		value := t.ref(t.in[2]) // first, since it may move the cells
+		c := t.plainVariable(t.in[1])
+		c.set(t.write(c.local, t.zero, value, ir.FirstLanes(value.Lanes())), value)
+		return
+	}
 	p := t.pointer(t.in[1])
 	if len(t.in) > memoryOperandsStore {
 		p = t.withMemoryOperands(p, memoryOperandsStore)

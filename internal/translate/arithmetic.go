@@ -66,6 +66,29 @@ func unaryOp(op spirv.Op) ir.Op {
 
 func isShift(op ir.Op) bool { return op == ir.OpShl || op == ir.OpIShr || op == ir.OpUShr }
 
+func (how recipe) build(b *ir.Builder, x, y ir.Ref) ir.Ref {
+	if how.swap {
+		x, y = y, x
+	}
+	if how.invert {
+		return b.Op1(ir.OpNot, b.Op2(how.op, x, y))
+	}
+	return b.Op2(how.op, x, y)
+}
+
+// plainBinary is a short way through compute, for the commonest arithmetic.
+func (t *Translator) plainBinary() bool {
+	how := binaryRecipe(t.in.Op())
+	if how.op == ir.OpNop || isShift(how.op) {
+		return false
+	}
+	x := t.plain(t.in[3])
+	if x != ir.None {
+		t.definePart(how.build(&t.b, x, t.ref(t.in[4])))
+	}
+	return x != ir.None
+}
+
 // arithmetic translates t.in if it computes on scalars or vectors.
 func (t *Translator) arithmetic() bool {
 	op, b := t.in.Op(), &t.b
@@ -74,13 +97,7 @@ func (t *Translator) arithmetic() bool {
 	case isShift(how.op):
 		result = b.Op2(how.op, t.arg(3), t.index(t.in[4]))
 	case how.op != ir.OpNop:
-		x, y := t.arg(3), t.arg(4)
-		if how.swap {
-			x, y = y, x
-		}
-		if result = b.Op2(how.op, x, y); how.invert {
-			result = b.Op1(ir.OpNot, result)
-		}
+		result = how.build(b, t.arg(3), t.arg(4))
 	case one != ir.OpNop:
 		result = b.Convert(one, t.resultSize(), t.arg(3))
 	case t.extendedArithmetic():
@@ -91,7 +108,7 @@ func (t *Translator) arithmetic() bool {
 		}
 	}
 	if result != ir.None {
-		t.define(result)
+		t.definePart(result)
 	}
 	return result != ir.None
 }

@@ -26,6 +26,8 @@ func (t *Translator) composite() bool {
 		if e := t.operand(in[3]); e.state == isPointer {
 			t.pointers[e.at].flags |= t.nonUniform(in[2])
 			t.setResult(*e)
+		} else if e.part[0] != ir.None {
+			t.definePart(e.part[0])
 		} else {
 			t.defineAt(int(e.at), int(t.types[e.typ].parts))
 		}
@@ -140,11 +142,12 @@ func (t *Translator) extract() {
 	}
 	e := t.aggregate(t.in[3])
 	first, count, lane := t.locate(e.typ, t.in[4:])
-	if first += int(e.at); lane < 0 {
-		t.defineAt(first, count)
-		return
+	t.spend(count)
+	if parts := t.partsOf(e)[first:][:count]; lane < 0 {
+		t.define(parts...)
+	} else {
+		t.mapParts(parts, func(_ int, r ir.Ref) ir.Ref { return t.b.Component(t.inScope(r), lane) })
 	}
-	t.mapParts(t.parts[first:][:count], func(_ int, r ir.Ref) ir.Ref { return t.b.Component(t.inScope(r), lane) })
 }
 
 func (t *Translator) insert() {

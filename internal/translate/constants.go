@@ -20,7 +20,7 @@ func (t *Translator) global(id spirv.ID) {
 	switch def.Op() {
 	case spirv.OpVariable:
 		p := t.globalVariable(def)
-		t.definePointer(&p)
+		t.defineVariable(&p)
 	case spirv.OpUndef, spirv.OpConstantNull:
 		t.defineFilled(def.Op() == spirv.OpConstantNull)
 	case spirv.OpConstantTrue, spirv.OpSpecConstantTrue:

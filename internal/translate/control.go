@@ -83,8 +83,9 @@ func (t *Translator) step(label, stop spirv.ID) spirv.ID {
 }
 
 func (t *Translator) body(of *block, stop spirv.ID) spirv.ID {
-	for at := of.start; at < of.end; at += len(t.in) {
-		t.in = t.m.At(at)
+	for words := t.m.Words[of.start:of.end]; len(words) > 0; {
+		count := words[0] >> 16
+		t.in, words = words[:count], words[count:]
 		if t.instruction(); !t.b.Reachable() || t.call.neverReturned {
 			t.call.neverReturned = false
 			return 0
@@ -220,6 +221,9 @@ func (t *Translator) loop(header *block) spirv.ID {
 // storePhis gives the phis of a block their values for the edge from another.
 // It is done before the branch: an edge that is not taken stores what nothing reads.
 func (t *Translator) storePhis(from, to spirv.ID) {
+	if !t.m.HasPhis {
+		return
+	}
 	terminator := t.in
 	for at := t.m.Offset(to) + len(t.def(to)); at < len(t.m.Words); at += len(t.in) {
 		t.in = t.m.At(at)

@@ -1,6 +1,9 @@
 package translate
 
-import "github.com/shaderd/shaderd/internal/ir"
+import (
+	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/spirv"
+)
 
 // Most loads of a variable follow a store that plainly reaches them, and are
 // answered here. A shader with no other loads needs no promotion pass at all.
@@ -24,6 +27,7 @@ type cell struct {
 	whole ir.Ref // if it is set, lanes are not
 	lanes [4]ir.Ref
 	lost  bool
+	local uint32
 }
 
 // cellsOf returns the cells that an access may touch, and whether it is sure to touch one.
@@ -37,6 +41,14 @@ func (t *Translator) cellsOf(index uint32, p *pointer) (cells []cell, sure bool)
 		return cells, false
 	}
 	return cells[p.offset:][:1], true
+}
+
+// plainVariable returns the cell of a pointer to a whole variable of a plain type, or else nil. Most accesses are of those.
+func (t *Translator) plainVariable(id spirv.ID) *cell {
+	if int64(id) < int64(len(t.entries)) && t.entries[id].cell != 0 {
+		return &t.cells[t.entries[id].cell-1]
+	}
+	return nil
 }
 
 func (t *Translator) reaches(c *cell) bool {
@@ -55,7 +67,7 @@ func (t *Translator) loadLocal(p *pointer, index uint32) ir.Ref {
 	t.locals[index].loaded = true
 	value := t.b.Keep(ir.Inst{Op: ir.OpLoadLocal, Type: of, Imm: index, Args: [4]ir.Ref{t.position(p)}})
 	if sure {
-		cells[0] = cell{since: value.Value(), whole: value}
+		cells[0].set(value.Value(), value)
 	}
 	return value
 }
@@ -78,17 +90,13 @@ func (t *Translator) storeLocal(p *pointer, index uint32, value ir.Ref) {
 	} else if p.lane != ir.None {
 		value = t.insertLane(t.loadLocal(p, index), value, p.lane)
 	}
-	if t.b.TypeOf(value) != of {
-		t.invalid("stores what does not fit")
-	}
 	if mask == 0 {
 		return
 	}
-	t.locals[index].written = true
-	at := t.write(ir.Inst{Op: ir.OpStoreLocal, Aux: uint8(mask), Imm: index, Args: [4]ir.Ref{t.position(p), value}})
+	at := t.write(index, t.position(p), value, mask)
 	switch cells, sure := t.cellsOf(index, p); {
 	case sure && mask == all:
-		cells[0] = cell{since: at, whole: value}
+		cells[0].set(at, value)
 	case sure && t.reaches(&cells[0]):
 		cells[0].setLane(at, mask.First(), value.Lane(0))
 	default:
@@ -98,21 +106,26 @@ func (t *Translator) storeLocal(p *pointer, index uint32, value ir.Ref) {
 	}
 }
 
-func (t *Translator) write(in ir.Inst) ir.Value {
-	t.b.Keep(in)
-	at := t.b.Limit() - 1
-	t.writes = append(t.writes, at)
+func (t *Translator) write(index uint32, element, value ir.Ref, lanes ir.Mask) ir.Value {
+	if t.b.TypeOf(value) != t.b.Locals[index].Type {
+		t.invalid("stores what does not fit")
+	}
+	at := t.b.Effect(&ir.Inst{Op: ir.OpStoreLocal, Aux: uint8(lanes), Imm: index, Args: [4]ir.Ref{element, value}})
+	t.writes, t.locals[index].written = append(t.writes, at), true
 	return at
 }
 
 // clearLocal tells the optimiser that a new variable in a loop keeps nothing from the last call.
 func (t *Translator) clearLocal(index uint32) {
-	at := t.write(ir.Inst{Op: ir.OpClearLocal, Imm: index})
+	at := t.b.Effect(&ir.Inst{Op: ir.OpClearLocal, Imm: index})
+	t.writes = append(t.writes, at)
 	cells, _ := t.cellsOf(index, nil)
 	for i := range cells {
 		cells[i].since = at
 	}
 }
+
+func (c *cell) set(access ir.Value, value ir.Ref) { c.since, c.whole, c.lost = access, value, false }
 
 func (c *cell) setLane(store ir.Value, lane int, value ir.Ref) {
 	for i := 0; c.whole != ir.None && i < c.whole.Lanes(); i++ {

@@ -47,7 +47,7 @@ func (t *Translator) instruction() {
 		}
 		if op == spirv.OpExtInst {
 			t.extended()
-		} else if !t.compute() && !t.image() && !t.atomic() && !t.subgroup() {
+		} else if !t.plainBinary() && !t.compute() && !t.image() && !t.atomic() && !t.subgroup() {
 			pass.Unsupported("instruction %v", op)
 		}
 	}

@@ -69,7 +69,7 @@ func (t *Translator) readCases(header *block) {
 			}
 		}
 		t.storePhis(header.id, label)
-		t.cases = append(t.cases, switchCase{label: label, condition: condition, saved: t.entries[label]})
+		t.cases = append(t.cases, switchCase{label: label, condition: condition, saved: *t.entry(label)})
 	}
 	for i := 3; i+width < len(in); i += width + 1 {
 		if label := in[i+width]; label != in[2] {

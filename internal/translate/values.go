@@ -11,7 +11,7 @@ type state uint8
 const (
 	unset     state = iota
 	isType          // typ
-	isValue         // typ.parts Refs in Translator.parts, from at
+	isValue         // part, if it is plain; or else typ.parts Refs in Translator.parts, from at
 	isPointer       // Translator.pointers[at]; an image or sampler is the pointer that it was loaded from
 	isExit          // a label that leaves Translator.regions[at]
 	isFile          // an OpString that is ir.Shader.Files[at]
@@ -25,12 +25,14 @@ type entry struct {
 	// Most types and values are plain: a scalar or vector of at most 32 bits a lane.
 	// Such a type has its leaf here, and such a value its one part.
 	leaf ir.Type
-	part ir.Ref
+	part [1]ir.Ref
 	typ  typeRef
 	at   uint32
 	// extra is one more than an index in Translator.pointers: of the sampler
 	// that goes with an image, or of the variable behind a phi.
 	extra uint32
+	// cell is one more than an index in Translator.cells, for a variable of a plain type.
+	cell uint32
 }
 
 func (t *Translator) entry(id spirv.ID) *entry {
@@ -54,8 +56,8 @@ func (t *Translator) operand(id spirv.ID) *entry {
 
 // plain returns a plain value that is ready for use here, or else None.
 func (t *Translator) plain(id spirv.ID) ir.Ref {
-	if int64(id) < int64(len(t.entries)) && t.b.InScope(t.entries[id].part) {
-		return t.entries[id].part
+	if int64(id) < int64(len(t.entries)) && t.b.InScope(t.entries[id].part[0]) {
+		return t.entries[id].part[0]
 	}
 	return ir.None
 }
@@ -71,7 +73,7 @@ func (t *Translator) value(id spirv.ID) (*typ, []ir.Ref) {
 		return &t.types[e.typ], t.parts[t.push(address.lo, address.hi):]
 	}
 	of := &t.types[e.typ]
-	parts := t.parts[e.at:][:of.parts]
+	parts := t.partsOf(e)
 	t.spend(len(parts))
 	for _, r := range parts {
 		if !t.b.InScope(r) {
@@ -85,12 +87,20 @@ func (t *Translator) value(id spirv.ID) (*typ, []ir.Ref) {
 	return of, parts
 }
 
+// partsOf returns a value's parts, whether or not they are in scope.
+func (t *Translator) partsOf(e *entry) []ir.Ref {
+	if e.part[0] != ir.None {
+		return e.part[:]
+	}
+	return t.parts[e.at:][:t.types[e.typ].parts]
+}
+
 // ref returns an operand that must be plain.
 func (t *Translator) ref(id spirv.ID) ir.Ref {
 	if r := t.plain(id); r != ir.None {
 		return r
 	}
-	if r := t.operand(id).part; r != ir.None {
+	if r := t.operand(id).part[0]; r != ir.None {
 		return t.inScope(r)
 	}
 	of, parts := t.value(id)
@@ -108,7 +118,7 @@ func (t *Translator) arg(i int) ir.Ref { return t.ref(t.word(i)) }
 
 // index returns an integer operand of any width as 32 bits.
 func (t *Translator) index(id spirv.ID) ir.Ref {
-	if r := t.operand(id).part; t.b.SizeOf(r) == ir.Bits32 {
+	if r := t.operand(id).part[0]; t.b.SizeOf(r) == ir.Bits32 {
 		return t.inScope(r)
 	}
 	of, parts := t.value(id)
@@ -181,15 +191,16 @@ func (t *Translator) define(parts ...ir.Ref) {
 }
 
 func (t *Translator) definePart(r ir.Ref) {
-	start := len(t.parts)
-	t.parts = append(t.parts, r)
-	if of := t.entry(t.in[1]); of.leaf == t.b.TypeOf(r) && r != ir.None {
-		e := &t.entries[t.in[2]]
-		e.state, e.leaf, e.part, e.typ, e.at = isValue, ir.Void, r, of.typ, uint32(start)
-	} else {
-		t.defineAt(start, 1)
+	in, entries := t.in[:3], t.entries
+	if int64(in[1]) >= int64(len(entries)) || entries[in[1]].leaf != t.b.TypeOf(r) || r == ir.None {
+		t.defineChecked(r)
+		return
 	}
+	e := &entries[in[2]]
+	e.state, e.part[0], e.typ = isValue, r, entries[in[1]].typ
 }
+
+func (t *Translator) defineChecked(r ir.Ref) { t.defineFrom(t.push(r)) }
 
 // defineFrom gives it the parts that were pushed from start on.
 func (t *Translator) defineFrom(start int) { t.defineAt(start, len(t.parts)-start) }
@@ -207,9 +218,9 @@ func (t *Translator) defineAt(start, count int) {
 		t.invalid("does not give its result type")
 	}
 	e := &t.entries[t.in[2]]
-	e.state, e.leaf, e.part, e.typ, e.at = isValue, ir.Void, ir.None, ref, uint32(start)
+	e.state, e.part[0], e.typ, e.at = isValue, ir.None, ref, uint32(start)
 	if of.plain() {
-		e.part = t.parts[start]
+		e.part[0] = t.parts[start]
 	}
 }
 
@@ -222,6 +233,13 @@ func (t *Translator) definePointer(p *pointer) {
 		e.typ = t.typeOf(t.in[1]) // it may be used as a number
 	}
 	t.setResult(e)
+}
+
+// defineVariable is definePointer for a new variable.
+func (t *Translator) defineVariable(p *pointer) {
+	if t.definePointer(p); p.space == localSpace && t.Forward && t.types[p.to].plain() {
+		t.entries[t.in[2]].cell = t.locals[p.root].cells + 1
+	}
 }
 
 // defineFilled makes the result a value whose every lane is zero, or else undefined.

@@ -24,7 +24,7 @@ func (t *Translator) newLocal(of ir.Type, length uint32) uint32 {
 	t.b.Locals = append(t.b.Locals, ir.Local{Type: of, Len: length})
 	t.locals = append(t.locals, local{cells: uint32(len(t.cells))})
 	for i := uint32(0); i < length && length <= maxForwarded; i++ {
-		t.cells = append(t.cells, cell{})
+		t.cells = append(t.cells, cell{local: uint32(len(t.locals) - 1)})
 	}
 	return uint32(len(t.b.Locals) - 1)
 }
@@ -62,7 +62,7 @@ func (t *Translator) functionVariable() {
 	for index := p.root; t.nesting > 0 && int(index) < len(t.b.Locals); index++ {
 		t.clearLocal(index)
 	}
-	if t.definePointer(&p); len(t.in) > 4 {
+	if t.defineVariable(&p); len(t.in) > 4 {
 		_, parts := t.value(t.in[4])
 		t.store(&p, parts)
 	}
