@@ -53,7 +53,7 @@ func (s *selector) builtin(which ir.Builtin, lane int) operand {
 	case ir.SubgroupInvocation:
 		return s.ownLane()
 	}
-	pass.Unsupported("the built-in %v", which)
+	pass.Unsupported("the built-in %s", which.GLSL())
 	return none
 }
 

@@ -90,7 +90,7 @@ func TestWavesAreGivenUpBeforeSpilling(t *testing.T) {
 func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	const store = "\nstoreoutput %v"
 	for feature, source := range map[string]string{
-		"view_index":     fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d", ir.ViewIndex) + store,
+		"gl_ViewIndex":   fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d", ir.ViewIndex) + store,
 		"render targets": "output {\"location\":8,\"type\":\"32\"}\n%v:32 = const 1" + store,
 		"8-bit":          "resource {\"kind\":\"ssbo\",\"count\":1}\n%d:32 = descriptor\n%v:8 = const 1\nstorebuffer %d, _, %v",
 	} {

@@ -66,7 +66,7 @@ func (s *selector) builtin(which ir.Builtin, lane int) src {
 		}
 		return s.channel()
 	}
-	pass.Unsupported("the built-in %v", which)
+	pass.Unsupported("the built-in %s", which.GLSL())
 	return src{}
 }
 

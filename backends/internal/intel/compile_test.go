@@ -120,7 +120,7 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 		{Gen8(), "without a size", fragment + `resource {"kind":"texture","count":0}`},
 		{Gen8(), "binding table", fragment + `resource {"kind":"texture","count":4000000000}`},
 		{Gen8(), "render targets", fragment + `output {"location":8,"type":"32"}`},
-		{Gen8(), "view_index", fragment + fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d\nstoreoutput %%v", ir.ViewIndex)},
+		{Gen8(), "gl_ViewIndex", fragment + fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d\nstoreoutput %%v", ir.ViewIndex)},
 	} {
 		_, err := targettest.Compile(c.gpu.NewCompiler(), targettest.Parse(t, c.source), pass.Options{})
 		if unsupported, ok := errors.AsType[*pass.UnsupportedError](err); !ok || !strings.Contains(unsupported.Feature, c.feature) {

@@ -33,7 +33,7 @@ func (s *selector) noteOutput(in *ir.Inst) {
 		o.sampleMask = s.scalar(in.Args[0], 0)
 		return
 	case slot.Builtin != ir.NotBuiltin:
-		pass.Unsupported("the output %v", slot.Builtin)
+		pass.Unsupported("the output %s", slot.Builtin.GLSL())
 	}
 	lanes := &o.lanes[at]
 	if o.written |= 1 << at; slot.Index == 1 {

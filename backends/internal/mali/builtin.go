@@ -72,7 +72,7 @@ func (s *Selector) builtin(which ir.Builtin, lane int) Src {
 	case ir.SubgroupID:
 		return s.subgroupID()
 	}
-	pass.Unsupported("the built-in %v", which)
+	pass.Unsupported("the built-in %s", which.GLSL())
 	return None
 }
 

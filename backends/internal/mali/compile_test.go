@@ -98,7 +98,7 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	onBoth(t, func(t *testing.T, gpu *target.Target) {
 		for feature, source := range map[string]string{
 			"without a size": `resource {"kind":"texture","count":0}`,
-			"view_index":     fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d\nstoreoutput %%v", ir.ViewIndex),
+			"gl_ViewIndex":   fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d\nstoreoutput %%v", ir.ViewIndex),
 			"render targets": "output {\"location\":8,\"type\":\"32\"}\n%v:32 = const 1\nstoreoutput %v",
 			"demotes":        "%h:1 = ishelper\ndemote %h",
 		} {

@@ -196,7 +196,7 @@ func TestSubgroupsAreRefusedByName(t *testing.T) {
 		defer run.Guard(&err)
 		new(compiler).Compile(irtest.Parse(t, header+"%yes:1 = const 1\n%all:32x4 = ballot %yes\nstorebuffer %buffer, _, %all aux=4"), &run)
 	}()
-	if err == nil || err.Error() != "unsupported: subgroup operations (ballot)" {
+	if err == nil || err.Error() != "unsupported: subgroup operations (subgroupBallot)" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -78,7 +78,7 @@ func (s *selector) instruction(v ir.Value, in *ir.Inst) {
 	case op.AccessesMemory():
 		s.access(v, in)
 	case op.Subgroup():
-		pass.Unsupported("subgroup operations (%v)", op)
+		pass.Unsupported("subgroup operations (%s)", in.SubgroupFunction())
 	default:
 		s.other(v, in)
 	}

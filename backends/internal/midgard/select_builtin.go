@@ -45,7 +45,7 @@ func (s *selector) builtin(which ir.Builtin, lanes ir.Mask) operand {
 	case ir.ViewIndex:
 		pass.Unsupported("multiview")
 	}
-	pass.Unsupported("subgroup operations (%v)", which)
+	pass.Unsupported("subgroup operations (%s)", which.GLSL())
 	return operand{}
 }
 

@@ -57,7 +57,7 @@ func (s *selector) writeFragment() {
 		case out.Builtin == ir.OutStencil:
 			first.src[stencilSrc] = value
 		case out.Builtin != ir.NotBuiltin:
-			pass.Unsupported("the output %v", out.Builtin)
+			pass.Unsupported("the output %s", out.Builtin.GLSL())
 		case out.Index == 1:
 			if first.src[secondColorSrc] = value; value.kind == inConstants { // the bundle's are for the first
 				first.src[secondColorSrc] = s.staged(workClass, lanes[:]...)
