@@ -23,12 +23,12 @@ type resultPrinter struct {
 	shader string
 	first  string // the target with which its records started
 	// costs holds each GPU result's last figures. There may be a million, so they go by a hash of their names.
-	costs map[uint64]cost.Values
+	costs map[uint64]cost.Summary
 	seed  maphash.Seed
 }
 
 func (a *app) resultPrinter() *resultPrinter {
-	return &resultPrinter{json: a.json, colour: colours(os.Stdout), out: os.Stdout, costs: map[uint64]cost.Values{}, seed: maphash.MakeSeed()}
+	return &resultPrinter{json: a.json, colour: colours(os.Stdout), out: os.Stdout, costs: map[uint64]cost.Summary{}, seed: maphash.MakeSeed()}
 }
 
 func (p *resultPrinter) Planned(build.Plan) {}
@@ -77,7 +77,7 @@ func (p *resultPrinter) change(r *result.Record) string {
 		return ""
 	}
 	before, known := p.costs[id]
-	p.costs[id] = cost.Of(r.Stats)
+	p.costs[id] = cost.Summarize(r.Stats)
 	if text := cost.Change(before, p.costs[id]); known && text != "" {
 		return ": " + text
 	}

@@ -104,29 +104,4 @@ func (t Tolerance) Covers(before, change float64) bool {
 	return math.Abs(change) <= t.Amount+rounding
 }
 
-// Change says what an edit did, as in "212 -> 260 instructions, now spills". It is empty if it did nothing.
-func Change(before, now Values) string {
-	var parts []string
-	add := func(f Figure, noun string) {
-		if from, to := f.Text(before.Get(f)), f.Text(now.Get(f)); from != to {
-			parts = append(parts, from+" -> "+to+" "+noun)
-		}
-	}
-	add(Instructions, "instructions")
-	if from, to := cycles(before.LongestCycles), cycles(now.LongestCycles); from != to {
-		parts = append(parts, from+" -> "+to+" cycles")
-	}
-	add(Registers, "registers")
-	add(Occupancy, "occupancy")
-	switch {
-	case before.Spills == 0 && now.Spills > 0:
-		parts = append(parts, "now spills")
-	case before.Spills > 0 && now.Spills == 0:
-		parts = append(parts, "no longer spills")
-	default:
-		add(Spills, "spills")
-	}
-	return strings.Join(parts, ", ")
-}
-
 func cycles(value float64) string { return strconv.FormatFloat(value, 'f', 2, 64) }
