@@ -8,9 +8,18 @@ import (
 
 // An Arch selects what Bifrost and Valhall do differently.
 type Arch interface {
-	// SelectMessage selects an access to an input, a vertex output, memory, an
-	// image or a texture, or a built-in whose place depends on the architecture.
-	SelectMessage(v ir.Value, in *ir.Inst)
+	// These each select one kind of instruction, whose result is v.
+	LoadAttribute(v ir.Value, slot *ir.Slot)
+	LoadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot)
+	StoreVarying(v ir.Value, value ir.Ref, slot *ir.Slot)
+	Texture(v ir.Value, in *ir.Inst)
+	Image(v ir.Value, in *ir.Inst)
+	Load(v ir.Value, in *ir.Inst)
+	Store(in *ir.Inst)
+	Atomic(v ir.Value, in *ir.Inst)
+
+	// VertexBuiltin returns the index of the vertex or of the instance.
+	VertexBuiltin(which ir.Builtin) Src
 	// Finish selects what was left for the end of the program.
 	Finish()
 	// SampleEntry loads the word for a sample from the hardware's table of positions.

@@ -97,7 +97,11 @@ func (s *Selector) sampleID() Src {
 
 // samplePosition reads the hardware's table of 16-bit pairs, in 256ths of a pixel.
 func (s *Selector) samplePosition(lane int) Src {
-	return s.Mul(s.Do(isa.U16ToF32, Narrow(s.arch.SampleEntry(s.sampleID()), ir.Bits16, lane)), Float(1.0/256))
+	entry, ok := s.Recall(topicSampleEntry, 0)
+	if !ok {
+		entry = s.Remember(topicSampleEntry, 0, s.arch.SampleEntry(s.sampleID()))
+	}
+	return s.Mul(s.Do(isa.U16ToF32, Narrow(entry, ir.Bits16, lane)), Float(1.0/256))
 }
 
 func (s *Selector) localID(axis int) Src {

@@ -17,6 +17,7 @@ func (s blockBuilder) Succs(block int32) *[2]int32 { return &s.program.Blocks[bl
 
 func (s blockBuilder) Start(marker ir.Value) {
 	s.program.Blocks = append(s.program.Blocks, Block{Start: uint32(len(s.program.Insts))})
+	s.stores = s.stores[:0]
 	if s.memo.Reset(); marker != 0 {
 		s.definePhis(marker)
 	}

@@ -11,6 +11,18 @@ import (
 
 // What both architectures decide alike about an access to memory or to a storage image.
 
+func (s *Selector) selectAccess(v ir.Value, in *ir.Inst) {
+	switch {
+	case in.Op == ir.OpLoadUniform && s.pushLoad(v, in), s.forward(v, in):
+	case in.Op.LoadsMemory():
+		s.arch.Load(v, in)
+	case in.Op.StoresMemory():
+		s.arch.Store(in)
+	default:
+		s.arch.Atomic(v, in)
+	}
+}
+
 // StateOf returns the kind of memory that an operation accesses.
 func StateOf(op ir.Op) regalloc.State {
 	switch op {

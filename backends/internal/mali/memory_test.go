@@ -297,3 +297,39 @@ func TestSizesOfResourcesChosenAtRunTime(t *testing.T) {
 		}
 	})
 }
+
+func TestLoadsTakeWhatWasJustStored(t *testing.T) {
+	const (
+		store = "%k:32x2 = const 5 6\nstorebuffer %buffer, _, %k aux=3 imm=8\n"
+		load  = "%back:32 = loadbuffer %buffer, _ aux=2 imm=12\nstorebuffer %buffer, _, %back aux=2 imm=16\n"
+	)
+	onBoth(t, func(t *testing.T, gpu *target.Target) {
+		for name, c := range map[string]struct {
+			between string
+			loads   int
+			want    uint32
+		}{
+			"nothing between":          {"", 0, 6},
+			"a later store there":      {"%n:32 = const 7\nstorebuffer %buffer, _, %n aux=2 imm=12\n", 0, 7},
+			"a store that may overlap": {"storebuffer %buffer, %given.x, %given.y aux=2\n", 2, 9},
+			"a narrow store":           {"%n:8 = const 8\nstorebuffer %buffer, _, %n imm=12\n", 1, 8},
+			"an atomic":                {"%old:32 = atomicbuffer %buffer, _, %k.x, _ imm=12\n", 1, 11},
+			"a barrier":                {"barrier\n", 1, 6},
+		} {
+			listing, words := runOnWords(t, gpu, store+c.between+load, 12, 9, 0, 0, 0)
+			if loads := strings.Count(listing, "LOAD.") + strings.Count(listing, "LD_BUFFER."); loads != c.loads || words[4] != c.want {
+				t.Errorf("%s: %d loads give %d, want %d and %d\n%s", name, loads, words[4], c.loads, c.want, listing)
+			}
+		}
+	})
+}
+
+func TestStoresToOneElementShareAnAddress(t *testing.T) {
+	onBoth(t, func(t *testing.T, gpu *target.Target) {
+		listing, words := runOnWords(t, gpu, "storebuffer %buffer, %given.x, %given.y aux=2 imm=20\nstorebuffer %buffer, %given.x, %given.y aux=2 imm=12\n",
+			math.MaxUint32-3, 9, 0, 0, 0)
+		if strings.Count(listing, "LEA_BUFFER") > 1 || !slices.Equal(words[2:], []uint32{9, 0, 9}) {
+			t.Errorf("got %v from\n%s", words, listing)
+		}
+	})
+}

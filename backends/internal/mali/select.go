@@ -34,6 +34,7 @@ type Selector struct {
 	program *Program
 	srcs    [][4]Src // by ir.Value and lane
 	memo    intmap.Map[Src]
+	stores  []ir.Value // see forward.go
 
 	walker   blocks.Walker
 	halves   isa.Swizzle // that names a 16-bit result: H0, or none while a pair is selected
@@ -134,28 +135,49 @@ func (s *Selector) Attribute(v ir.Value) { s.origin = v }
 func (s *Selector) InFirstBlock() bool { return s.block() == 0 }
 
 func (s *Selector) selectOther(v ir.Value, in *ir.Inst) {
-	switch {
-	case in.Op == ir.OpDescriptor: // its users look at it
-	case in.Op == ir.OpLoadUniform && s.pushLoad(v, in):
-	case in.Op == ir.OpLoadBuiltin && s.selectBuiltin(v, ir.Builtin(in.Imm)):
-	case in.Op == ir.OpStoreOutput && s.Shader.Stage == ir.Fragment:
-		s.noteFragmentOutput(in)
-	case in.Op == ir.OpBufferSize:
-		s.Set(v, 0, s.bufferSize(in))
-	case in.Op == ir.OpTexture && ir.TexOp(in.Aux) >= ir.TexSize:
+	switch op := in.Op; {
+	case op == ir.OpDescriptor: // its users look at it
+	case op.AccessesMemory():
+		s.selectAccess(v, in)
+	case op == ir.OpLoadInput || op == ir.OpStoreOutput || op == ir.OpLoadBuiltin:
+		s.selectInterface(v, in)
+	case op == ir.OpTexture && ir.TexOp(in.Aux) >= ir.TexSize:
 		s.selectTextureQuery(v, in)
-	case in.Op == ir.OpDX || in.Op == ir.OpDY:
+	case op == ir.OpTexture:
+		s.arch.Texture(v, in)
+	case op == ir.OpLoadImage || op == ir.OpStoreImage || op == ir.OpTarget:
+		s.stores = s.stores[:0]
+		s.arch.Image(v, in)
+	case op == ir.OpBufferSize:
+		s.Set(v, 0, s.bufferSize(in))
+	case op == ir.OpDX || op == ir.OpDY:
 		s.Set(v, 0, s.derivative(in))
-	case in.Op == ir.OpTerminate || in.Op == ir.OpDemote:
+	case op == ir.OpTerminate || op == ir.OpDemote:
 		s.discard(in.Args[0])
-	case in.Op == ir.OpIsHelper:
+	case op == ir.OpIsHelper:
 		s.Set(v, 0, s.isHelper())
-	case in.Op == ir.OpBarrier:
+	case op == ir.OpBarrier:
+		s.stores = s.stores[:0]
 		s.barrier(in.Aux == 1)
-	case in.Op.Subgroup():
+	case op.Subgroup():
 		s.selectSubgroup(v, in)
 	default:
-		s.arch.SelectMessage(v, in)
+		panic("mali: " + op.String() + " was not lowered")
+	}
+}
+
+func (s *Selector) selectInterface(v ir.Value, in *ir.Inst) {
+	switch vertex := s.Shader.Stage == ir.Vertex; {
+	case in.Op == ir.OpLoadInput && vertex:
+		s.arch.LoadAttribute(v, &s.Shader.Inputs[in.Imm])
+	case in.Op == ir.OpLoadInput:
+		s.arch.LoadVarying(v, in, &s.Shader.Inputs[in.Imm])
+	case in.Op == ir.OpStoreOutput && vertex:
+		s.arch.StoreVarying(v, in.Args[0], &s.Shader.Outputs[in.Imm])
+	case in.Op == ir.OpStoreOutput:
+		s.noteFragmentOutput(in)
+	case !s.selectBuiltin(v, ir.Builtin(in.Imm)):
+		s.Set(v, 0, s.arch.VertexBuiltin(ir.Builtin(in.Imm)))
 	}
 }
 
@@ -305,7 +327,9 @@ type Topic uint8
 const (
 	topicAngle Topic = iota
 	topicLaneBelow
+	topicSampleEntry
 	TopicBuffer  // the address of a buffer
+	TopicElement // the address of the last store to a buffer at a run-time offset
 	TopicOutputs // the address of the varyings
 	TopicRead    // a plain texture read, by its coordinates
 	TopicCarry   // the high word of an address, by its low one

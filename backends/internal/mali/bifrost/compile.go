@@ -126,32 +126,6 @@ func (c *compiler) describe(code *packed, preloaded uint64) *maliabi.Metadata {
 	return m
 }
 
-// SelectMessage implements mali.Arch.
-func (c *compiler) SelectMessage(v ir.Value, in *ir.Inst) {
-	switch op := in.Op; {
-	case op == ir.OpLoadInput && c.Shader.Stage == ir.Vertex:
-		c.loadAttribute(v, &c.Shader.Inputs[in.Imm])
-	case op == ir.OpLoadInput:
-		c.loadVarying(v, in, &c.Shader.Inputs[in.Imm])
-	case op == ir.OpStoreOutput:
-		c.noteOutput(v, in.Args[0], &c.Shader.Outputs[in.Imm])
-	case op == ir.OpLoadBuiltin:
-		c.Set(v, 0, c.vertexBuiltin(ir.Builtin(in.Imm)))
-	case op == ir.OpTexture:
-		c.selectTexture(v, in)
-	case op.LoadsMemory():
-		c.selectLoad(v, in)
-	case op.StoresMemory():
-		c.selectStore(in)
-	case op.AccessesMemory():
-		c.selectAtomic(v, in, c.addressOf(in))
-	case op == ir.OpLoadImage, op == ir.OpStoreImage, op == ir.OpTarget:
-		c.selectImage(v, in)
-	default:
-		panic("bifrost: " + op.String() + " was not lowered")
-	}
-}
-
 // send selects one of Bifrost's own instructions. A source that is Absent is not read.
 func (c *compiler) send(op isa.Op, mods isa.Mods, results int, staging []mali.Src, srcs ...mali.Src) *mali.Inst {
 	return c.sendIndexed(op, mods, [2]uint8{}, results, staging, srcs...)

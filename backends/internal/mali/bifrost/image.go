@@ -10,7 +10,8 @@ import (
 // Storage images go through the attribute unit, which either loads a texel or
 // gives its address and format. Stores and atomics then use that address.
 
-func (c *compiler) selectImage(v ir.Value, in *ir.Inst) {
+// Image implements mali.Arch.
+func (c *compiler) Image(v ir.Value, in *ir.Inst) {
 	base := c.Shader.Resource(in.Args[0]).Base
 	format := [...]isa.Mods{ir.Float: isa.F32, ir.Int: isa.S32, ir.Uint: isa.U32}[base]
 	switch in.Op {

@@ -122,7 +122,8 @@ func (c *compiler) SampleEntry(sample mali.Src) mali.Src {
 	return c.send(isa.LoadI32, 0, 1, nil, low, mali.FAU(common.SamplePositions+1)).Out(0)
 }
 
-func (c *compiler) selectLoad(v ir.Value, in *ir.Inst) {
+// Load implements mali.Arch.
+func (c *compiler) Load(v ir.Value, in *ir.Inst) {
 	bytes, at := c.Live[v].End()*int(in.Type.Size().Bytes()), c.addressOf(in)
 	if bytes <= 2 {
 		at.segment |= isa.ZeroExtend
@@ -130,11 +131,15 @@ func (c *compiler) selectLoad(v ir.Value, in *ir.Inst) {
 	c.Unpack(v, c.send(isa.LoadI8.Sized(bytes), at.segment, (bytes+3)/4, nil, at.low, at.high))
 }
 
-func (c *compiler) selectStore(in *ir.Inst) {
+// Store implements mali.Arch.
+func (c *compiler) Store(in *ir.Inst) {
 	data, at := in.Args[2], c.addressOf(in)
 	op := isa.StoreI8.Sized(data.Lanes() * int(c.Shader.SizeOf(data).Bytes()))
 	c.send(op, at.segment, 0, c.Pack(make([]mali.Src, 0, 4), data), at.low, at.high).Writes = mali.StateOf(in.Op)
 }
+
+// Atomic implements mali.Arch.
+func (c *compiler) Atomic(v ir.Value, in *ir.Inst) { c.selectAtomic(v, in, c.addressOf(in)) }
 
 // selectAtomic selects an atomic operation on a word, with the data in the IR's operands 2 and 3.
 func (c *compiler) selectAtomic(v ir.Value, in *ir.Inst, at address) {

@@ -45,7 +45,8 @@ func (c *compiler) short(op isa.Op, mods isa.Mods, imm [2]uint8, r *request, src
 	return c.sendIndexed(op, mods, imm, r.results(), nil, srcs...)
 }
 
-func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
+// Texture implements mali.Arch.
+func (c *compiler) Texture(v ir.Value, in *ir.Inst) {
 	operands, which := c.Shader.Operands(in), ir.TexOp(in.Aux)
 	if operands[ir.TexMinLod] != ir.None {
 		pass.Unsupported("a minimum level of detail in a texture read")

@@ -63,8 +63,8 @@ func (vs *varyings) describe(place mali.Place, v *maliabi.Variable) {
 	}
 }
 
-// vertexBuiltin adds the draw's first vertex or instance to the hardware's count.
-func (c *compiler) vertexBuiltin(which ir.Builtin) mali.Src {
+// VertexBuiltin implements mali.Arch. It adds the draw's first vertex or instance to the hardware's count.
+func (c *compiler) VertexBuiltin(which ir.Builtin) mali.Src {
 	register, word := regVertexID, 0
 	if which == ir.InstanceIndex {
 		register, word = regInstanceID, 2
@@ -81,7 +81,8 @@ func (c *compiler) ofVertex(op isa.Op, mods isa.Mods, index, results int) *mali.
 	return c.sendIndexed(op, mods, [2]uint8{uint8(index)}, results, nil, vertex, instance)
 }
 
-func (c *compiler) loadAttribute(v ir.Value, slot *ir.Slot) {
+// LoadAttribute implements mali.Arch.
+func (c *compiler) LoadAttribute(v ir.Value, slot *ir.Slot) {
 	lanes, format := int(slot.Component)+c.Live[v].End(), isa.Auto
 	if slot.Base == ir.Float {
 		format = isa.F32
@@ -89,7 +90,8 @@ func (c *compiler) loadAttribute(v ir.Value, slot *ir.Slot) {
 	c.SetLoaded(v, c.ofVertex(isa.LdAttrImm, format|isa.Vector(lanes), c.Linkage.UseAttribute(slot), lanes), slot, int(slot.Component))
 }
 
-func (c *compiler) loadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
+// LoadVarying implements mali.Arch.
+func (c *compiler) LoadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
 	place, first := c.Linkage.UseVarying(slot, c.Live[v].End())
 	index, lanes := c.varyings.index(place), first+c.Live[v].End()
 	op, format, results, halves := isa.LdVarFlatImm, isa.U32, lanes, mali.LoadsHalves(slot)
@@ -116,8 +118,8 @@ func (c *compiler) loadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
 	}
 }
 
-// noteOutput puts a value's lanes with any others of its place.
-func (c *compiler) noteOutput(v ir.Value, value ir.Ref, slot *ir.Slot) {
+// StoreVarying implements mali.Arch. It puts a value's lanes with any others of its place.
+func (c *compiler) StoreVarying(v ir.Value, value ir.Ref, slot *ir.Slot) {
 	place, first := c.Linkage.UseVarying(slot, value.Lanes())
 	index := c.varyings.index(place)
 	out, lanes := &c.varyings.used[index], c.OutputLanes(value)

@@ -16,7 +16,6 @@
 package valhall
 
 import (
-	"math"
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
@@ -41,15 +40,17 @@ type compiler struct {
 	name string
 	run  *pass.Runner
 
-	lowerer   lower.Lowerer
-	liveness  ir.Liveness
-	builtins  uint8 // the built-in places in the buffer of varyings, as bits
-	programs  [2]mali.Program
-	legalizer legalizer
-	emitter   emitter
-	flow      flowMarker
-	liveAt    []uint64
-	assembler assembler
+	lowerer     lower.Lowerer
+	liveness    ir.Liveness
+	builtins    uint8      // the built-in places in the buffer of varyings, as bits
+	unstored    []mali.Src // the first lanes of a varying, which wait for the rest
+	lastElement ir.Value   // the access whose address is remembered as mali.TopicElement
+	programs    [2]mali.Program
+	legalizer   legalizer
+	emitter     emitter
+	flow        flowMarker
+	liveAt      []uint64
+	assembler   assembler
 
 	// The result so far.
 	entries     []maliabi.Program
@@ -69,6 +70,7 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	run.Begin("select")
 	c.Begin(lowered, c, traits)
 	c.layOutVaryings()
+	c.unstored = c.unstored[:0]
 	outputs := make([]maliabi.Variable, 0, 3)
 	if lowered.Stage == ir.Vertex {
 		outputs = c.compileVertex(outputs)
@@ -83,35 +85,6 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	m.Outputs = append(m.Outputs, outputs...)
 	c.Linkage.Describe(m, func(place mali.Place, v *maliabi.Variable) { v.Offset = c.offsetOf(place) })
 	return target.Program{Code: slices.Clone(c.assembler.bytes), Metadata: m, Stats: c.stats}
-}
-
-// SelectMessage implements mali.Arch.
-func (c *compiler) SelectMessage(v ir.Value, in *ir.Inst) {
-	switch op := in.Op; {
-	case op == ir.OpLoadInput && c.Shader.Stage == ir.Vertex:
-		c.loadAttribute(v, &c.Shader.Inputs[in.Imm])
-	case op == ir.OpLoadInput:
-		c.loadVarying(v, in, &c.Shader.Inputs[in.Imm])
-	case op == ir.OpStoreOutput:
-		c.storeOutput(in.Args[0], &c.Shader.Outputs[in.Imm])
-	case op == ir.OpLoadBuiltin && ir.Builtin(in.Imm) == ir.VertexIndex:
-		c.Set(v, 0, c.Preloaded(regVertexID))
-	case op == ir.OpLoadBuiltin:
-		first := c.Sysval(maliabi.Sysval{Name: maliabi.VertexInstanceOffsets}, 2)
-		c.Set(v, 0, c.Do(isa.IAddU32, c.Preloaded(regInstanceID), first))
-	case op == ir.OpTexture:
-		c.selectTexture(v, in)
-	case op.LoadsMemory():
-		c.selectLoad(v, in)
-	case op.StoresMemory():
-		c.selectStore(in)
-	case op.AccessesMemory():
-		c.selectAtomic(v, in, c.addressOf(in, 0, math.MaxInt8))
-	case op == ir.OpLoadImage, op == ir.OpStoreImage, op == ir.OpTarget:
-		c.selectImage(v, in)
-	default:
-		panic("valhall: " + op.String() + " was not lowered")
-	}
 }
 
 // Finish implements mali.Arch. Every output has been stored already.

@@ -48,6 +48,9 @@ func (c *compiler) addressOf(in *ir.Inst, lowest, highest int32) address {
 	var base address
 	switch in.Op {
 	case ir.OpStoreBuffer, ir.OpAtomicBuffer:
+		if in.Args[1] != ir.None {
+			return c.elementAddress(in, lowest, highest)
+		}
 		return c.bufferAddress(in, fits)
 	case ir.OpLoadShared, ir.OpStoreShared, ir.OpAtomicShared:
 		base.low = mali.FAU(isa.WorkgroupLocalPointer)
@@ -86,9 +89,26 @@ func (c *compiler) indexed(base address, index mali.Src, shift uint32) address {
 	return addressIn(sum, base.offset)
 }
 
+// elementAddress returns one at a run-time offset. It may be a displacement from that of the access before,
+// but not from the offset alone, which can lie outside the buffer.
+func (c *compiler) elementAddress(in *ir.Inst, lowest, highest int32) address {
+	const recent = 32 // an older address is not worth two registers
+	if low, ok := c.Recall(mali.TopicElement, 0); ok && c.Age(low) <= recent {
+		last := &c.Shader.Insts[c.lastElement]
+		if distance := int32(in.Imm - last.Imm); last.Args[0] == in.Args[0] && last.Args[1] == in.Args[1] && lowest <= distance && distance <= highest {
+			return address{low, low.Next(1), distance}
+		}
+	}
+	handle := c.handle(in.Args[0])
+	at := addressIn(c.Send(isa.LeaBuffer, 2, nil, c.ByteOffset(in), handle), 0)
+	c.lastElement = c.Origin()
+	c.Remember(mali.TopicElement, 0, at.low)
+	return at
+}
+
 func (c *compiler) bufferAddress(in *ir.Inst, offsetFits bool) address {
 	handle := c.handle(in.Args[0])
-	if in.Args[1] != ir.None || !offsetFits || handle.Kind() != mali.Const {
+	if !offsetFits || handle.Kind() != mali.Const {
 		return addressIn(c.Send(isa.LeaBuffer, 2, nil, c.ByteOffset(in), handle), 0)
 	}
 	low, ok := c.Recall(mali.TopicBuffer, handle.Bits())
@@ -98,7 +118,8 @@ func (c *compiler) bufferAddress(in *ir.Inst, offsetFits bool) address {
 	return address{low, low.Next(1), int32(in.Imm)}
 }
 
-func (c *compiler) selectLoad(v ir.Value, in *ir.Inst) {
+// Load implements mali.Arch.
+func (c *compiler) Load(v ir.Value, in *ir.Inst) {
 	bytes := c.Live[v].End() * int(in.Type.Size().Bytes())
 	words := (bytes + 3) / 4
 	var load *mali.Inst
@@ -127,11 +148,17 @@ func accessOf(op ir.Op) isa.Access {
 	return isa.AccessGlobal
 }
 
-func (c *compiler) selectStore(in *ir.Inst) {
+// Store implements mali.Arch.
+func (c *compiler) Store(in *ir.Inst) {
 	data := in.Args[2]
 	op, _ := isa.StoreI8.Sized(data.Lanes() * int(c.Shader.SizeOf(data).Bytes()))
 	store := c.access(op, 0, c.Pack(make([]mali.Src, 0, 4), data), c.addressOf(in, math.MinInt16, math.MaxInt16))
 	store.Access, store.Writes = accessOf(in.Op), mali.StateOf(in.Op)
+}
+
+// Atomic implements mali.Arch.
+func (c *compiler) Atomic(v ir.Value, in *ir.Inst) {
+	c.selectAtomic(v, in, c.addressOf(in, 0, math.MaxInt8))
 }
 
 // selectAtomic selects an atomic operation on a word, with the data in the IR's operands 2 and 3.

@@ -53,7 +53,8 @@ func (c *compiler) sample(op isa.Op, t *texture, mask ir.Mask, staging []mali.Sr
 	return out
 }
 
-func (c *compiler) selectTexture(v ir.Value, in *ir.Inst) {
+// Texture implements mali.Arch.
+func (c *compiler) Texture(v ir.Value, in *ir.Inst) {
 	operands, which := c.Shader.Operands(in), ir.TexOp(in.Aux)
 	if operands[ir.TexMinLod] != ir.None {
 		pass.Unsupported("a minimum level of detail in a texture read")

@@ -51,7 +51,8 @@ func (c *compiler) layOutVaryings() {
 	}
 }
 
-func (c *compiler) loadAttribute(v ir.Value, slot *ir.Slot) {
+// LoadAttribute implements mali.Arch.
+func (c *compiler) LoadAttribute(v ir.Value, slot *ir.Slot) {
 	index, lanes := c.Linkage.UseAttribute(slot), int(slot.Component)+c.Live[v].End()
 	vertex, instance := c.Preloaded(regVertexID), c.Preloaded(regInstanceID)
 	var load *mali.Inst
@@ -67,7 +68,8 @@ func (c *compiler) loadAttribute(v ir.Value, slot *ir.Slot) {
 	c.SetLoaded(v, load, slot, int(slot.Component))
 }
 
-func (c *compiler) loadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
+// LoadVarying implements mali.Arch.
+func (c *compiler) LoadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
 	if slot.Builtin == ir.Layer {
 		c.Set(v, 0, c.Do(isa.U8ToU32, c.Part(c.Preloaded(regLayer), isa.B0)))
 		return
@@ -98,6 +100,15 @@ func (c *compiler) loadVarying(v ir.Value, in *ir.Inst, slot *ir.Slot) {
 	}
 }
 
+// VertexBuiltin implements mali.Arch. The hardware's count of instances does not include the draw's first.
+func (c *compiler) VertexBuiltin(which ir.Builtin) mali.Src {
+	if which == ir.VertexIndex {
+		return c.Preloaded(regVertexID)
+	}
+	first := c.Sysval(maliabi.Sysval{Name: maliabi.VertexInstanceOffsets}, 2)
+	return c.Do(isa.IAddU32, c.Preloaded(regInstanceID), first)
+}
+
 // The hardware allocates a vertex's outputs in buffers of table 61, which an instruction writes as 13.
 const outputTable = 13
 
@@ -112,7 +123,8 @@ func (c *compiler) outputAddress(buffer uint32, offset int) address {
 	return address{low, low.Next(1), int32(offset)}
 }
 
-func (c *compiler) storeOutput(value ir.Ref, slot *ir.Slot) {
+// StoreVarying implements mali.Arch.
+func (c *compiler) StoreVarying(v ir.Value, value ir.Ref, slot *ir.Slot) {
 	const extendedPosition = 4 // added to the output index, for the point size and the layer
 	data := make([]mali.Src, 0, 4)
 	var store *mali.Inst
@@ -132,12 +144,27 @@ func (c *compiler) storeOutput(value ir.Ref, slot *ir.Slot) {
 		place, first := c.Linkage.UseVarying(slot, value.Lanes())
 		lanes := c.OutputLanes(value)
 		for i := range lanes {
-			data = append(data, c.Widen(c.Lane(value, i), slot))
+			c.unstored = append(c.unstored, c.Widen(c.Lane(value, i), slot))
 		}
-		op, _ := isa.StoreI8.Sized(4 * lanes)
-		store = c.access(op, 0, data, c.outputAddress(0, c.offsetOf(place)+4*first))
+		if c.isStoredNext(v, place, first+lanes) {
+			return
+		}
+		op, _ := isa.StoreI8.Sized(4 * len(c.unstored))
+		store = c.access(op, 0, c.unstored, c.outputAddress(0, c.offsetOf(place)+4*(first+lanes-len(c.unstored))))
+		c.unstored = c.unstored[:0]
 	}
 	if store.Access, store.Writes = isa.AccessVarying, mali.Outputs; isPosition(slot) {
 		store.Access = isa.AccessPosition
 	}
+}
+
+// isStoredNext reports whether the first output after v starts at a component of a place.
+func (c *compiler) isStoredNext(v ir.Value, place mali.Place, component int) bool {
+	for v++; component < 4 && v < c.Shader.Limit(); v++ {
+		if in := &c.Shader.Insts[v]; in.Op == ir.OpStoreOutput && c.Live[v] != 0 {
+			next, first := c.Linkage.Locate(&c.Shader.Outputs[in.Imm])
+			return next == place && first == component
+		}
+	}
+	return false
 }
