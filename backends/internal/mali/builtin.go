@@ -49,7 +49,7 @@ func (s *Selector) builtin(which ir.Builtin, lane int) Src {
 	case ir.FragCoord:
 		return s.fragCoord(lane)
 	case ir.PixelCoord:
-		return s.Do(isa.U16ToU32, Narrow(s.Preloaded(regPixel), ir.Bits16, lane))
+		return s.Do(isa.U16ToU32, narrow(s.Preloaded(regPixel), ir.Bits16, lane))
 	case ir.FrontFacing:
 		return s.compare(comparison{a: s.Preloaded(regBackFacing), b: Int(0), cond: isa.EQ}, isa.AllOnes)
 	case ir.PrimitiveID:
@@ -101,11 +101,11 @@ func (s *Selector) samplePosition(lane int) Src {
 	if !ok {
 		entry = s.Remember(topicSampleEntry, 0, s.arch.SampleEntry(s.sampleID()))
 	}
-	return s.Mul(s.Do(isa.U16ToF32, Narrow(entry, ir.Bits16, lane)), Float(1.0/256))
+	return s.mul(s.Do(isa.U16ToF32, narrow(entry, ir.Bits16, lane)), Float(1.0/256))
 }
 
 func (s *Selector) localID(axis int) Src {
-	return Narrow(s.Preloaded(regLocalID+isa.Reg(axis/2)), ir.Bits16, axis)
+	return narrow(s.Preloaded(regLocalID+isa.Reg(axis/2)), ir.Bits16, axis)
 }
 
 // subgroupID counts warps in the order of the invocation index.
@@ -136,7 +136,7 @@ func (s *Selector) Viewport(position ir.Ref) [4]Src {
 			continue
 		}
 		if rcp != Float(1) {
-			device = s.Mul(device, rcp)
+			device = s.mul(device, rcp)
 		}
 		window[i] = s.Do(isa.FMAF32, device, s.Sysval(maliabi.Sysval{Name: maliabi.ViewportScale}, i), offset)
 	}

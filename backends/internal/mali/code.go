@@ -74,8 +74,8 @@ type Program struct {
 	defs     []uint32 // by Value: one more than the index of its instruction, or 0
 }
 
-// NumValues is one more than the last Value.
-func (p *Program) NumValues() int { return len(p.defs) }
+// numValues is one more than the last Value.
+func (p *Program) numValues() int { return len(p.defs) }
 
 // Staging returns the data that a message reads from adjacent registers.
 func (p *Program) Staging(in *Inst) []Src { return p.lists[in.staging:][:in.StagingCount] }

@@ -128,25 +128,25 @@ func (s *Selector) selectChoice(in *ir.Inst) Src {
 			result = isa.FloatOne
 		}
 		if c.float || result == isa.IntOne {
-			return Narrow(s.compare(c, result), size, 0)
+			return narrow(s.compare(c, result), size, 0)
 		}
 	}
 	// CSEL's operands have no modifiers, and two of the four at most may be other than registers.
 	if compares && c.a.Flags()|c.b.Flags() == 0 && (c.once || fauWords(c.a, c.b, yes, no) <= 2) && s.fitsPorts(c.a, c.b, yes, no) {
-		return Narrow(s.choose(c, yes, no), size, 0)
+		return narrow(s.choose(c, yes, no), size, 0)
 	}
 	if c.inverted {
 		yes, no = no, yes
 	}
 	if c = isTrue(condition); fauWords(c.a, c.b, yes, no) <= 2 {
-		return Narrow(s.choose(c, yes, no), size, 0)
+		return narrow(s.choose(c, yes, no), size, 0)
 	}
 	if c.cond == isa.NE {
 		yes, no = no, yes
 	}
 	mux := s.Emit(isa.MuxI32, yes, no, c.a)
 	mux.Mux = isa.MuxIntZero
-	return Narrow(mux.Out(0), size, 0)
+	return narrow(mux.Out(0), size, 0)
 }
 
 // fitsPorts reports whether one instruction can read four sources.

@@ -64,7 +64,7 @@ func (s blockBuilder) Jump(marker ir.Value, edge int) {
 func (s *Selector) definePhis(marker ir.Value) {
 	p := s.program
 	b := &p.Blocks[s.block()]
-	b.FirstPhi = regalloc.Value(p.NumValues())
+	b.FirstPhi = regalloc.Value(p.numValues())
 	for phi := range s.Shader.Phis(marker) {
 		if s.Live[phi] != 0 {
 			s.define(phi, temp(p.newValues(1, 0)))

@@ -47,7 +47,7 @@ func (s *Selector) selectFloat(in *ir.Inst) Src {
 		return s.float(isa.FRsqF32, size, a, None, None)
 	}
 	if size == ir.Bits16 {
-		return s.ToHalf(s.transcendental(in, FromHalf(a)))
+		return s.ToHalf(s.transcendental(in, fromHalf(a)))
 	}
 	return s.transcendental(in, a)
 }
@@ -76,11 +76,11 @@ func (s *Selector) neg(a Src) Src {
 	return a.Flagged(a.Flags() ^ isa.Neg)
 }
 
-// Mul multiplies 32-bit floats.
-func (s *Selector) Mul(a, b Src) Src { return s.compute(isa.FMAF32, a, b, negativeZero()) }
+// mul multiplies 32-bit floats.
+func (s *Selector) mul(a, b Src) Src { return s.compute(isa.FMAF32, a, b, negativeZero()) }
 
-// FromHalf returns a 16-bit float as a 32-bit one.
-func FromHalf(a Src) Src { return a.Flagged(a.Flags() | widened) }
+// fromHalf returns a 16-bit float as a 32-bit one.
+func fromHalf(a Src) Src { return a.Flagged(a.Flags() | widened) }
 
 // ToHalf rounds a 32-bit float to 16 bits.
 func (s *Selector) ToHalf(a Src) Src {
@@ -143,12 +143,12 @@ func (s *Selector) exp2(r ir.Ref, a Src) Src {
 	if def := s.Shader.Def(r); def.Op == ir.OpFMul && def.Type == ir.Word && s.usedOnce(r) {
 		x, y := s.Get(def.Args[0]), s.Get(def.Args[1])
 		if factor := math.Float32frombits(y.Bits()); y.Kind() == Const && math.Abs(float64(factor)) < 1e30 {
-			scaled = s.Mul(x, Float(factor*scale))
+			scaled = s.mul(x, Float(factor*scale))
 		} else {
 			scaled = s.Do(isa.FMARScale, x, y, negativeZero(), Int(24))
 		}
 	} else {
-		scaled = s.Mul(a, Float(scale))
+		scaled = s.mul(a, Float(scale))
 	}
 	return s.Do(isa.FExp, s.Do(isa.F32ToS32, scaled), scaled)
 }
@@ -173,7 +173,7 @@ func (s *Selector) sinCos(r ir.Ref, x Src, cosine bool) Src {
 		turns := s.Do(isa.FMAF32, x, Float(1/math.Pi), Float(bias))
 		rounded := s.Do(isa.FAddF32, turns, Float(-bias))
 		first = s.Remember(topicAngle, uint32(r), s.Do(isa.FMAF32, rounded, Float(-math.Pi), x))
-		s.Mul(first, Float(-0.5))
+		s.mul(first, Float(-0.5))
 		s.Do(isa.FSinTable, turns)
 		s.Do(isa.FCosTable, turns)
 	}
@@ -199,5 +199,5 @@ func (s *Selector) derivative(in *ir.Inst) Src {
 	}
 	x, size := s.Word(s.Get(in.Args[0])), in.Type.Size()
 	from, to = s.permute(x, from, isa.Subgroup4, isa.LaneAbsolute), s.permute(x, to, isa.Subgroup4, isa.LaneAbsolute)
-	return s.float(isa.FAddF32, size, Narrow(to, size, 0), s.neg(Narrow(from, size, 0)), None)
+	return s.float(isa.FAddF32, size, narrow(to, size, 0), s.neg(narrow(from, size, 0)), None)
 }

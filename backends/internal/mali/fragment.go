@@ -59,9 +59,9 @@ func (s *Selector) noteFragmentOutput(in *ir.Inst) {
 // Widen converts a lane of an output to the 32 bits in which it leaves.
 func (s *Selector) Widen(lane Src, slot *ir.Slot) Src {
 	if size := slot.Type.Size(); size == ir.Bits16 && slot.Base == ir.Float {
-		return FromHalf(lane)
+		return fromHalf(lane)
 	} else if size != ir.Bits32 {
-		return s.Resize(lane, size, ir.Bits32, slot.Base == ir.Int)
+		return s.resize(lane, size, ir.Bits32, slot.Base == ir.Int)
 	}
 	return lane
 }
@@ -71,7 +71,7 @@ func (s *Selector) Shrink(lane Src, slot *ir.Slot) Src {
 	if slot.Type.Size() == ir.Bits16 && slot.Base == ir.Float {
 		return s.ToHalf(lane)
 	}
-	return Narrow(lane, slot.Type.Size(), 0)
+	return narrow(lane, slot.Type.Size(), 0)
 }
 
 func (s *Selector) writeFragment() {
@@ -85,7 +85,7 @@ func (s *Selector) writeFragment() {
 			first.lanes[3] = s.Plain(first.lanes[3])
 		}
 		if alpha = first.lanes[3]; alpha.Kind() != Temp && s.pack(0) && first.pairs[1].Kind() == Temp {
-			alpha = FromHalf(Narrow(first.pairs[1], ir.Bits16, 1)) // it needs a register, and has one there
+			alpha = fromHalf(narrow(first.pairs[1], ir.Bits16, 1)) // it needs a register, and has one there
 		}
 	}
 	test := s.Send(isa.ATest, 1, nil, coverage, alpha, FAU(isa.ATestDatum))

@@ -49,7 +49,7 @@ func (s *Selector) define(v ir.Value, word Src) {
 	if t := s.Shader.Insts[v].Type; t == pairType {
 		s.setPair(v, word)
 	} else {
-		s.srcs[v][0] = Narrow(word, t.Size(), 0)
+		s.srcs[v][0] = narrow(word, t.Size(), 0)
 	}
 }
 
@@ -159,7 +159,7 @@ func LoadsHalves(slot *ir.Slot) bool {
 // SetHalves records the lanes of v as the 16-bit results of load, from first on.
 func (s *Selector) SetHalves(v ir.Value, load *Inst, first int) {
 	for lane := range s.Live[v].End() {
-		s.Set(v, lane, Narrow(load.Out((first+lane)/2), ir.Bits16, first+lane))
+		s.Set(v, lane, narrow(load.Out((first+lane)/2), ir.Bits16, first+lane))
 	}
 }
 

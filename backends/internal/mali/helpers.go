@@ -28,7 +28,7 @@ func (s *Selector) markSkips() {
 	if !slices.ContainsFunc(s.Shader.Resources, isTexture) {
 		return
 	}
-	s.needed = append(s.needed[:0], make([]bool, p.NumValues())...)
+	s.needed = append(s.needed[:0], make([]bool, p.numValues())...)
 	for again := true; again; {
 		again = s.spreadNeeds()
 	}

@@ -103,7 +103,7 @@ func shiftOp(shift, logic ir.Op) isa.Op {
 func (s *Selector) shift(in *ir.Inst, logic ir.Op, other Src) Src {
 	amount := s.Part(s.Get(in.Args[1]), isa.B0)
 	if amount.Kind() == Const {
-		amount = amount.WithBits(amount.Bits() % 32)
+		amount = amount.withBits(amount.Bits() % 32)
 	}
 	out := s.Emit(shiftOp(in.Op, logic), s.extended(in.Args[0]), amount, other)
 	if in.Op == ir.OpIShr {
@@ -158,9 +158,9 @@ func (s *Selector) field(in *ir.Inst) (Src, bool) {
 	part := s.Get(word)
 	switch {
 	case mask == 0xFF && shift%8 == 0:
-		return Narrow(part, ir.Bits8, int(shift/8)), part.Flags() == 0
+		return narrow(part, ir.Bits8, int(shift/8)), part.Flags() == 0
 	case mask == 0xFFFF && shift%16 == 0:
-		return Narrow(part, ir.Bits16, int(shift/16)), part.Flags() == 0
+		return narrow(part, ir.Bits16, int(shift/16)), part.Flags() == 0
 	}
 	return None, false
 }
@@ -182,7 +182,7 @@ func (s *Selector) convert(in *ir.Inst) Src {
 		if to == ir.Bits16 {
 			return s.ToHalf(a)
 		}
-		return FromHalf(a)
+		return fromHalf(a)
 	case ir.OpF2I, ir.OpF2U:
 		op := isa.F32ToS32
 		if from == ir.Bits16 {
@@ -190,7 +190,7 @@ func (s *Selector) convert(in *ir.Inst) Src {
 		}
 		out := s.Emit(op+isa.Op(in.Op-ir.OpF2I), a)
 		out.Round = isa.ToZero
-		return Narrow(out.Out(0), to, 0)
+		return narrow(out.Out(0), to, 0)
 	case ir.OpI2F, ir.OpU2F:
 		result := s.toFloat(in.Args[0], in.Op == ir.OpI2F)
 		if to == ir.Bits16 {
@@ -198,7 +198,7 @@ func (s *Selector) convert(in *ir.Inst) Src {
 		}
 		return result
 	}
-	return s.Resize(a, from, to, in.Op == ir.OpI2I)
+	return s.resize(a, from, to, in.Op == ir.OpI2I)
 }
 
 func (s *Selector) toFloat(r ir.Ref, signed bool) Src {
@@ -225,8 +225,8 @@ func (s *Selector) toFloat(r ir.Ref, signed bool) Src {
 	return s.Do(ops[0], a)
 }
 
-// Resize extends or truncates an integer.
-func (s *Selector) Resize(a Src, from, to ir.Size, signed bool) Src {
+// resize extends or truncates an integer.
+func (s *Selector) resize(a Src, from, to ir.Size, signed bool) Src {
 	a = s.Plain(a)
 	switch {
 	case from == ir.Bool:
@@ -237,7 +237,7 @@ func (s *Selector) Resize(a Src, from, to ir.Size, signed bool) Src {
 		return a
 	case from > to:
 		if a.Swizzle() == isa.H1 {
-			return Narrow(a, to, 2)
+			return narrow(a, to, 2)
 		}
 	case from == ir.Bits8 && signed:
 		a = s.Do(isa.S8ToS32, a)
@@ -248,7 +248,7 @@ func (s *Selector) Resize(a Src, from, to ir.Size, signed bool) Src {
 	default:
 		a = s.Do(isa.U16ToU32, a)
 	}
-	return Narrow(a, to, 0)
+	return narrow(a, to, 0)
 }
 
 // Pack appends to words the lanes of r, as they lie in memory.

@@ -53,7 +53,7 @@ func (s *Selector) Unpack(v ir.Value, load *Inst) {
 		load.Reads = StateOf(in.Op)
 	}
 	for lane := range in.Type.Lanes() {
-		s.Set(v, lane, Narrow(load.Out(lane*int(in.Type.Size())/32), in.Type.Size(), lane))
+		s.Set(v, lane, narrow(load.Out(lane*int(in.Type.Size())/32), in.Type.Size(), lane))
 	}
 }
 

@@ -177,7 +177,7 @@ func (s *Selector) pushLoad(v ir.Value, in *ir.Inst) bool {
 	}
 	for lane := range in.Type.Lanes() {
 		if offset := in.Imm + uint32(lane)*size.Bytes(); s.Live[v].Has(lane) {
-			s.Set(v, lane, Narrow(s.Push.request(buffer, offset&^3), size, int(offset%4/size.Bytes())))
+			s.Set(v, lane, narrow(s.Push.request(buffer, offset&^3), size, int(offset%4/size.Bytes())))
 		}
 	}
 	return true

@@ -21,11 +21,11 @@ func (s *Selector) scan(in *ir.Inst) Src {
 	}
 	x, working := s.Get(in.Args[0]), size
 	if size != ir.Bool && !op.TakesFloats() {
-		x, working = s.Resize(x, size, ir.Bits32, op == ir.OpIMin || op == ir.OpIMax), ir.Bits32
+		x, working = s.resize(x, size, ir.Bits32, op == ir.OpIMin || op == ir.OpIMax), ir.Bits32
 	}
 	x = s.Word(x)
 	combine := func(other Src) Src {
-		return s.Word(s.binary(op, working, Narrow(other, working, 0), Narrow(x, working, 0)))
+		return s.Word(s.binary(op, working, narrow(other, working, 0), narrow(x, working, 0)))
 	}
 	read := func(lane Src) Src { return s.permute(x, s.Part(lane, isa.B0), s.traits.Warp, isa.LaneAbsolute) }
 
@@ -33,7 +33,7 @@ func (s *Selector) scan(in *ir.Inst) Src {
 		for distance := uint32(1); distance < cluster; distance *= 2 {
 			x = combine(s.permute(x, Byte(distance), s.traits.Warp, isa.LaneXor))
 		}
-		return Narrow(x, size, 0)
+		return narrow(x, size, 0)
 	}
 	for distance := uint32(1); distance < cluster; distance *= 2 {
 		below := s.laneBelow(cluster, distance)
@@ -46,7 +46,7 @@ func (s *Selector) scan(in *ir.Inst) Src {
 		below := s.laneBelow(cluster, 1)
 		x = s.choose(isLane(below), read(below), s.Word(constant(size, identity(op, size))))
 	}
-	return Narrow(x, size, 0)
+	return narrow(x, size, 0)
 }
 
 // wholeWarp reports whether all lanes are certain to be active here.

@@ -300,8 +300,8 @@ func (s *Selector) Part(src Src, part isa.Swizzle) Src { return s.Plain(src).Swi
 // lowHalf names the 16-bit result of an instruction.
 func lowHalf(word Src) Src { return word.Swizzled(isa.H0) }
 
-// Narrow names lane n of the values of a size that are packed in a word.
-func Narrow(word Src, size ir.Size, n int) Src {
+// narrow names lane n of the values of a size that are packed in a word.
+func narrow(word Src, size ir.Size, n int) Src {
 	switch size {
 	case ir.Bits8:
 		return word.Swizzled(isa.Byte(n % 4))

@@ -89,8 +89,8 @@ func (s Src) Swizzled(swizzle isa.Swizzle) Src { return s&^swizzleMask | Src(swi
 // Flagged returns s with its flags replaced.
 func (s Src) Flagged(flags isa.SrcFlags) Src { return s&^flagsMask | Src(flags)<<flagsShift }
 
-// WithBits returns s with its Bits replaced.
-func (s Src) WithBits(bits uint32) Src { return s&^math.MaxUint32 | Src(bits) }
+// withBits returns s with its Bits replaced.
+func (s Src) withBits(bits uint32) Src { return s&^math.MaxUint32 | Src(bits) }
 
 // Value returns the value of a Temp.
 func (s Src) Value() regalloc.Value { return regalloc.Value(s.Bits()) }

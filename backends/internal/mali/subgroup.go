@@ -45,7 +45,7 @@ func (s *Selector) firstLane() Src {
 
 func (s *Selector) readLane(in *ir.Inst, lane Src, how isa.LaneOp) Src {
 	word := s.permute(s.Word(s.Get(in.Args[0])), s.Part(lane, isa.B0), s.traits.Warp, how)
-	return Narrow(word, in.Type.Size(), 0)
+	return narrow(word, in.Type.Size(), 0)
 }
 
 func (s *Selector) permute(x, lane Src, within isa.Subgroup, how isa.LaneOp) Src {

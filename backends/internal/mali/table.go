@@ -50,7 +50,7 @@ func (t *Table) Begin(p *Program) {
 	t.Program, t.loadable = p, t.loadable[:0]
 	t.values.Reset()
 	t.Reset()
-	t.Values = append(t.Values, make([]regalloc.ValueInfo, p.NumValues()-1)...)
+	t.Values = append(t.Values, make([]regalloc.ValueInfo, p.numValues()-1)...)
 }
 
 // Open starts a block, with its phis or the preloaded registers.
@@ -110,7 +110,7 @@ func (t *Table) Loaded(src Src) bool {
 }
 
 // Loadable returns the constant or uniform that a regalloc.Remat move loads.
-func (t *Table) Loadable(v regalloc.Value) Src { return t.loadable[int(v)-t.Program.NumValues()] }
+func (t *Table) Loadable(v regalloc.Value) Src { return t.loadable[int(v)-t.Program.numValues()] }
 
 // Allocate assigns registers, first reordering the blocks that have too many values live for full occupancy.
 func (t *Table) Allocate(machine *regalloc.Machine, options regalloc.Options, blends int, run *pass.Runner) *regalloc.Result {

@@ -64,7 +64,7 @@ func (s *Selector) FixedLOD(lod Src) Src {
 	}
 	fraction := s.Emit(isa.FMAF32, lod, Float(1.0/limit), negativeZero())
 	fraction.Clamp = isa.ClampSigned
-	fixed := s.Do(isa.F32ToS32, s.Mul(fraction.Out(0), Float(limit*256)))
+	fixed := s.Do(isa.F32ToS32, s.mul(fraction.Out(0), Float(limit*256)))
 	return s.Do(isa.U16ToU32, lowHalf(fixed))
 }
 
@@ -95,7 +95,7 @@ func (s *Selector) alongFace(v [3]Src, face Src) (Src, Src) {
 
 // OnFace returns the coordinates on the face, from 0 to 1.
 func (s *Selector) OnFace(c *Cube) (Src, Src) {
-	scale := s.Mul(c.inverse, Float(0.5))
+	scale := s.mul(c.inverse, Float(0.5))
 	coordinate := func(along Src) Src {
 		out := s.Emit(isa.FMAF32, scale, along, Float(0.5))
 		out.Clamp = isa.ClampUnit
@@ -118,7 +118,7 @@ func (s *Selector) PackBytes(parts [4]ir.Ref) Src {
 	word := Int(0)
 	for i, part := range parts {
 		if part != ir.None && s.Get(part).Kind() == Const {
-			word = word.WithBits(word.Bits() | s.Get(part).Bits()&0xFF<<(8*i))
+			word = word.withBits(word.Bits() | s.Get(part).Bits()&0xFF<<(8*i))
 		}
 	}
 	for i, part := range parts {
@@ -145,7 +145,7 @@ func (s *Selector) SetLOD(v ir.Value, lane int, fixed Src) {
 	if !s.Live[v].Has(lane) {
 		return
 	}
-	level := s.Mul(s.Do(isa.S16ToF32, s.Part(fixed, isa.H0)), Float(1.0/256))
+	level := s.mul(s.Do(isa.S16ToF32, s.Part(fixed, isa.H0)), Float(1.0/256))
 	slot, dynamic := s.Layout.Slot(s.Shader.Operands(&s.Shader.Insts[v])[ir.TexSampler])
 	if lane == 0 && dynamic == ir.None {
 		nearest := s.Sysval(maliabi.Sysval{Name: maliabi.NearestLevel, Index: int(slot)}, 0)
@@ -164,18 +164,18 @@ func (s *Selector) CubeLOD(c *Cube, image, dx, dy ir.Ref) Src {
 	squared := func(derivative ir.Ref) Src {
 		d := [3]Src{s.Lane(derivative, 0), s.Lane(derivative, 1), s.Lane(derivative, 2)}
 		ds, dt := s.alongFace(d, c.Face)
-		major := s.Do(isa.FMAF32, s.neg(c.t), dt, s.Mul(s.neg(c.s), ds))
+		major := s.Do(isa.FMAF32, s.neg(c.t), dt, s.mul(s.neg(c.s), ds))
 		for i := range d {
 			major = s.Do(isa.FMAF32, c.direction[i], d[i], major)
 		}
-		shrink := s.neg(s.Mul(s.Mul(major, c.inverse), c.inverse))
+		shrink := s.neg(s.mul(s.mul(major, c.inverse), c.inverse))
 		ds, dt = s.Do(isa.FMAF32, c.s, shrink, ds), s.Do(isa.FMAF32, c.t, shrink, dt)
-		return s.Do(isa.FMAF32, ds, ds, s.Mul(dt, dt))
+		return s.Do(isa.FMAF32, ds, ds, s.mul(dt, dt))
 	}
 	longest := s.Do(isa.FMaxF32, squared(dx), squared(dy))
-	texels := s.Mul(s.Do(isa.U32ToF32, s.Fact(image, s.SizesOf(image), 0)), c.inverse)
+	texels := s.mul(s.Do(isa.U32ToF32, s.Fact(image, s.SizesOf(image), 0)), c.inverse)
 	// A face spans two units, hence the one level less.
-	return s.Do(isa.FMAF32, s.log2(s.Mul(s.Mul(longest, texels), texels)), Float(0.5), Float(-1))
+	return s.Do(isa.FMAF32, s.log2(s.mul(s.mul(longest, texels), texels)), Float(0.5), Float(-1))
 }
 
 // SetTexels records the live lanes of v as the channels that a read gave. Without
@@ -187,7 +187,7 @@ func (s *Selector) SetTexels(v ir.Value, read *Inst, mask ir.Mask) {
 		switch at := (mask & ir.FirstLanes(channel)).Count(); {
 		case !s.Live[v].Has(lane):
 		case LoadsHalves(&slot):
-			s.Set(v, lane, Narrow(first.Next(at/2), ir.Bits16, at))
+			s.Set(v, lane, narrow(first.Next(at/2), ir.Bits16, at))
 		default:
 			s.Set(v, lane, s.Shrink(first.Next(at), &slot))
 		}

@@ -126,14 +126,14 @@ func (l *Linkage) Describe(m *maliabi.Metadata, locate func(Place, *maliabi.Vari
 		m.Inputs = slices.Grow(m.Inputs, bits.OnesCount64(l.usedAttributes))
 		for rest := l.usedAttributes; rest != 0; rest &= rest - 1 {
 			index := bits.TrailingZeros64(rest)
-			u, v := &l.attributes[index], NewVariable(&m.Inputs)
+			u, v := &l.attributes[index], newVariable(&m.Inputs)
 			v.Variable, v.Index, v.Type = abi.Attribute(index), index, TypeName(u.base, int(u.components))
 		}
 	}
 	*varyings = slices.Grow(*varyings, bits.OnesCount64(l.usedVaryings))
 	for rest := l.usedVaryings; rest != 0; rest &= rest - 1 {
 		place := Place(bits.TrailingZeros64(rest))
-		u, v := &l.varyings[place], NewVariable(varyings)
+		u, v := &l.varyings[place], newVariable(varyings)
 		if v.Components = int(u.components); place < FirstLocation {
 			v.Name = placeNames[place]
 		} else {
@@ -146,8 +146,8 @@ func (l *Linkage) Describe(m *maliabi.Metadata, locate func(Place, *maliabi.Vari
 	}
 }
 
-// NewVariable adds an empty variable to a list. It is valid until the next one.
-func NewVariable(list *[]maliabi.Variable) *maliabi.Variable {
+// newVariable adds an empty variable to a list. It is valid until the next one.
+func newVariable(list *[]maliabi.Variable) *maliabi.Variable {
 	*list = append(*list, maliabi.Variable{})
 	return &(*list)[len(*list)-1]
 }
@@ -166,7 +166,7 @@ func (s *Selector) SetLoaded(v ir.Value, load *Inst, slot *ir.Slot, first int) {
 		}
 		word := temp(result).Next(first + lane)
 		if inverseW.Kind() != Absent {
-			word = s.Mul(word, inverseW)
+			word = s.mul(word, inverseW)
 		}
 		s.Set(v, lane, s.Shrink(word, slot))
 	}

@@ -7,32 +7,15 @@
 package midgard
 
 import (
-	"encoding/json"
-	"fmt"
-
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
-	"github.com/shaderd/shaderd/backends/internal/midgard/simulator"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
 )
 
-// T860 returns the Mali-T860 as a target.
-func T860() *target.Target {
-	return &target.Target{
-		Name:        targetName,
-		Description: "Arm Mali-T860 (Midgard, v5)",
-		NewCompiler: func() target.Compiler { return new(compiler) },
-		Disassemble: isa.Disassemble,
-		Count:       count,
-		Load:        simulator.Load,
-	}
-}
-
 const (
-	targetName = "mali-t860"
 	// A workgroup must fit a core at once, and more registers mean fewer threads.
 	maxWorkgroup, maxWorkgroupAtFullRegisters = 128, 64
 	// fewestRegisters is enough for any instruction once all else is spilled.
@@ -170,32 +153,4 @@ func (c *compiler) spillUntilPlaced(code *code, registers int, run *pass.Runner)
 			panic("midgard: nothing is left to spill")
 		}
 	}
-}
-
-func figures(counted *isa.Stats, m *maliabi.Metadata) target.Stats {
-	registers := m.Programs[0].WorkRegisters
-	return target.Stats{
-		Instructions: counted.Instructions, CodeBytes: counted.Quadwords * isa.QuadwordSize, Registers: registers,
-		Bundles:    counted.ALUBundles + counted.LoadStoreBundles + counted.TextureBundles,
-		ALUBundles: counted.ALUBundles, LoadStoreBundles: counted.LoadStoreBundles, TextureBundles: counted.TextureBundles,
-		UniformRegisters: (len(m.Push) + 3) / 4,
-		Threads:          maxWorkgroupAtFullRegisters * isa.Threads(registers), Occupancy: float64(isa.Threads(registers)) / 4,
-	}
-}
-
-// count reads a binary's figures, all but spills, which look like any other access to thread-local memory.
-func count(code, metadata []byte) (target.Stats, error) {
-	var m maliabi.Metadata
-	if err := json.Unmarshal(metadata, &m); err != nil {
-		return target.Stats{}, fmt.Errorf("metadata: %w", err)
-	}
-	bundles, err := isa.Decode(code)
-	if err != nil || len(m.Programs) == 0 {
-		return target.Stats{}, err
-	}
-	var counted isa.Stats
-	for i := range bundles {
-		counted.Add(&bundles[i])
-	}
-	return figures(&counted, &m), nil
 }

@@ -1,9 +1,7 @@
 package bifrost
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/simulator"
@@ -20,19 +18,15 @@ func G52() *target.Target {
 		NewCompiler:  func() target.Compiler { return &compiler{name: name} },
 		SubgroupSize: isa.WarpSize,
 		Disassemble:  isa.Disassemble,
-		Count:        count,
-		Load:         simulator.Load,
+		Count:        maliabi.Reading(count),
+		Load:         maliabi.Reading(simulator.Load),
 	}
 }
 
 // count reads a binary's figures, all but spills, which look like any other
 // access to thread-local memory. The registers come from the metadata, since how
 // many a texture read stages is known only when it runs; the simulator holds code to them.
-func count(code, metadata []byte) (target.Stats, error) {
-	var m maliabi.Metadata
-	if err := json.Unmarshal(metadata, &m); err != nil {
-		return target.Stats{}, fmt.Errorf("metadata: %w", err)
-	}
+func count(code []byte, m *maliabi.Metadata) (target.Stats, error) {
 	if len(m.Programs) == 0 && len(code) == 0 { // as Mesa gives a shader with no effect
 		return figures(&isa.Stats{}, isa.NumRegs/2), nil
 	}

@@ -2,7 +2,12 @@
 // The conventions are those of Mesa's panfrost driver.
 package maliabi
 
-import "github.com/shaderd/shaderd/internal/abi"
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/shaderd/shaderd/internal/abi"
+)
 
 // Metadata is everything besides the code that is needed to run a shader.
 // Each kind of descriptor has its own slots.
@@ -166,3 +171,14 @@ const (
 	LoadVarying     Operation = "LD_VAR"
 	SampleAtVarying Operation = "VAR_TEX" // reads a 2D texture
 )
+
+// Reading adapts a function of a binary to take the metadata as JSON.
+func Reading[T any](read func(code []byte, m *Metadata) (T, error)) func(code, metadata []byte) (T, error) {
+	return func(code, metadata []byte) (none T, _ error) {
+		var m Metadata
+		if err := json.Unmarshal(metadata, &m); err != nil {
+			return none, fmt.Errorf("reading the metadata: %w", err)
+		}
+		return read(code, &m)
+	}
+}

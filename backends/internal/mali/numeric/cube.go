@@ -15,13 +15,13 @@ func CubeFace(x, y, z float64) uint32 {
 	return uint32(face) << CubeFaceShift
 }
 
-// CubeS returns the component of a direction that runs along a face's s axis.
-func CubeS(z, x float64, face uint32) float64 {
+// cubeS returns the component of a direction that runs along a face's s axis.
+func cubeS(z, x float64, face uint32) float64 {
 	return [8]float64{-z, z, x, x, x, -x}[face>>CubeFaceShift]
 }
 
-// CubeT returns the one along its t axis.
-func CubeT(y, z float64, face uint32) float64 {
+// cubeT returns the one along its t axis.
+func cubeT(y, z float64, face uint32) float64 {
 	return [8]float64{-y, -y, z, -z, -y, -y}[face>>CubeFaceShift]
 }
 

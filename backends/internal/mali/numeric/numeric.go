@@ -8,9 +8,9 @@ import (
 	"github.com/x448/float16"
 )
 
-// RoundToOdd narrows f so that rounding it again gives what rounding once would
+// roundToOdd narrows f so that rounding it again gives what rounding once would
 // (Boldo and Melquiond, "Emulation of FMA and correctly rounded sums", 2008).
-func RoundToOdd(f float64) float32 {
+func roundToOdd(f float64) float32 {
 	narrow := float32(f)
 	if float64(narrow) != f && math.Float32bits(narrow)&1 == 0 {
 		narrow = math.Nextafter32(narrow, float32(math.Copysign(math.Inf(1), f-float64(narrow))))
@@ -28,8 +28,8 @@ func Sum(a, b float64) float64 {
 	return s
 }
 
-// Minimum passes over a NaN, and puts -0 before +0.
-func Minimum(a, b float64) float64 {
+// minimum passes over a NaN, and puts -0 before +0.
+func minimum(a, b float64) float64 {
 	switch {
 	case math.IsNaN(a):
 		return b
@@ -48,8 +48,8 @@ func LogSplit(f float64) (mantissa float64, exponent int) {
 	return mantissa, exponent
 }
 
-// LogRatio is the factor for which log2(f) = LogRatio(f) * (mantissa - 1) + exponent.
-func LogRatio(f float64) float64 {
+// logRatio is the factor for which log2(f) = logRatio(f) * (mantissa - 1) + exponent.
+func logRatio(f float64) float64 {
 	switch mantissa, _ := LogSplit(f); {
 	case mantissa == 1:
 		return math.Log2E
@@ -60,8 +60,8 @@ func LogRatio(f float64) float64 {
 	}
 }
 
-// SineTable is what FSIN_TABLE gives for n.
-func SineTable(n uint32) float64 {
+// sineTable is what FSIN_TABLE gives for n.
+func sineTable(n uint32) float64 {
 	if n%32 == 0 {
 		return 0 // exactly, which a rounded pi would not give
 	}
@@ -81,7 +81,7 @@ func FromFixed(lod uint32) float32 { return float32(int16(lod)) / 256 }
 
 // ToFixed rounds a level of detail to signed 8.8 fixed point.
 func ToFixed(lod float32) uint32 {
-	return uint32(uint16(int16(Minimum(-Minimum(-math.Round(float64(lod)*256), -math.MinInt16), math.MaxInt16))))
+	return uint32(uint16(int16(minimum(-minimum(-math.Round(float64(lod)*256), -math.MinInt16), math.MaxInt16))))
 }
 
 // TexelOffsets unpacks three signed bytes.
@@ -90,11 +90,11 @@ func TexelOffsets(packed uint32) [3]int {
 }
 
 // Half rounds f to the bits of a 16-bit float.
-func Half(f float64) uint32 { return uint32(float16.Fromfloat32(RoundToOdd(f)).Bits()) }
+func Half(f float64) uint32 { return uint32(float16.Fromfloat32(roundToOdd(f)).Bits()) }
 
-// Exponential is what FEXP gives for a number in 8.24 fixed point. It looks at
+// exponential is what FEXP gives for a number in 8.24 fixed point. It looks at
 // the same number as a float only where that has overflowed.
-func Exponential(fixed uint32, f float64) float64 {
+func exponential(fixed uint32, f float64) float64 {
 	const fixedOne = 1 << 24
 	if math.IsNaN(f) || math.Abs(f) >= 1<<31 {
 		return math.Exp2(f)
@@ -109,7 +109,7 @@ func Scale(f float64, exponent int32) float64 {
 }
 
 // Clamp limits f. A NaN becomes the lower limit.
-func Clamp(f, low, high float64) float64 { return Minimum(-Minimum(-f, -low), high) }
+func Clamp(f, low, high float64) float64 { return minimum(-minimum(-f, -low), high) }
 
 // Redirect takes the float of 16 or 32 bits that is nearest to f, and returns the
 // one that f rounds to away from zero, or else towards it.

@@ -1,7 +1,6 @@
 package valhall
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
@@ -19,19 +18,15 @@ func G57() *target.Target {
 		NewCompiler:  func() target.Compiler { return &compiler{name: name} },
 		SubgroupSize: isa.WarpSize,
 		Disassemble:  isa.Disassemble,
-		Count:        count,
-		Load:         simulator.Load,
+		Count:        maliabi.Reading(count),
+		Load:         maliabi.Reading(simulator.Load),
 	}
 }
 
 // count reads a binary's figures, all but spills, which look like any other
 // access to thread-local memory.
-func count(code, metadata []byte) (target.Stats, error) {
-	var m maliabi.Metadata
+func count(code []byte, m *maliabi.Metadata) (target.Stats, error) {
 	var stats target.Stats
-	if err := json.Unmarshal(metadata, &m); err != nil {
-		return stats, fmt.Errorf("metadata: %w", err)
-	}
 	for _, p := range m.Programs {
 		if p.Name == maliabi.PositionWithoutPointSize {
 			continue

@@ -78,8 +78,8 @@ const (
 	ExpandHighSwapped
 )
 
-// Widens reports whether the source's lanes are half the Mode's size.
-func (e Expand) Widens() bool { return e >= ExpandLow }
+// widens reports whether the source's lanes are half the Mode's size.
+func (e Expand) widens() bool { return e >= ExpandLow }
 
 // A SrcMod modifies a float source, or says how an integer one widens.
 type SrcMod uint8

@@ -32,7 +32,7 @@ func (l *lister) alu(a *ALU, u Unit, constants *[4]uint32) {
 		case u.Scalar():
 			l.printf(", %s.%c%s", l.register(s.Reg, false), letters[s.At>>flag(!s.Half)], modifierText(a.Op, s.Mod, s.Half))
 		default:
-			l.printf(", %s%s%s", l.register(s.Reg, false), lanesText(a, s), modifierText(a.Op, s.Mod, s.Expand.Widens()))
+			l.printf(", %s%s%s", l.register(s.Reg, false), lanesText(a, s), modifierText(a.Op, s.Mod, s.Expand.widens()))
 		}
 	}
 	l.WriteByte('\n')
@@ -89,7 +89,7 @@ func wideLanesText(a *ALU, s *Source) (text string) {
 		case !a.Writes(i):
 		case s.Expand == ExpandHigh:
 			text += string(letters[s.Swizzle.Lane(2+i)/2+1])
-		case s.Expand.Widens():
+		case s.Expand.widens():
 			text += string(letters[s.Swizzle.Lane(i)/2])
 		case s.Swizzle.Lane(2*i+1) == s.Swizzle.Lane(2*i)+1:
 			text += string("XY"[s.Swizzle.Lane(2*i)/2])

@@ -25,7 +25,7 @@ func (s *Source) Element(mode Mode, i int) (index, bits int) {
 		}
 		index += 4 * int(flag(upper))
 	}
-	if s.Expand.Widens() {
+	if s.Expand.widens() {
 		if bits /= 2; s.Expand == ExpandHigh || s.Expand == ExpandHighSwapped {
 			index += 64 / bits
 		}

@@ -7,7 +7,6 @@
 package simulator
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -19,18 +18,15 @@ import (
 )
 
 type shader struct {
-	meta    maliabi.Metadata
+	meta    *maliabi.Metadata
 	bundles []isa.Bundle
 	starts  []int // of each bundle, and of the end, in quadwords
 	targets []int // the bundle that each one's branch goes to
 }
 
-// Load decodes a binary, given its metadata as JSON, and checks the rules that need no run.
-func Load(code, metadata []byte) (sim.Shader, error) {
-	s := &shader{starts: []int{0}}
-	if err := json.Unmarshal(metadata, &s.meta); err != nil {
-		return nil, fmt.Errorf("reading the metadata: %w", err)
-	}
+// Load decodes a binary, and checks the rules that need no run.
+func Load(code []byte, m *maliabi.Metadata) (sim.Shader, error) {
+	s := &shader{meta: m, starts: []int{0}}
 	var err error
 	if s.bundles, err = isa.Decode(code); err != nil {
 		return nil, err
@@ -66,7 +62,7 @@ type run struct {
 
 // Run implements sim.Shader.
 func (s *shader) Run(job *sim.Job) (*sim.Result, error) {
-	state, err := driver.New(&s.meta, job)
+	state, err := driver.New(s.meta, job)
 	if err != nil {
 		return nil, err
 	}

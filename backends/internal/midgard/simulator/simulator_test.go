@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
 	"github.com/shaderd/shaderd/internal/sim"
 )
@@ -27,7 +28,7 @@ func white() isa.Bundle {
 
 func shade(b isa.Bundle) (*sim.Result, error) {
 	metadata := fmt.Sprintf(`{"stage": "fragment", "programs": [{"work_registers": 2}], "first_tag": %d, "outputs": [{"location": 0}]}`, b.Tag)
-	s, err := Load(b.Append(nil), []byte(metadata))
+	s, err := maliabi.Reading(Load)(b.Append(nil), []byte(metadata))
 	if err != nil {
 		return nil, err
 	}

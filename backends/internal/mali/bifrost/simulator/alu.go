@@ -3,7 +3,6 @@ package simulator
 import (
 	"math"
 	"math/bits"
-	"strings"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
 	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
@@ -11,39 +10,27 @@ import (
 
 // An operation computes one lane of an arithmetic instruction. It gets at the
 // sources only through x's methods, which note whether it uses an undefined one.
-type operation func(x *operands) uint32
+type operation = func(x *operands) uint32
 
 // arithmetic returns the semantics of an instruction of the execution engine.
-// Its mnemonic says what it computes and on which type: IADD.v2s16, U8_TO_F32.
 func arithmetic(op isa.Op) semantics {
-	name, result, _ := strings.Cut(strings.ToLower(op.String()), ".")
-	source := result
-	s := semantics{execute: (*warp).calculate, compute: floatOperations[name], lanes: 1}
-	if from, to, ok := strings.Cut(name, "_to_"); ok {
-		source, result = from, to
-		s.compute = conversion(strings.Contains(to, "f"), strings.Contains(to, "s"))
+	m := numeric.ParseMnemonic(op.String())
+	s := semantics{
+		execute: (*warp).calculate, compute: floatOperations[m.Name], lanes: 1,
+		bits: min(m.Result.Bits(), 32), sourceBits: min(m.Source.Bits(), 32), signed: m.Source.IsSigned(), float: m.Source.IsFloat(),
+	}
+	if m.Converts {
+		s.compute = conversion(m.Result.IsFloat(), m.Result.IsSigned())
 	} else if s.compute == nil {
-		s.compute = integerOperations[name]
+		s.compute = integerOperations[m.Name]
 	}
 	if s.compute == nil {
 		panic("no semantics for " + op.String())
 	}
-	s.bits, s.sourceBits = bitsOf(result), bitsOf(source)
-	s.signed, s.float = strings.Contains(source, "s"), strings.Contains(source, "f")
-	if strings.HasPrefix(result, "v") {
+	if m.Result.IsPacked() {
 		s.lanes = 32 / s.bits
 	}
 	return s
-}
-
-func bitsOf(typeName string) uint8 {
-	switch {
-	case strings.HasSuffix(typeName, "16"):
-		return 16
-	case strings.HasSuffix(typeName, "8"):
-		return 8
-	}
-	return 32
 }
 
 func (w *warp) calculate(t *thread) word {
@@ -96,7 +83,7 @@ func (x *operands) part(n int) (uint32, uint8) {
 	return uint32(v) >> (index * width) & (1<<width - 1), width
 }
 
-func (x *operands) uint(n int) uint32 {
+func (x *operands) Uint(n int) uint32 {
 	v, _ := x.part(n)
 	if x.SrcMods[n]&isa.Not != 0 {
 		return ^v
@@ -113,8 +100,8 @@ func (x *operands) int(n int) int64 {
 	return int64(v)
 }
 
-// real returns source n as a float, with its modifiers applied.
-func (x *operands) real(n int) float64 {
+// Float returns source n as a float, with its modifiers applied.
+func (x *operands) Float(n int) float64 {
 	v, width := x.part(n)
 	if x.flushes {
 		v = flushed(v, width)
@@ -135,7 +122,7 @@ func (x *operands) real(n int) float64 {
 func (x *operands) holds() bool {
 	a, b := float64(x.int(0)), float64(x.int(1))
 	if x.float {
-		a, b = x.real(0), x.real(1)
+		a, b = x.Float(0), x.Float(1)
 	}
 	switch {
 	case a < b:
@@ -155,7 +142,7 @@ func compare(x *operands) uint32 {
 	case x.Has(isa.AllOnes):
 		return ^uint32(0)
 	case x.Has(isa.FloatOne):
-		return x.rounded(1)
+		return x.Rounded(1)
 	}
 	return 1
 }

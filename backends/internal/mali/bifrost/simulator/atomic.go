@@ -73,7 +73,7 @@ func (w *warp) atomic(t *thread) word {
 		results[0], results[1] = word(request.before), word(request.operands)
 		request.operands = combine(op, request.operands, t.handed)
 		binary.LittleEndian.PutUint32(at, combine(op, old, t.handed))
-	} else if !t.helper {
+	} else if !t.Helper {
 		clear(results)
 	}
 	if start.Op == isa.AtomCI32 || start.Op == isa.AtomC1I32 {
@@ -84,7 +84,7 @@ func (w *warp) atomic(t *thread) word {
 
 // atomicWord returns the memory to change, or nil.
 func (w *warp) atomicWord(t *thread) []byte {
-	if t.helper {
+	if t.Helper {
 		return nil
 	}
 	return w.locate(t, 4, true)

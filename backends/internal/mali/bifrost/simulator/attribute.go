@@ -1,8 +1,6 @@
 package simulator
 
 import (
-	"slices"
-
 	"github.com/shaderd/shaderd/backends/internal/mali/driver"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/internal/abi"
@@ -12,12 +10,8 @@ import (
 // The attribute unit loads vertex attributes and texels, or gives an address and
 // a conversion descriptor with which ST_CVT stores a vertex's output or a texel.
 
-// The conversion descriptors are opaque to code. That of a texel outside its
-// image is zero, and storing with it does nothing.
-const (
-	outputConversion = 0xA0_0000 // with the index of the output as the address
-	firstConversion  = 0xC0_0000 // for run.formats[0]
-)
+// outputConversion is the descriptor for a vertex's output, whose index is its address.
+const outputConversion = 0xA0_0000
 
 const outsideImage = "a texel outside its image"
 
@@ -26,8 +20,8 @@ func (w *warp) ownVariable(t *thread, variables []maliabi.Variable) *maliabi.Var
 	if !w.inStage(abi.Vertex) {
 		return nil
 	}
-	if int(w.needed(t, 0, "the vertex")) != t.index || w.needed(t, 1, "the instance") != w.job.Instance-w.job.FirstInstance {
-		w.fault("lane %d names another vertex or instance than its own", t.lane)
+	if int(w.needed(t, 0, "the vertex")) != t.Index || w.needed(t, 1, "the instance") != w.Job.Instance-w.Job.FirstInstance {
+		w.fault("lane %d names another vertex or instance than its own", t.Lane)
 	}
 	index := int(w.in.Imm[0])
 	if w.in.Sources == 3 {
@@ -42,30 +36,30 @@ func (w *warp) variable(t *thread, variables []maliabi.Variable, index int) *mal
 			return &variables[i]
 		}
 	}
-	w.unspecified(t, "an attribute or varying that the metadata does not list")
+	w.Unspecified(t, "an attribute or varying that the metadata does not list")
 	return nil
 }
 
 func (w *warp) loadAttribute(t *thread) word {
 	var v vector
-	if input := w.ownVariable(t, w.meta.Inputs); input != nil {
+	if input := w.ownVariable(t, w.Meta.Inputs); input != nil {
 		slot, _ := sim.SlotOf(input.Variable)
-		v = defined(w.job.Vertices[t.index].Slots[slot])
+		v = defined(w.Job.Vertices[t.Index].Slots[slot])
 	}
 	return w.replyVector(t, v)
 }
 
 func (w *warp) outputAddress(t *thread) word {
-	if output := w.ownVariable(t, w.meta.Outputs); output != nil {
-		return w.reply(t, word(uint32(output.Index)), word(t.index), outputConversion)
+	if output := w.ownVariable(t, w.Meta.Outputs); output != nil {
+		return w.reply(t, word(uint32(output.Index)), word(t.Index), outputConversion)
 	}
 	return w.reply(t, 0, 0, 0)
 }
 
 // texel returns the storage image and the place in it that the instruction names, or nil.
 func (w *warp) texel(t *thread) (*sim.Image, sim.Texel) {
-	image, err := w.Image(int(w.needed(t, 2, "the index")) - w.meta.FirstImageAttribute)
-	if !w.resolved(t, err) {
+	image, err := w.Image(int(w.needed(t, 2, "the index")) - w.Meta.FirstImageAttribute)
+	if !w.Resolved(t, err) {
 		return nil, sim.Texel{}
 	}
 	xy, z := int(w.needed(t, 0, "x or y")), int(w.needed(t, 1, "z or the layer"))
@@ -82,22 +76,17 @@ func (w *warp) texel(t *thread) (*sim.Image, sim.Texel) {
 		at.Sample, at.Layer = z, 0
 	}
 	if _, inside := image.Offset(at); !inside {
-		w.unspecified(t, outsideImage)
+		w.Unspecified(t, outsideImage)
 		return nil, at
 	}
 	return image, at
-}
-
-func (r *run) addressOf(image *sim.Image, at sim.Texel) uint64 {
-	offset, _ := image.Offset(at)
-	return r.Memory.ImageAddress(image) + uint64(offset)
 }
 
 func (w *warp) loadTexel(t *thread) word {
 	var v sim.Vec
 	if image, at := w.texel(t); image != nil {
 		v, _ = image.Load(at)
-		w.checkOrder(t, access{address: w.addressOf(image, at), size: image.Format.Size()})
+		w.checkOrder(t, access{address: w.TexelAddress(image, at), size: image.Format.Size()})
 	}
 	return w.replyVector(t, defined(v))
 }
@@ -107,11 +96,8 @@ func (w *warp) texelAddress(t *thread) word {
 	if image == nil {
 		return w.reply(t, 0, 0, 0)
 	}
-	if !slices.Contains(w.formats, image.Format) {
-		w.formats = append(w.formats, image.Format)
-	}
-	address := w.addressOf(image, at)
-	return w.reply(t, word(uint32(address)), word(address>>32), word(firstConversion+slices.Index(w.formats, image.Format)))
+	address := w.TexelAddress(image, at)
+	return w.reply(t, word(uint32(address)), word(address>>32), word(w.Conversion(image.Format)))
 }
 
 func (w *warp) storeConverted(t *thread) word {
@@ -119,12 +105,12 @@ func (w *warp) storeConverted(t *thread) word {
 	for c := range v {
 		v[c] = w.staging(t, c)
 	}
-	switch conversion := int(w.needed(t, 2, "the conversion descriptor")); {
-	case conversion == 0 || t.helper:
-	case conversion == outputConversion && int(w.address(t)>>32) == t.index:
-		w.storeOutput(t, w.variable(t, w.meta.Outputs, int(w.needed(t, 0, "the address"))), v)
-	case conversion >= firstConversion && conversion < firstConversion+len(w.formats):
-		format := w.formats[conversion-firstConversion]
+	conversion := w.needed(t, 2, "the conversion descriptor")
+	switch format, known := w.ConvertsTo(conversion); {
+	case conversion == 0 || t.Helper:
+	case conversion == outputConversion && int(w.address(t)>>32) == t.Index:
+		w.storeOutput(t, w.variable(t, w.Meta.Outputs, int(w.needed(t, 0, "the address"))), v)
+	case known:
 		var texel sim.Vec
 		for c := range min(format.Channels, len(v)) {
 			texel[c] = w.decisive(t, v[c], "the stored texel")
@@ -152,6 +138,6 @@ func (w *warp) storeOutput(t *thread, output *maliabi.Variable, v []word) {
 		v = clip[:]
 	}
 	if known {
-		setOutput(&w.result.Outputs[t.index], slot, v[:min(len(v), output.Components)])
+		setOutput(&w.Result.Outputs[t.Index], slot, v[:min(len(v), output.Components)])
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/simt"
 	"github.com/shaderd/shaderd/internal/abi"
 )
 
@@ -68,15 +69,15 @@ var semanticsOf = sync.OnceValue(func() *[isa.NumOps]semantics {
 func (w *warp) branch(t *thread) word {
 	if w.in.Op != isa.Jump {
 		x := w.operands(t)
-		taken := (x.uint(0) == 0) == w.in.Has(isa.EQ)
+		taken := (x.Uint(0) == 0) == w.in.Has(isa.EQ)
 		if w.decisive(t, x.undefined, "the condition"); !taken {
 			return undefined
 		}
 	}
 	address := int(w.needed(t, w.in.Sources-1, "the target"))
 	if next, ok := w.starts[address-codeAddress]; ok {
-		t.next = next
-	} else if t.state = ended; address != 0 {
+		t.Next = next
+	} else if t.State = simt.Ended; address != 0 {
 		w.fault("no clause starts at the target")
 	}
 	return undefined
@@ -86,30 +87,14 @@ func (w *warp) discard(t *thread) word {
 	x := w.operands(t)
 	holds := x.holds()
 	if w.decisive(t, x.undefined, "the condition"); w.inStage(abi.Fragment) && holds {
-		t.helper, w.result.Outputs[t.index].Discarded = true, true
+		t.Helper, w.Result.Outputs[t.Index].Discarded = true, true
 	}
 	return undefined
 }
 
-// endEmptyQuads ends quads of nothing but helpers, which serve no one.
-func (w *warp) endEmptyQuads() {
-	for _, t := range w.active {
-		quad, needed := w.quad(t), false
-		for i := range quad {
-			needed = needed || !quad[i].helper && quad[i].state == running
-		}
-		if !needed && t.state == running {
-			t.state = endedAsHelper
-		}
-	}
-}
-
-// quad returns the four threads of which t is one.
-func (w *warp) quad(t *thread) []thread { return w.threads[t.lane&^3:][:4] }
-
 func (w *warp) barrier(t *thread) word {
 	if w.inStage(abi.Compute) {
-		t.state = atBarrier
+		t.State = simt.AtBarrier
 	}
 	return undefined
 }
@@ -119,7 +104,7 @@ func (w *warp) subgroup(t *thread) (first, size int) {
 	if size = 4; w.in.Has(isa.Subgroup8) {
 		size = 8
 	}
-	return t.lane &^ (size - 1), size
+	return t.Lane &^ (size - 1), size
 }
 
 func (w *warp) ballot(t *thread) (mask word) {
@@ -127,8 +112,8 @@ func (w *warp) ballot(t *thread) (mask word) {
 		w.fault("what the fill does is not known")
 	}
 	first, size := w.subgroup(t)
-	for _, other := range w.active {
-		if n, vote := other.lane-first, w.source(other, 0); n >= 0 && n < size {
+	for _, other := range w.Active {
+		if n, vote := other.Lane-first, w.source(other, 0); n >= 0 && n < size {
 			mask |= word(bit(uint32(vote) != 0))<<n | vote&undefinedBit
 		}
 	}
@@ -139,15 +124,15 @@ func (w *warp) permute(t *thread) word {
 	first, size := w.subgroup(t)
 	selector := w.source(t, 1)
 	if w.in.Has(isa.LaneXor) {
-		selector ^= word(t.lane)
+		selector ^= word(t.Lane)
 	}
 	switch lane := first + int(selector)&(size-1); {
 	case !selector.isDefined():
 		return undefined
-	case lane >= len(w.threads):
-	case w.isActive(&w.threads[lane]):
-		return w.source(&w.threads[lane], 0)
-	case w.threads[lane].state == endedAsHelper && t.helpersEnded && size == 4:
+	case lane >= len(w.Threads):
+	case w.IsActive(lane):
+		return w.source(w.Threads[lane], 0)
+	case w.Threads[lane].State == simt.EndedAsHelper && t.HelpersEnded && size == 4:
 		return undefined // a derivative needs this helper
 	}
 	return 0

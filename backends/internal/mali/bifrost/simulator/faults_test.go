@@ -1,7 +1,6 @@
 package simulator
 
 import (
-	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -54,10 +53,10 @@ func simulate(t *testing.T, clauses []isa.Clause) error {
 			t.Fatal(err)
 		}
 	}
-	metadata, _ := json.Marshal(maliabi.Metadata{
+	metadata := &maliabi.Metadata{
 		Common:   abi.Common{Stage: abi.Compute, WorkgroupSize: [3]int{2, 1, 1}, SharedSize: 4},
 		Programs: []maliabi.Program{{Name: maliabi.Main, WorkRegisters: 32, PreloadMask: 1 << 60}},
-	})
+	}
 	shader, err := Load(code, metadata)
 	if err == nil {
 		_, err = shader.Run(&sim.Job{Groups: [3]uint32{1, 1, 1}})

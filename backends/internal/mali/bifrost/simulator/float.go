@@ -7,68 +7,43 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 )
 
-// floatOperations round once. The special functions are correctly rounded, where hardware may be a little off.
-var floatOperations = map[string]operation{
-	"fadd":   func(x *operands) uint32 { return x.rounded(numeric.Sum(x.real(0), x.real(1))) },
-	"fma":    func(x *operands) uint32 { return x.rounded(x.fused()) },
-	"fmin":   func(x *operands) uint32 { return x.rounded(numeric.Minimum(x.real(0), x.real(1))) },
-	"fmax":   func(x *operands) uint32 { return x.rounded(-numeric.Minimum(-x.real(0), -x.real(1))) },
-	"fround": func(x *operands) uint32 { return x.rounded(x.whole()) },
+// floatOperations compute in float64 and round once.
+var floatOperations = numeric.WithFloatOperations(map[string]operation{
+	"fround": func(x *operands) uint32 { return x.Rounded(x.whole()) },
 	"fcmp":   compare,
 
 	"fma_rscale":  func(x *operands) uint32 { return x.scaled(x.fused(), 3) },
-	"fadd_rscale": func(x *operands) uint32 { return x.scaled(numeric.Sum(x.real(0), x.real(1)), 2) },
-	"ldexp":       func(x *operands) uint32 { return x.scaled(x.real(0), 1) },
-	"frexpm": func(x *operands) uint32 {
-		mantissa, _ := x.frexp()
-		return x.rounded(mantissa)
-	},
-	"frexpe": func(x *operands) uint32 {
-		_, exponent := x.frexp()
-		return uint32(exponent)
-	},
-
-	"frcp":  func(x *operands) uint32 { return x.rounded(1 / x.real(0)) },
-	"frsq":  func(x *operands) uint32 { return x.rounded(1 / math.Sqrt(x.real(0))) },
-	"fexp":  func(x *operands) uint32 { return x.rounded(numeric.Exponential(x.uint(0), x.real(1))) },
-	"flogd": func(x *operands) uint32 { return x.rounded(numeric.LogRatio(x.real(0))) },
-	"fadd_lscale": func(x *operands) uint32 {
-		mantissa, _ := numeric.LogSplit(x.real(1))
-		return x.rounded(x.real(0) + mantissa)
-	},
-	"fsin_table": func(x *operands) uint32 { return x.rounded(numeric.SineTable(x.uint(0))) },
-	"fcos_table": func(x *operands) uint32 { return x.rounded(numeric.SineTable(x.uint(0) + 16)) },
+	"fadd_rscale": func(x *operands) uint32 { return x.scaled(numeric.Sum(x.Float(0), x.Float(1)), 2) },
+	"ldexp":       func(x *operands) uint32 { return x.scaled(x.Float(0), 1) },
 
 	"cubeface1": func(x *operands) uint32 {
-		a, b, c := x.real(0), x.real(1), x.real(2)
+		a, b, c := x.Float(0), x.Float(1), x.Float(2)
 		x.thread.handed = numeric.CubeFace(a, b, c)
-		return x.rounded(max(a, -a, b, -b, c, -c))
+		return x.Rounded(max(a, -a, b, -b, c, -c))
 	},
 	"cubeface2": func(x *operands) uint32 {
-		x.uint(0)
+		x.Uint(0)
 		return x.thread.handed
 	},
-	"cube_ssel": func(x *operands) uint32 { return x.rounded(numeric.CubeS(x.real(0), x.real(1), x.uint(2))) },
-	"cube_tsel": func(x *operands) uint32 { return x.rounded(numeric.CubeT(x.real(0), x.real(1), x.uint(2))) },
-}
+})
 
-func (x *operands) fused() float64 { return numeric.Sum(x.real(0)*x.real(1), x.real(2)) }
+func (x *operands) fused() float64 { return numeric.Sum(x.Float(0)*x.Float(1), x.Float(2)) }
 
 // scaled multiplies by two to the power of source n, and rounds.
 func (x *operands) scaled(f float64, n int) uint32 {
-	return x.rounded(numeric.Scale(f, int32(x.uint(n))))
+	return x.Rounded(numeric.Scale(f, int32(x.Uint(n))))
 }
 
-func (x *operands) frexp() (mantissa float64, exponent int) {
+func (x *operands) Frexp() (mantissa float64, exponent int) {
 	if x.Has(isa.ForLog) {
-		return numeric.LogSplit(x.real(0))
+		return numeric.LogSplit(x.Float(0))
 	}
-	return math.Frexp(x.real(0))
+	return math.Frexp(x.Float(0))
 }
 
 // whole rounds the first source to a whole number.
 func (x *operands) whole() float64 {
-	switch f := x.real(0); {
+	switch f := x.Float(0); {
 	case x.Has(isa.RoundUp):
 		return math.Ceil(f)
 	case x.Has(isa.RoundDown):
@@ -80,8 +55,8 @@ func (x *operands) whole() float64 {
 	}
 }
 
-// rounded returns a float result, clamped and rounded as the instruction says.
-func (x *operands) rounded(f float64) uint32 {
+// Rounded returns a float result, clamped and rounded as the instruction says.
+func (x *operands) Rounded(f float64) uint32 {
 	switch x.Mods & isa.Clamps {
 	case isa.ClampPositive:
 		f = numeric.Clamp(f, 0, math.Inf(1))
@@ -121,9 +96,9 @@ func conversion(toFloat, toSigned bool) operation {
 	return func(x *operands) uint32 {
 		switch {
 		case x.float && toFloat:
-			return x.rounded(x.real(int(x.lane)))
+			return x.Rounded(x.Float(int(x.lane)))
 		case toFloat:
-			return x.rounded(float64(x.int(0)))
+			return x.Rounded(float64(x.int(0)))
 		case !x.float:
 			return uint32(x.int(0))
 		}

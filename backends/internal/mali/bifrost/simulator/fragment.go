@@ -19,7 +19,7 @@ const (
 // interpolate returns an input where the instruction asks for it. With one
 // sample, the centroid and that sample are both at the centre.
 func (w *warp) interpolate(t *thread, slot sim.Slot) sim.Vec {
-	quad, pixel := w.pixel(t)
+	quad, pixel := w.Pixel(t)
 	v := quad.Inputs[pixel].Slots[slot]
 	if w.clause != nil && w.in.Has(isa.AtOffset) {
 		// Two signed 8.8 numbers, from the pixel's top left corner.
@@ -32,7 +32,7 @@ func (w *warp) interpolate(t *thread, slot sim.Slot) sim.Vec {
 }
 
 func (w *warp) varying(t *thread, index int, flat bool) vector {
-	input := w.variable(t, w.meta.Inputs, index)
+	input := w.variable(t, w.Meta.Inputs, index)
 	if input == nil || !w.inStage(abi.Fragment) {
 		return vector{}
 	}
@@ -45,7 +45,7 @@ func (w *warp) varying(t *thread, index int, flat bool) vector {
 	if input.Interpolation == abi.NoPerspective {
 		// The hardware always corrects for perspective, so the driver has these
 		// multiplied by clip w, and the code divides by it again.
-		quad, pixel := w.pixel(t)
+		quad, pixel := w.Pixel(t)
 		for c := range v {
 			v[c] = math.Float32bits(v.Float(c) / quad.Inputs[pixel].Slots[sim.Position].Float(3))
 		}
@@ -79,11 +79,11 @@ func (w *warp) alphaTest(t *thread) word {
 	if w.clause.Tuples[w.tuple].Reads[min(w.in.Src[0], isa.Port2)].Reg != regCoverage || w.clause.Staging != regCoverage {
 		w.fault("the coverage must be in r60")
 	}
-	t.tested = true
+	t.Tested = true
 	coverage := w.needed(t, 0, "the coverage")
-	if slices.ContainsFunc(w.meta.Outputs, func(v maliabi.Variable) bool { return v.Name == abi.SampleMask }) {
-		w.result.Outputs[t.index].Set(sim.SampleMask, 0, coverage)
-	} else if coverage != 1 && !t.helper {
+	if slices.ContainsFunc(w.Meta.Outputs, func(v maliabi.Variable) bool { return v.Name == abi.SampleMask }) {
+		w.Result.Outputs[t.Index].Set(sim.SampleMask, 0, coverage)
+	} else if coverage != 1 && !t.Helper {
 		w.fault("the coverage is not the one that was preloaded")
 	}
 	w.reply(t, word(coverage))
@@ -92,13 +92,13 @@ func (w *warp) alphaTest(t *thread) word {
 
 // fragmentOutput returns where the results of ZS_EMIT and BLEND go.
 func (w *warp) fragmentOutput(t *thread) *sim.Output {
-	if !t.tested {
+	if !t.Tested {
 		w.fault("ATEST has not run")
 	}
-	if t.helper || w.err != nil {
+	if t.Helper || w.Err != nil {
 		return &sim.Output{}
 	}
-	return &w.result.Outputs[t.index]
+	return &w.Result.Outputs[t.Index]
 }
 
 func (w *warp) emitDepthStencil(t *thread) word {
@@ -117,17 +117,17 @@ func (w *warp) emitDepthStencil(t *thread) word {
 // to r15, and returns to the offset in the metadata (Mesa: bi_ra.c).
 func (w *warp) blend(t *thread) word {
 	out, target := w.fragmentOutput(t), int(w.needed(t, 1, "the blend descriptor")-blendDescriptors)
-	i := slices.IndexFunc(w.meta.Blend, func(b maliabi.Blend) bool { return b.RenderTarget == target })
+	i := slices.IndexFunc(w.Meta.Blend, func(b maliabi.Blend) bool { return b.RenderTarget == target })
 	if w.needed(t, 0, "the coverage"); i < 0 || target >= 8 || w.clause.Staging != 0 {
 		w.fault("it needs the descriptor of a render target in the metadata, and the colour in r0 on")
 		return undefined
 	}
-	if back := w.meta.Blend[i].ReturnOffset; back != (w.clause.Offset+w.clause.Size)*int(bit(w.clause.Flow != isa.End)) {
+	if back := w.Meta.Blend[i].ReturnOffset; back != (w.clause.Offset+w.clause.Size)*int(bit(w.clause.Flow != isa.End)) {
 		w.fault("a blend shader would return to byte %d", back)
 	}
-	halves := w.meta.Blend[i].Type == "f16"
+	halves := w.Meta.Blend[i].Type == "f16"
 	setOutput(out, sim.Slot(target), w.color(t, 0, halves))
-	if slices.ContainsFunc(w.meta.Outputs, func(v maliabi.Variable) bool { return v.SecondSource }) {
+	if slices.ContainsFunc(w.Meta.Outputs, func(v maliabi.Variable) bool { return v.SecondSource }) {
 		setOutput(out, sim.SecondColor, w.color(t, 4, halves))
 	}
 	for reg := range 16 {

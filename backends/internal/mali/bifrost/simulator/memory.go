@@ -21,19 +21,19 @@ func (w *warp) locate(t *thread, size int, stores bool) (found []byte) {
 	switch a.segment {
 	case isa.UniformBuffer:
 		data, err := w.UniformBuffer(int(a.address >> 32))
-		w.resolved(t, err)
+		w.Resolved(t, err)
 		found = sim.Window(data, int64(uint32(a.address)), size)
 	case isa.ThreadLocal:
 		found = sim.Window(t.scratch, int64(a.address), size)
 	case isa.Workgroup:
-		found = sim.Window(w.shared, int64(a.address), size)
-		a.segment, a.address = 0, w.sharedAddress+a.address // as SEG_ADD names it
+		found = sim.Window(w.Shared, int64(a.address), size)
+		a.segment, a.address = 0, w.SharedAddress+a.address // as SEG_ADD names it
 	default:
 		found = w.Memory.Bytes(a.address, size)
 	}
 	if found == nil {
-		w.unspecified(t, "a memory access out of bounds")
-	} else if a.segment == isa.ThreadLocal || a.segment == 0 && !t.helper {
+		w.Unspecified(t, "a memory access out of bounds")
+	} else if a.segment == isa.ThreadLocal || a.segment == 0 && !t.Helper {
 		w.checkOrder(t, a)
 	}
 	return found
@@ -50,7 +50,7 @@ func (w *warp) load(t *thread) word {
 }
 
 func (w *warp) store(t *thread) word {
-	if t.helper && !w.in.Has(isa.ThreadLocal) {
+	if t.Helper && !w.in.Has(isa.ThreadLocal) {
 		return undefined
 	}
 	to := w.locate(t, w.in.Op.AccessBytes(), true)
@@ -74,9 +74,9 @@ func (w *warp) segmentAddress(t *thread) word {
 	offset := w.source(t, 0)
 	var sum uint32
 	if w.unit == isa.FMA {
-		sum, t.handed = bits.Add32(uint32(w.sharedAddress), uint32(offset), 0)
+		sum, t.handed = bits.Add32(uint32(w.SharedAddress), uint32(offset), 0)
 	} else {
-		sum = uint32(w.sharedAddress>>32) + uint32(offset) + t.handed
+		sum = uint32(w.SharedAddress>>32) + uint32(offset) + t.handed
 	}
 	return word(sum) | offset&undefinedBit
 }

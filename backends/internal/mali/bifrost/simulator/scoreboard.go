@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+	"github.com/shaderd/shaderd/backends/internal/mali/simt"
 )
 
 // A message takes effect here at once, but on hardware only by the time that its
@@ -110,12 +111,12 @@ func (w *warp) checkOrder(t *thread, a access) {
 // not have parted, nor have fallen through to where others wait. A jump that
 // they all take needs no mark: Mesa's code leaves loops that way.
 func (w *warp) checkConverged(following int) {
-	for lane := range w.threads {
-		t, first := &w.threads[lane], w.active[0]
-		if t.state != running || first.state != running {
+	for lane := range w.Threads {
+		t, first := w.Threads[lane], w.Active[0]
+		if t.State != simt.Running || first.State != simt.Running {
 			continue
 		}
-		if active := w.isActive(t); active && t.next != first.next || !active && t.next == first.next && t.next == following {
+		if active := w.IsActive(t.Lane); active && t.Next != first.Next || !active && t.Next == first.Next && t.Next == following {
 			w.fault("threads part or meet after a clause that does not reconverge")
 		}
 	}

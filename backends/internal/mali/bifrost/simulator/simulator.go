@@ -9,18 +9,16 @@
 package simulator
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
-	"github.com/shaderd/shaderd/backends/internal/mali/driver"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
-	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/backends/internal/mali/simt"
 	"github.com/shaderd/shaderd/internal/sim"
 )
 
 type shader struct {
-	meta    maliabi.Metadata
+	meta    *maliabi.Metadata
 	program maliabi.Program
 	clauses []clause
 	starts  map[int]int // the index of the clause at each offset
@@ -37,12 +35,9 @@ type step struct {
 	*semantics
 }
 
-// Load decodes a binary, given its metadata as JSON.
-func Load(code, metadata []byte) (sim.Shader, error) {
-	s := &shader{starts: map[int]int{}}
-	if err := json.Unmarshal(metadata, &s.meta); err != nil {
-		return nil, fmt.Errorf("reading the metadata: %w", err)
-	}
+// Load decodes a binary.
+func Load(code []byte, m *maliabi.Metadata) (sim.Shader, error) {
+	s := &shader{meta: m, starts: map[int]int{}}
 	if len(s.meta.Push) > isa.MaxPushWords || len(s.meta.Programs) != 1 {
 		return nil, fmt.Errorf("the metadata must have one program, and push at most %d words", isa.MaxPushWords)
 	}
@@ -69,41 +64,15 @@ func Load(code, metadata []byte) (sim.Shader, error) {
 	return s, nil
 }
 
-// A run is the state of one job.
-type run struct {
-	*shader
-	*driver.State
-	job    *sim.Job
-	result *sim.Result
-	counts [isa.NumOps]int
-
-	shared        []byte
-	sharedAddress uint64
-	formats       []sim.Format // by the conversion descriptors that LEA_ATTR_TEX gave out
-}
-
 // Run implements sim.Shader.
 func (s *shader) Run(job *sim.Job) (*sim.Result, error) {
-	state, err := driver.New(&s.meta, job)
+	r, err := simt.NewRun(s.meta, job)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{shader: s, State: state, job: job, result: &sim.Result{Opcodes: map[string]int{}}}
-	switch s.meta.Stage {
-	case abi.Vertex:
-		err = r.shadeVertices()
-	case abi.Fragment:
-		err = r.shadeQuads()
-	default:
-		err = r.dispatch()
-	}
-	if err != nil {
+	var counts [isa.NumOps]int
+	if err := r.Launch(isa.WarpSize, func(threads []simt.Thread) simt.Executor { return s.newWarp(r, &counts, threads) }); err != nil {
 		return nil, err
 	}
-	for op, count := range r.counts {
-		if count > 0 {
-			r.result.Opcodes[isa.Op(op).String()] = count
-		}
-	}
-	return r.result, nil
+	return simt.Finish[isa.Op](r, counts[:]), nil
 }

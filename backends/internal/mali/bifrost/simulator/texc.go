@@ -82,7 +82,7 @@ func (w *warp) completeTexture(t *thread) word {
 		} else {
 			result = defined(w.filter(t, texture, &r, coord))
 		}
-		if !known || !r.undefined.isDefined() || t.helper && w.in.Has(isa.Skip) {
+		if !known || !r.undefined.isDefined() || t.Helper && w.in.Has(isa.Skip) {
 			result = undefinedVector
 		}
 	}
@@ -96,7 +96,7 @@ func (w *warp) fetch(t *thread, texture sim.Texture, r *request, coord [3]float3
 	}
 	texel, inside := texture.Load(at)
 	if !inside {
-		w.unspecified(t, outsideImage)
+		w.Unspecified(t, outsideImage)
 	}
 	return texel
 }

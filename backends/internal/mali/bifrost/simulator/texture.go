@@ -6,6 +6,7 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
 	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
+	"github.com/shaderd/shaderd/backends/internal/mali/simt"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
 )
@@ -21,13 +22,13 @@ func (w *warp) texture(t *thread, image, sampler int, dim sim.Dim) (texture sim.
 	if texture.Image, err = w.Texture(image); err == nil && sampler >= 0 {
 		texture.Sampler, err = w.Sampler(sampler)
 	}
-	if !w.resolved(t, err) {
+	if !w.Resolved(t, err) {
 		return texture, false
 	}
 	if dim != texture.Dim && (sampler >= 0 || dim.Axes() != texture.Dim.Axes()) {
 		w.fault("the texture is %s", texture.Dim)
 	}
-	return texture, w.err == nil
+	return texture, w.Err == nil
 }
 
 // quadLOD computes the level of detail from the coordinates of a thread's neighbours.
@@ -37,14 +38,14 @@ func (w *warp) quadLOD(t *thread, texture sim.Texture, at place) (lod float32, k
 	}
 	var coords [4][3]float32
 	known = true
-	for i, quad := 0, w.quad(t); i < len(quad); i++ {
-		neighbour := &quad[i]
-		if neighbour.state == endedAsHelper && t.helpersEnded {
-			w.fault("a derivative needs the helper in lane %d, which has ended", neighbour.lane)
+	for i, quad := 0, w.Quad(t); i < len(quad); i++ {
+		neighbour := quad[i]
+		if neighbour.State == simt.EndedAsHelper && t.HelpersEnded {
+			w.fault("a derivative needs the helper in lane %d, which has ended", neighbour.Lane)
 		}
-		if w.clause != nil && !w.isActive(neighbour) {
+		if w.clause != nil && !w.IsActive(neighbour.Lane) {
 			if texture.Levels > 1 {
-				w.unspecified(t, "a derivative in divergent control flow")
+				w.Unspecified(t, "a derivative in divergent control flow")
 			}
 			return 0, true
 		}
@@ -72,7 +73,7 @@ func (w *warp) samplePlain(t *thread, read plainRead) vector {
 	if lookup.Coord, ok = read.at(t); read.computed && ok {
 		lookup.LOD, ok = w.quadLOD(t, texture, read.at)
 	}
-	if !ok || read.skip && t.helper {
+	if !ok || read.skip && t.Helper {
 		return undefinedVector
 	}
 	return defined(texture.Sample(lookup))
@@ -88,7 +89,7 @@ func (w *warp) simpleTexture(t *thread) word {
 	in := w.in
 	read := plainRead{int(in.Imm[0]), int(in.Imm[1]), sim.Dim2D, w.onPlane, in.Has(isa.ComputedLOD), in.Has(isa.Skip)}
 	if in.Op >= isa.TexSCubeF32 {
-		read.texture, read.sampler, read.dim, read.computed = read.sampler, read.texture, sim.Cube, w.meta.Stage == abi.Fragment
+		read.texture, read.sampler, read.dim, read.computed = read.sampler, read.texture, sim.Cube, w.Meta.Stage == abi.Fragment
 		read.at = func(t *thread) ([3]float32, bool) {
 			st, ok := w.onPlane(t)
 			return sim.CubeDirection(min(int(uint32(w.source(t, 2))>>numeric.CubeFaceShift), 5), st[0], st[1]), ok
@@ -117,7 +118,7 @@ func (w *warp) dualTexture(t *thread, reads [2]isa.DualRead, second uint8) word 
 		slices.Reverse(reads[:])
 	}
 	for i, r := range reads {
-		v := w.samplePlain(t, plainRead{r.Texture, r.Sampler, sim.Dim2D, w.onPlane, w.meta.Stage == abi.Fragment, w.in.Has(isa.Skip)})
+		v := w.samplePlain(t, plainRead{r.Texture, r.Sampler, sim.Dim2D, w.onPlane, w.Meta.Stage == abi.Fragment, w.in.Has(isa.Skip)})
 		w.replyAt(t, registers[i], pack(v, 4, r.Format == isa.TexelsF16))
 	}
 	return undefined

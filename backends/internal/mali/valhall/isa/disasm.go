@@ -55,10 +55,10 @@ func (in Inst) String() string {
 	if info.DestWords > 0 {
 		operands = append(operands, fmt.Sprintf("r%d%s", in.Dest, [...]string{"", ".h0", ".h1"}[in.DestHalf]))
 	}
-	if info.WritesStaging() {
+	if info.writesStaging() {
 		operands = append(operands, stagingText(in.Dest, in.DestCount))
 	}
-	if info.ReadsStaging() {
+	if info.readsStaging() {
 		operands = append(operands, stagingText(in.Staging, in.StagingCount))
 	}
 	for n := range info.Srcs {

@@ -53,7 +53,7 @@ var destMasks = [...]uint64{BothHalves: 3, LowHalf: 1, HighHalf: 2}
 func encodeDest(in *Inst, info *Info) (Word, error) {
 	written := in.DestCount + info.DestWords
 	switch {
-	case info.WritesStaging() != (in.DestCount > 0), written == 0 && in.Dest != 0,
+	case info.writesStaging() != (in.DestCount > 0), written == 0 && in.Dest != 0,
 		in.DestHalf > HighHalf, in.DestHalf != BothHalves && info.DestWords != 1:
 		return 0, errDest
 	case !info.takes(in.DestCount, in.StagingCount), in.StagingCount == 0 && in.Staging != 0:

@@ -39,11 +39,11 @@ func (op Op) String() string { return infos[op].Name }
 // IsMessage reports whether the operation completes later, in another unit.
 func (i *Info) IsMessage() bool { return i.Unit >= LS }
 
-// ReadsStaging reports whether the operation uses Staging and StagingCount.
-func (i *Info) ReadsStaging() bool { return i.staging == reads || i.staging >= exchanges }
+// readsStaging reports whether the operation uses Staging and StagingCount.
+func (i *Info) readsStaging() bool { return i.staging == reads || i.staging >= exchanges }
 
-// WritesStaging reports whether the operation uses Dest and DestCount.
-func (i *Info) WritesStaging() bool { return i.staging >= writes }
+// writesStaging reports whether the operation uses Dest and DestCount.
+func (i *Info) writesStaging() bool { return i.staging >= writes }
 
 // accessSizes are the bytes that the members of a family of loads or stores move.
 var accessSizes = [8]int{1, 2, 3, 4, 6, 8, 12, 16}

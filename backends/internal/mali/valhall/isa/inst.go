@@ -46,10 +46,6 @@ type Reg uint8
 // NumRegs is the number of registers.
 const NumRegs = 64
 
-// InSmallFile reports whether a program with 32 work registers may use r.
-// Such a program runs with twice as many threads as one with 64.
-func (r Reg) InSmallFile() bool { return r < 16 || r >= 48 }
-
 // Half selects the part of Dest that is written.
 type Half uint8
 

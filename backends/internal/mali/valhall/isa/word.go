@@ -53,7 +53,7 @@ func (i *Info) modified(m *Modifiers) Word {
 }
 
 func (i *Info) takes(results, staged uint8) bool {
-	return i.WritesStaging() == (results > 0) && i.ReadsStaging() == (staged > 0) && results <= 4 && countField.Fits(uint64(staged))
+	return i.writesStaging() == (results > 0) && i.readsStaging() == (staged > 0) && results <= 4 && countField.Fits(uint64(staged))
 }
 
 func (i *Info) counts(results, staged uint8) Word {

@@ -1,40 +1,32 @@
 package simulator
 
 import (
-	"maps"
 	"math"
-	"strings"
 
+	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 )
 
 // An operation computes one lane of an arithmetic instruction. It gets at the
 // sources only through x's methods, which note the undefined bits that it uses.
-type operation func(x *operands) uint32
+type operation = func(x *operands) uint32
 
 // arithmetic returns the executor of an instruction of the execution engine.
-// Its mnemonic says what it computes and on which type: IADD.v2s16, U8_TO_F32.
 func arithmetic(op isa.Op) executor {
-	name, resultType, _ := strings.Cut(strings.ToLower(op.String()), ".")
-	sourceType := resultType
-	operations := maps.Clone(floatOperations)
-	maps.Copy(operations, integerOperations)
-	compute := operations[name]
-	if from, to, ok := strings.Cut(name, "_to_"); ok {
-		sourceType, resultType = from, to
-		compute = conversion(strings.Contains(from, "f"), strings.Contains(to, "f"), strings.Contains(to, "s"))
+	m := numeric.ParseMnemonic(op.String())
+	compute, signed, bits, used := floatOperations[m.Name], m.Source.IsSigned(), m.Result.Bits(), uint8(32)
+	if m.Converts {
+		compute = conversion(m.Source.IsFloat(), m.Result.IsFloat(), m.Result.IsSigned())
+	} else if compute == nil {
+		compute = integerOperations[m.Name]
 	}
-	signed := strings.Contains(sourceType, "s")
-	bits, used := uint8(32), uint8(32)
 	switch {
-	case strings.HasSuffix(resultType, "64"):
+	case bits == 64:
 		return func(w *warp, t *thread) results { return w.arithmetic64(t, signed) }
-	case resultType == "f16": // the high half becomes zero
-		bits, used = 16, 16
-	case strings.HasSuffix(resultType, "16"):
-		bits = 16
-	case strings.HasSuffix(resultType, "8") && name != "idp":
-		bits = 8
+	case m.Result == "f16": // the high half becomes zero
+		used = 16
+	case m.Name == "idp": // it sums its lanes
+		bits = 32
 	}
 	if compute == nil {
 		panic("no semantics for " + op.String())
@@ -88,8 +80,8 @@ func (x *operands) copied(v word) uint32 {
 	return v.bits
 }
 
-// uint returns source n for a result in which any bit may depend on any of its bits.
-func (x *operands) uint(n int) uint32 {
+// Uint returns source n for a result in which any bit may depend on any of its bits.
+func (x *operands) Uint(n int) uint32 {
 	v := x.lane(n)
 	if !v.isDefined() {
 		x.undefined = ^uint32(0)
@@ -97,8 +89,8 @@ func (x *operands) uint(n int) uint32 {
 	return v.bits
 }
 
-// int is like uint, but extends the value by the type in the mnemonic.
-func (x *operands) int(n int) int64 { return x.extended(x.uint(n), x.widths[n]) }
+// int is like Uint, but extends the value by the type in the mnemonic.
+func (x *operands) int(n int) int64 { return x.extended(x.Uint(n), x.widths[n]) }
 
 // term is like int, for a sum or product: there a bit affects only those above it.
 func (x *operands) term(n int) int64 {
@@ -117,9 +109,9 @@ func (x *operands) extended(v uint32, bits uint8) int64 {
 	return int64(v)
 }
 
-// float returns source n with its modifiers applied.
-func (x *operands) float(n int) float64 {
-	f := toFloat(x.uint(n), x.widths[n])
+// Float returns source n with its modifiers applied.
+func (x *operands) Float(n int) float64 {
+	f := toFloat(x.Uint(n), x.widths[n])
 	if x.Src[n].Flags&isa.Abs != 0 {
 		f = math.Abs(f)
 	}
@@ -140,7 +132,7 @@ func (x *operands) boolean(holds bool) uint32 {
 	case x.Result == isa.AllOnes:
 		return ^uint32(0)
 	case x.Result == isa.FloatOne:
-		return x.rounded(1)
+		return x.Rounded(1)
 	}
 	return 1
 }
@@ -170,7 +162,7 @@ func (x *operands) holds() bool {
 		if x.Cond == isa.Total {
 			x.warp.fault("what the total order compares is not known")
 		}
-		return compare(x.Cond, x.float(0), x.float(1))
+		return compare(x.Cond, x.Float(0), x.Float(1))
 	}
 	return compare(x.Cond, x.int(0), x.int(1))
 }

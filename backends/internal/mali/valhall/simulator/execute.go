@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"github.com/shaderd/shaderd/backends/internal/mali/simt"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 )
@@ -72,7 +73,7 @@ func (w *warp) branchTaken(t *thread) bool {
 
 func (w *warp) branch(t *thread) results {
 	if w.branchTaken(t) {
-		t.pc += int(w.in.Imm)
+		t.Next += int(w.in.Imm)
 	}
 	return results{}
 }
@@ -86,17 +87,17 @@ func (w *warp) branchIndirect(t *thread) results {
 
 func (w *warp) discard(t *thread) results {
 	x := w.operands(t, 32, false)
-	holds := word{bits: bit(compare(w.in.Cond, x.float(0), x.float(1))), undefined: x.undefined}
+	holds := word{bits: bit(compare(w.in.Cond, x.Float(0), x.Float(1))), undefined: x.undefined}
 	if w.requireStage(abi.Fragment) && w.decisive(t, holds, "the condition") != 0 {
-		t.helper = true
-		w.result.Outputs[t.index].Discarded = true
+		t.Helper = true
+		w.Result.Outputs[t.Index].Discarded = true
 	}
 	return results{}
 }
 
 func (w *warp) barrier(t *thread) results {
 	if w.requireStage(abi.Compute) {
-		t.state = atBarrier
+		t.State = simt.AtBarrier
 	}
 	return results{}
 }
@@ -104,14 +105,14 @@ func (w *warp) barrier(t *thread) results {
 // subgroup returns the first lane and the size of the part of the warp that t sees.
 func (w *warp) subgroup(t *thread) (first, size int) {
 	size = 2 << w.in.Subgroup
-	return t.lane &^ (size - 1), size
+	return t.Lane &^ (size - 1), size
 }
 
 func (w *warp) ballot(t *thread) results {
 	first, size := w.subgroup(t)
 	var mask word
-	for _, other := range w.active {
-		if n := other.lane - first; n >= 0 && n < size {
+	for _, other := range w.Active {
+		if n := other.Lane - first; n >= 0 && n < size {
 			vote := w.source(other, 0, false).convert(func(v uint32) uint32 { return bit(v != 0) })
 			mask = mask.insert(uint8(n), 1, vote)
 		}
@@ -126,7 +127,7 @@ func (w *warp) permute(t *thread) results {
 	switch w.in.LaneOp {
 	case isa.LaneAbsolute:
 	case isa.LaneXor:
-		lane ^= t.lane
+		lane ^= t.Lane
 	default:
 		w.fault("what this lane operation does is not known")
 	}
@@ -134,9 +135,9 @@ func (w *warp) permute(t *thread) results {
 	switch {
 	case !selector.isDefined():
 		return undefinedResults
-	case w.isActive(lane):
-		return results{w.source(&w.threads[lane], 0, false)}
-	case lane < len(w.threads) && w.threads[lane].state == endedAsHelper && t.helpersEnded && size == 4:
+	case w.IsActive(lane):
+		return results{w.source(w.Threads[lane], 0, false)}
+	case lane < len(w.Threads) && w.Threads[lane].State == simt.EndedAsHelper && t.HelpersEnded && size == 4:
 		return undefinedResults // a derivative needs this helper
 	}
 	return results{{bits: isa.InactiveValues[w.in.Inactive]}}

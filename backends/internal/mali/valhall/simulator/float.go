@@ -7,46 +7,20 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 )
 
-// floatOperations compute in float64 and round once. Denormals are kept. The
-// special functions are correctly rounded, where hardware may be a little off.
-var floatOperations = map[string]operation{
-	"fadd":     func(x *operands) uint32 { return x.rounded(numeric.Sum(x.float(0), x.float(1))) },
-	"fadd_imm": func(x *operands) uint32 { return x.rounded(numeric.Sum(x.float(0), toFloat(x.immediate(), x.bits))) },
-	"fma":      func(x *operands) uint32 { return x.rounded(numeric.Sum(x.float(0)*x.float(1), x.float(2))) },
-	"fmin":     func(x *operands) uint32 { return x.rounded(numeric.Minimum(x.float(0), x.float(1))) },
-	"fmax":     func(x *operands) uint32 { return x.rounded(-numeric.Minimum(-x.float(0), -x.float(1))) },
-	"fround":   func(x *operands) uint32 { return x.rounded(roundToWhole(x.float(0), x.Round)) },
+// floatOperations compute in float64 and round once.
+var floatOperations = numeric.WithFloatOperations(map[string]operation{
+	"fadd_imm": func(x *operands) uint32 { return x.Rounded(numeric.Sum(x.Float(0), toFloat(x.immediate(), x.bits))) },
+	"fround":   func(x *operands) uint32 { return x.Rounded(roundToWhole(x.Float(0), x.Round)) },
 	"flush":    flush,
 
 	"fma_rscale": scaledFMA, "fma_rscale_n": scaledFMA, "fma_rscale_left": scaledFMA, "fma_rscale_scale16": scaledFMA,
-	"ldexp": func(x *operands) uint32 { return x.rounded(scale(x.float(0), x.uint(1), x.bits)) },
-	"frexpm": func(x *operands) uint32 {
-		mantissa, _ := x.frexp()
-		return x.rounded(mantissa)
-	},
-	"frexpe": func(x *operands) uint32 {
-		_, exponent := x.frexp()
-		return uint32(exponent)
-	},
-
-	"frcp":  func(x *operands) uint32 { return x.rounded(1 / x.float(0)) },
-	"frsq":  func(x *operands) uint32 { return x.rounded(1 / math.Sqrt(x.float(0))) },
-	"fexp":  func(x *operands) uint32 { return x.rounded(numeric.Exponential(x.uint(0), x.float(1))) },
-	"flogd": func(x *operands) uint32 { return x.rounded(numeric.LogRatio(x.float(0))) },
-	"fadd_lscale": func(x *operands) uint32 {
-		mantissa, _ := numeric.LogSplit(x.float(1))
-		return x.rounded(x.float(0) + mantissa)
-	},
-	"fsin_table": func(x *operands) uint32 { return x.rounded(numeric.SineTable(x.uint(0))) },
-	"fcos_table": func(x *operands) uint32 { return x.rounded(numeric.SineTable(x.uint(0) + 16)) },
+	"ldexp": func(x *operands) uint32 { return x.Rounded(scale(x.Float(0), x.Uint(1), x.bits)) },
 
 	"cubeface1": func(x *operands) uint32 {
-		return x.rounded(max(math.Abs(x.float(0)), math.Abs(x.float(1)), math.Abs(x.float(2))))
+		return x.Rounded(max(math.Abs(x.Float(0)), math.Abs(x.Float(1)), math.Abs(x.Float(2))))
 	},
-	"cubeface2_v9": func(x *operands) uint32 { return numeric.CubeFace(x.float(0), x.float(1), x.float(2)) },
-	"cube_ssel":    func(x *operands) uint32 { return x.rounded(numeric.CubeS(x.float(0), x.float(1), x.uint(2))) },
-	"cube_tsel":    func(x *operands) uint32 { return x.rounded(numeric.CubeT(x.float(0), x.float(1), x.uint(2))) },
-}
+	"cubeface2_v9": func(x *operands) uint32 { return numeric.CubeFace(x.Float(0), x.Float(1), x.Float(2)) },
+})
 
 func toFloat(v uint32, bits uint8) float64 {
 	if bits == 16 {
@@ -55,8 +29,8 @@ func toFloat(v uint32, bits uint8) float64 {
 	return float64(math.Float32frombits(v))
 }
 
-// rounded returns a float result, clamped and rounded as the instruction says.
-func (x *operands) rounded(f float64) uint32 {
+// Rounded returns a float result, clamped and rounded as the instruction says.
+func (x *operands) Rounded(f float64) uint32 {
 	if x.Clamp != isa.ClampNone {
 		low, high := 0.0, 1.0
 		switch x.Clamp {
@@ -87,7 +61,7 @@ func scale(f float64, exponent uint32, bits uint8) float64 {
 }
 
 func scaledFMA(x *operands) uint32 {
-	a, b := x.float(0), x.float(1)
+	a, b := x.Float(0), x.Float(1)
 	product, exponentBits := a*b, uint8(32)
 	switch zero := a == 0 || b == 0; {
 	case x.Op == isa.FMARScaleN && zero:
@@ -97,11 +71,11 @@ func scaledFMA(x *operands) uint32 {
 	case x.Op == isa.FMARScaleScale16:
 		exponentBits = 16
 	}
-	return x.rounded(scale(numeric.Sum(product, x.float(2)), x.uint(3), exponentBits))
+	return x.Rounded(scale(numeric.Sum(product, x.Float(2)), x.Uint(3), exponentBits))
 }
 
 func flush(x *operands) uint32 {
-	f, smallest, largest := x.float(0), 0x1p-126, math.MaxFloat32
+	f, smallest, largest := x.Float(0), 0x1p-126, math.MaxFloat32
 	if x.bits == 16 {
 		smallest, largest = 0x1p-14, 65504
 	}
@@ -113,17 +87,17 @@ func flush(x *operands) uint32 {
 	case math.Abs(f) < smallest && x.Flags&isa.FlushToZero != 0:
 		f = math.Copysign(0, f)
 	}
-	return x.rounded(f)
+	return x.Rounded(f)
 }
 
-func (x *operands) frexp() (mantissa float64, exponent int) {
+func (x *operands) Frexp() (mantissa float64, exponent int) {
 	if x.Flags&isa.ForSqrt != 0 {
 		x.warp.fault("the reduction for square roots is not simulated")
 	}
 	if x.Flags&isa.ForLog != 0 {
-		return numeric.LogSplit(x.float(0))
+		return numeric.LogSplit(x.Float(0))
 	}
-	return math.Frexp(x.float(0))
+	return math.Frexp(x.Float(0))
 }
 
 // conversion returns the operation of an instruction named FROM_TO_TO.
@@ -131,14 +105,14 @@ func (x *operands) frexp() (mantissa float64, exponent int) {
 func conversion(fromFloat, toFloat, toSigned bool) operation {
 	switch {
 	case fromFloat && toFloat:
-		return func(x *operands) uint32 { return x.rounded(x.float(int(x.lo / 16))) }
+		return func(x *operands) uint32 { return x.Rounded(x.Float(int(x.lo / 16))) }
 	case toFloat:
-		return func(x *operands) uint32 { return x.rounded(float64(x.int(0))) }
+		return func(x *operands) uint32 { return x.Rounded(float64(x.int(0))) }
 	case !fromFloat:
 		return func(x *operands) uint32 { return uint32(x.int(0)) }
 	}
 	return func(x *operands) uint32 {
-		f := roundToWhole(x.float(0), x.Round)
+		f := roundToWhole(x.Float(0), x.Round)
 		if math.IsNaN(f) {
 			return 0
 		}

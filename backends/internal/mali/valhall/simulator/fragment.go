@@ -13,7 +13,7 @@ import (
 // interpolate returns an input where the instruction asks for it. With one
 // sample, the centroid and that sample are both at the centre.
 func (w *warp) interpolate(t *thread, slot sim.Slot) vector {
-	quad, pixel := w.pixel(t)
+	quad, pixel := w.Pixel(t)
 	v := quad.Inputs[pixel].Slots[slot]
 	if w.in.Sample == isa.AtOffset {
 		// Two signed 8.8 numbers, from the pixel's top left corner.
@@ -38,12 +38,12 @@ func (w *warp) loadVarying(t *thread) results {
 	if in.Op == isa.LdVarBufImmF16 || in.Op == isa.LdVarBufF16 {
 		format = isa.F16
 	}
-	i := slices.IndexFunc(w.meta.Inputs, func(v maliabi.Variable) bool { return v.Offset == offset&^15 })
+	i := slices.IndexFunc(w.Meta.Inputs, func(v maliabi.Variable) bool { return v.Offset == offset&^15 })
 	if i < 0 {
-		w.unspecified(t, "a varying that the metadata does not list")
+		w.Unspecified(t, "a varying that the metadata does not list")
 		return results{}
 	}
-	input := w.meta.Inputs[i]
+	input := w.Meta.Inputs[i]
 	slot, known := sim.SlotOf(input.Variable)
 	flat := input.Interpolation == abi.Flat
 	switch {
@@ -57,7 +57,7 @@ func (w *warp) loadVarying(t *thread) results {
 	if input.Interpolation == abi.NoPerspective {
 		// The hardware always corrects for perspective, so the driver has these
 		// multiplied by clip w, and the code divides by it again.
-		quad, pixel := w.pixel(t)
+		quad, pixel := w.Pixel(t)
 		for c := range v {
 			v[c].bits = math.Float32bits(math.Float32frombits(v[c].bits) / quad.Inputs[pixel].Slots[sim.Position].Float(3))
 		}
@@ -88,7 +88,7 @@ func (w *warp) loadSpecialVarying(t *thread) results {
 
 // writes reports whether the metadata lists an output.
 func (w *warp) writes(match func(maliabi.Variable) bool) bool {
-	return slices.ContainsFunc(w.meta.Outputs, match)
+	return slices.ContainsFunc(w.Meta.Outputs, match)
 }
 
 // alphaTest passes the coverage through, since no job turns alpha into coverage.
@@ -96,14 +96,14 @@ func (w *warp) alphaTest(t *thread) results {
 	if !w.requireStage(abi.Fragment) || !w.checkCounts(0, 1) {
 		return undefinedResults
 	}
-	if w.needed(t, 2, "the ATEST datum") != atestDatum && !t.helper {
+	if w.needed(t, 2, "the ATEST datum") != atestDatum && !t.Helper {
 		w.fault("the third source is not the ATEST datum")
 	}
-	t.tested = true
+	t.Tested = true
 	coverage := w.needed(t, 0, "the coverage")
 	if w.writes(func(v maliabi.Variable) bool { return v.Name == abi.SampleMask }) {
-		w.result.Outputs[t.index].Set(sim.SampleMask, 0, coverage)
-	} else if coverage != 1 && !t.helper {
+		w.Result.Outputs[t.Index].Set(sim.SampleMask, 0, coverage)
+	} else if coverage != 1 && !t.Helper {
 		w.fault("the coverage is not the one that was preloaded")
 	}
 	return results{{bits: coverage}}
@@ -112,13 +112,13 @@ func (w *warp) alphaTest(t *thread) results {
 // fragmentOutput checks what ZS_EMIT and BLEND have in common, and returns
 // where their results go.
 func (w *warp) fragmentOutput(t *thread) *sim.Output {
-	if w.requireStage(abi.Fragment) && !t.tested {
+	if w.requireStage(abi.Fragment) && !t.Tested {
 		w.fault("ATEST has not run")
 	}
-	if t.helper || w.err != nil {
+	if t.Helper || w.Err != nil {
 		return &sim.Output{}
 	}
-	return &w.result.Outputs[t.index]
+	return &w.Result.Outputs[t.Index]
 }
 
 func (w *warp) emitDepthStencil(t *thread) results {
@@ -155,6 +155,6 @@ func (w *warp) blend(t *thread) results {
 		setOutput(out, sim.SecondColor, vector(t.regs[secondSource:]))
 	}
 	w.forget(t, blendShaderWrites, blendShader)
-	t.pc += int(w.in.Imm)
+	t.Next += int(w.in.Imm)
 	return results{}
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/shaderd/shaderd/backends/internal/mali/simt"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 )
 
@@ -145,9 +146,9 @@ func (w *warp) checkOrder(t *thread, address uint64, size int, stores bool) {
 }
 
 func (w *warp) checkInProgram() {
-	for _, t := range w.active {
-		if t.state < ended && (t.pc < 0 || t.pc >= len(w.program.insts)) {
-			w.fault("lane %d leaves the program without ending", t.lane)
+	for _, t := range w.Active {
+		if t.State < simt.Ended && (t.Next < 0 || t.Next >= len(w.program.insts)) {
+			w.fault("lane %d leaves the program without ending", t.Lane)
 		}
 	}
 }
@@ -156,14 +157,14 @@ func (w *warp) checkInProgram() {
 // must not have parted, nor have fallen through to where others wait. A jump that
 // they all take needs no mark: Mesa's code leaves loops that way.
 func (w *warp) checkConverged() {
-	pc, there := w.active[0].pc, 0
-	for lane := range w.threads {
-		if t := &w.threads[lane]; t.state == running && t.pc == pc {
+	pc, there := w.Active[0].Next, 0
+	for lane := range w.Threads {
+		if t := w.Threads[lane]; t.State == simt.Running && t.Next == pc {
 			there++
 		}
 	}
-	parted := slices.ContainsFunc(w.active, func(t *thread) bool { return t.pc != pc })
-	if parted || there != len(w.active) && pc == w.pc+1 {
+	parted := slices.ContainsFunc(w.Active, func(t *thread) bool { return t.Next != pc })
+	if parted || there != len(w.Active) && pc == w.pc+1 {
 		w.fault("threads part or meet at instruction %d, without .reconverge", pc)
 	}
 }

@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -50,14 +49,14 @@ func runCompute(t *testing.T, insts []isa.Inst) ([]byte, error) {
 		}
 		code = binary.LittleEndian.AppendUint64(code, word)
 	}
-	metadata, _ := json.Marshal(maliabi.Metadata{
+	metadata := &maliabi.Metadata{
 		Common: abi.Common{
 			Stage: abi.Compute, WorkgroupSize: [3]int{3, 1, 1}, ScratchSize: 32,
 			Descriptors: []abi.Descriptor{{Kind: abi.StorageBuffer, Count: 1}},
 		},
 		Programs: []maliabi.Program{{Name: maliabi.Main, WorkRegisters: 32, PreloadMask: 1 << 60}},
 		Tables:   maliabi.DefaultTables(),
-	})
+	}
 	shader, err := Load(code, metadata)
 	if err != nil {
 		return nil, err

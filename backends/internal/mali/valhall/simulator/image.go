@@ -1,8 +1,6 @@
 package simulator
 
 import (
-	"slices"
-
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
 )
@@ -13,11 +11,11 @@ const outsideImage = "a texel outside its image"
 // names, or nil (Mesa: va_emit_image_coord).
 func (w *warp) texel(t *thread) (*sim.Image, sim.Texel) {
 	table, slot := w.descriptor(t)
-	if !w.inTable(t, table, w.meta.Tables.Image, abi.Image) {
+	if !w.inTable(t, table, w.Meta.Tables.Image, abi.Image) {
 		return nil, sim.Texel{}
 	}
 	image, err := w.Image(slot)
-	if !w.resolved(t, err) {
+	if !w.Resolved(t, err) {
 		return nil, sim.Texel{}
 	}
 	xy, zw := int(w.needed(t, 0, "x or y")), int(w.needed(t, 1, "z or the layer"))
@@ -29,7 +27,7 @@ func (w *warp) texel(t *thread) (*sim.Image, sim.Texel) {
 		at.At[2], at.Sample = at.Sample, 0
 	}
 	if _, inside := image.Offset(at); !inside {
-		w.unspecified(t, outsideImage)
+		w.Unspecified(t, outsideImage)
 		return nil, at
 	}
 	return image, at
@@ -39,19 +37,10 @@ func (w *warp) loadTexel(t *thread) results {
 	var v sim.Vec
 	if image, at := w.texel(t); image != nil {
 		v, _ = image.Load(at)
-		w.checkOrder(t, w.addressOf(image, at), image.Format.Size(), false)
+		w.checkOrder(t, w.TexelAddress(image, at), image.Format.Size(), false)
 	}
 	return w.pack(defined(v), w.in.Vector.Len(), w.in.Format)
 }
-
-func (r *run) addressOf(image *sim.Image, at sim.Texel) uint64 {
-	offset, _ := image.Offset(at)
-	return r.Memory.ImageAddress(image) + uint64(offset)
-}
-
-// firstConversion is the descriptor for run.formats[0]. That for a texel outside
-// its image is zero, as is its address, and storing to it does nothing.
-const firstConversion = 0xC0_0000
 
 func (w *warp) texelAddress(t *thread) results {
 	w.checkCounts(0, 3)
@@ -59,24 +48,21 @@ func (w *warp) texelAddress(t *thread) results {
 	if image == nil {
 		return results{}
 	}
-	if !slices.Contains(w.formats, image.Format) {
-		w.formats = append(w.formats, image.Format)
-	}
-	r := addressResults(w.addressOf(image, at))
-	r[2].bits = uint32(firstConversion + slices.Index(w.formats, image.Format))
+	r := addressResults(w.TexelAddress(image, at))
+	r[2].bits = w.Conversion(image.Format)
 	return r
 }
 
 func (w *warp) storeTexel(t *thread) results {
-	v, conversion := w.unpack(t), int(w.needed(t, 1, "the conversion descriptor"))
-	if conversion == 0 || t.helper {
+	v, conversion := w.unpack(t), w.needed(t, 1, "the conversion descriptor")
+	if conversion == 0 || t.Helper {
 		return results{}
 	}
-	if conversion < firstConversion || conversion >= firstConversion+len(w.formats) {
+	format, known := w.ConvertsTo(conversion)
+	if !known {
 		w.fault("the conversion descriptor did not come from LEA_TEX")
 		return results{}
 	}
-	format := w.formats[conversion-firstConversion]
 	var texel sim.Vec
 	for c := range min(format.Channels, w.in.Vector.Len()) {
 		texel[c] = w.decisive(t, v[c], "the stored texel")

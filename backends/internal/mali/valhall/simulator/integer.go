@@ -24,7 +24,7 @@ var integerOperations = map[string]operation{
 	"fcmp_and": compareAnd,
 	"icmp_multi": func(x *operands) uint32 {
 		if x.Result != isa.LowWordOrder && x.int(0) == x.int(1) {
-			return x.boolean(x.uint(2) != 0)
+			return x.boolean(x.Uint(2) != 0)
 		}
 		return x.boolean(x.holds())
 	},
@@ -46,7 +46,7 @@ var integerOperations = map[string]operation{
 	"idp": func(x *operands) uint32 {
 		sum := x.int(2)
 		for lo := 0; lo < 32; lo += 8 {
-			sum += x.extended(x.uint(0)>>lo&0xFF, 8) * x.extended(x.uint(1)>>lo&0xFF, 8)
+			sum += x.extended(x.Uint(0)>>lo&0xFF, 8) * x.extended(x.Uint(1)>>lo&0xFF, 8)
 		}
 		return x.saturated(sum)
 	},
@@ -54,14 +54,14 @@ var integerOperations = map[string]operation{
 	"lshift_and": shift(true, and), "lshift_or": shift(true, or), "lshift_xor": shift(true, xor),
 	"rshift_and": shift(false, and), "rshift_or": shift(false, or), "rshift_xor": shift(false, xor),
 
-	"clz":      func(x *operands) uint32 { return uint32(int(x.bits) - bits.Len32(x.uint(0))) },
-	"popcount": func(x *operands) uint32 { return uint32(bits.OnesCount32(x.uint(0))) },
-	"bitrev":   func(x *operands) uint32 { return bits.Reverse32(x.uint(0)) },
+	"clz":      func(x *operands) uint32 { return uint32(int(x.bits) - bits.Len32(x.Uint(0))) },
+	"popcount": func(x *operands) uint32 { return uint32(bits.OnesCount32(x.Uint(0))) },
+	"bitrev":   func(x *operands) uint32 { return bits.Reverse32(x.Uint(0)) },
 }
 
-func compareOr(x *operands) uint32 { return x.boolean(x.holds() || x.uint(2) != 0) }
+func compareOr(x *operands) uint32 { return x.boolean(x.holds() || x.Uint(2) != 0) }
 
-func compareAnd(x *operands) uint32 { return x.boolean(x.holds() && x.uint(2) != 0) }
+func compareAnd(x *operands) uint32 { return x.boolean(x.holds() && x.Uint(2) != 0) }
 
 // limits returns the range of a lane's integers.
 func (x *operands) limits(signed bool) (low, high int64) {
@@ -93,11 +93,11 @@ func multiplex(x *operands) uint32 {
 		mask := x.lane(2)
 		return x.copied(or(and(x.lane(0), mask), and(x.lane(1), not(mask))))
 	case isa.MuxNegative:
-		first = x.uint(2)>>(x.bits-1) != 0
+		first = x.Uint(2)>>(x.bits-1) != 0
 	case isa.MuxIntZero:
-		first = x.uint(2) == 0
+		first = x.Uint(2) == 0
 	case isa.MuxFloatZero:
-		first = x.uint(2)&^(1<<(x.bits-1)) == 0
+		first = x.Uint(2)&^(1<<(x.bits-1)) == 0
 	}
 	if first {
 		return x.copied(x.lane(0))
@@ -120,7 +120,7 @@ func xor(a, b word) word { return word{a.bits ^ b.bits, a.undefined | b.undefine
 // shift takes its amount modulo the lane's width, as Mesa's constant folding does.
 func shift(left bool, combine func(a, b word) word) operation {
 	return func(x *operands) uint32 {
-		a, amount, c := x.lane(0), uint8(x.uint(1))%x.bits, x.lane(2)
+		a, amount, c := x.lane(0), uint8(x.Uint(1))%x.bits, x.lane(2)
 		if left {
 			a = word{a.bits << amount, a.undefined << amount}
 		} else {

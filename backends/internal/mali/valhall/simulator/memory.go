@@ -1,9 +1,6 @@
 package simulator
 
 import (
-	"errors"
-
-	"github.com/shaderd/shaderd/backends/internal/mali/driver"
 	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
@@ -14,7 +11,7 @@ const outOfBounds = "a memory access out of bounds"
 
 // locate finds the memory for an access. Out of bounds it returns an empty span.
 func (w *warp) locate(t *thread, address uint64, size int, stores bool) span {
-	if !t.helper || w.in.Access == isa.AccessForced {
+	if !t.Helper || w.in.Access == isa.AccessForced {
 		w.checkOrder(t, address, size, stores)
 	}
 	within := func(private span, base uint64) span {
@@ -35,7 +32,7 @@ func (w *warp) locate(t *thread, address uint64, size int, stores bool) span {
 		found.bytes = w.Memory.Bytes(address, size)
 	}
 	if found.bytes == nil {
-		w.unspecified(t, outOfBounds)
+		w.Unspecified(t, outOfBounds)
 	}
 	return found
 }
@@ -71,12 +68,12 @@ func (w *warp) load(t *thread) results {
 
 func (w *warp) store(t *thread) results {
 	_, size := w.in.Op.Access()
-	if !w.checkCounts(wordsIn(size), 0) || t.helper && w.in.Access != isa.AccessForced {
+	if !w.checkCounts(wordsIn(size), 0) || t.Helper && w.in.Access != isa.AccessForced {
 		return results{}
 	}
 	address := w.address(t)
 	to := w.locate(t, address, size, true)
-	visible := to.undefined == nil && address>>32 != w.sharedAddress>>32
+	visible := to.undefined == nil && address>>32 != w.SharedAddress>>32
 	for i := 0; 4*i < len(to.bytes); i++ {
 		data := w.staging(t, i)
 		if visible {
@@ -93,20 +90,9 @@ func (w *warp) handle(t *thread, n int) (table, slot int) {
 	return int(handle >> 24), int(handle & 0xFF_FFFF)
 }
 
-// resolved deals with the error from looking up a slot. An index past a
-// descriptor array may give any value; a descriptor that the job lacks ends the run.
-func (w *warp) resolved(t *thread, err error) bool {
-	if noSlot := (*driver.NoSlotError)(nil); errors.As(err, &noSlot) {
-		w.unspecified(t, err.Error())
-	} else if !t.helper {
-		w.failed(err)
-	}
-	return err == nil
-}
-
 // inTable faults if a handle names the wrong kind of descriptor.
 func (w *warp) inTable(t *thread, table, want int, kind abi.DescriptorKind) bool {
-	if table != want && !t.helper {
+	if table != want && !t.Helper {
 		w.fault("table %d holds no %s", table, kind)
 	}
 	return table == want
@@ -114,12 +100,12 @@ func (w *warp) inTable(t *thread, table, want int, kind abi.DescriptorKind) bool
 
 func (w *warp) loadBuffer(t *thread) results {
 	_, size := w.in.Op.Access()
-	if table, slot := w.handle(t, 1); table == w.meta.Tables.UBO {
+	if table, slot := w.handle(t, 1); table == w.Meta.Tables.UBO {
 		data, err := w.UniformBuffer(slot)
-		w.resolved(t, err)
+		w.Resolved(t, err)
 		bytes := sim.Window(data, int64(w.needed(t, 0, "the offset")), size)
 		if bytes == nil {
-			w.unspecified(t, outOfBounds)
+			w.Unspecified(t, outOfBounds)
 		}
 		return w.loaded(span{bytes: bytes}, size)
 	}
@@ -129,11 +115,11 @@ func (w *warp) loadBuffer(t *thread) results {
 // storageAddress returns the address of byte a in the storage buffer with handle b, or 0.
 func (w *warp) storageAddress(t *thread) uint64 {
 	table, slot := w.handle(t, 1)
-	if !w.inTable(t, table, w.meta.Tables.SSBO, abi.StorageBuffer) {
+	if !w.inTable(t, table, w.Meta.Tables.SSBO, abi.StorageBuffer) {
 		return 0
 	}
 	address, err := w.StorageAddress(slot)
-	if !w.resolved(t, err) {
+	if !w.Resolved(t, err) {
 		return 0
 	}
 	return address + uint64(w.needed(t, 0, "the offset"))
@@ -159,7 +145,7 @@ func (w *warp) atomic(t *thread) results {
 	if compares && in.Atomic != isa.AtomicExchange || in.Op == isa.Atom && in.Atomic == isa.AtomicExchange {
 		w.fault("only an exchange can compare, and it must return the old value")
 	}
-	if !w.checkCounts(int(bit(in.Op != isa.Atom1Return)+bit(compares)), int(bit(in.Op != isa.Atom))) || t.helper {
+	if !w.checkCounts(int(bit(in.Op != isa.Atom1Return)+bit(compares)), int(bit(in.Op != isa.Atom))) || t.Helper {
 		return undefinedResults
 	}
 	op, operand := in.Atomic, uint32(0)

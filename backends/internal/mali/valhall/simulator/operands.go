@@ -47,11 +47,11 @@ func (w *warp) special(t *thread, which isa.SpecialWord) uint64 {
 	case isa.ThreadLocalPointer:
 		return w.scratchAddress
 	case isa.WorkgroupLocalPointer:
-		return w.sharedAddress
+		return w.SharedAddress
 	case isa.SamplePositions:
 		return w.SamplePositions
 	case isa.LaneID:
-		return uint64(t.lane)
+		return uint64(t.Lane)
 	case isa.ATestDatum:
 		return atestDatum
 	case isa.ProgramCounter:
@@ -113,11 +113,11 @@ func extend(v word, from uint8, signed bool) word {
 // act on garbage, since nothing that it does can be seen.
 func (w *warp) decisive(t *thread, v word, what string) uint32 {
 	switch {
-	case v.isDefined(), t.helper:
+	case v.isDefined(), t.Helper:
 	case w.readUndefined:
-		w.fault("%s is undefined in lane %d: %s", what, t.lane, w.lastOrigin)
+		w.fault("%s is undefined in lane %d: %s", what, t.Lane, w.lastOrigin)
 	default:
-		w.fault("%s is undefined in lane %d", what, t.lane)
+		w.fault("%s is undefined in lane %d", what, t.Lane)
 	}
 	return v.bits
 }

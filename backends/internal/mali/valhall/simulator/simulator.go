@@ -9,19 +9,17 @@
 package simulator
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
-	"github.com/shaderd/shaderd/backends/internal/mali/driver"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/simt"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
-	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
 )
 
 type shader struct {
-	meta     maliabi.Metadata
+	meta     *maliabi.Metadata
 	programs []program // in the order in which they run
 }
 
@@ -30,12 +28,9 @@ type program struct {
 	insts []isa.Inst
 }
 
-// Load decodes a binary, given its metadata as JSON.
-func Load(code, metadata []byte) (sim.Shader, error) {
-	s := &shader{}
-	if err := json.Unmarshal(metadata, &s.meta); err != nil {
-		return nil, fmt.Errorf("reading the metadata: %w", err)
-	}
+// Load decodes a binary.
+func Load(code []byte, m *maliabi.Metadata) (sim.Shader, error) {
+	s := &shader{meta: m}
 	if len(s.meta.Push) > isa.MaxPushWords {
 		return nil, fmt.Errorf("%d words are pushed, and the limit is %d", len(s.meta.Push), isa.MaxPushWords)
 	}
@@ -73,52 +68,24 @@ func decode(code []byte, p maliabi.Program) ([]isa.Inst, error) {
 	return insts, nil
 }
 
-// A run is the state of one job.
-type run struct {
-	*driver.State
-	meta   *maliabi.Metadata
-	job    *sim.Job
-	result *sim.Result
+// A setup is what the warps of one job share.
+type setup struct {
 	counts [isa.NumOps]int
-
 	// Every thread finds its own scratch memory and outputs at these addresses.
 	scratchAddress, outputAddress uint64
-
-	shared        []byte
-	sharedAddress uint64
-	formats       []sim.Format // by the conversion descriptors that LEA_TEX gave out
 }
 
 // Run implements sim.Shader.
 func (s *shader) Run(job *sim.Job) (*sim.Result, error) {
-	state, err := driver.New(&s.meta, job)
+	r, err := simt.NewRun(s.meta, job)
 	if err != nil {
 		return nil, err
 	}
-	r := &run{State: state, meta: &s.meta, job: job, result: &sim.Result{Opcodes: map[string]int{}}}
-	r.scratchAddress, r.outputAddress = r.Memory.Map(nil), r.Memory.Map(nil)
-	r.shared = make([]byte, s.meta.SharedSize)
-	r.sharedAddress = r.Memory.Map(r.shared)
-
-	launch := r.dispatch
-	switch s.meta.Stage {
-	case abi.Vertex:
-		launch, r.result.Outputs = r.shadeVertices, make([]sim.Output, len(job.Vertices))
-	case abi.Fragment:
-		launch, r.result.Outputs = r.shadeQuads, make([]sim.Output, 4*len(job.Quads))
-		for i := range r.result.Outputs {
-			r.result.Outputs[i].Discarded = !job.Quads[i/4].Covers(i % 4)
-		}
-	}
+	shared := &setup{scratchAddress: r.Memory.Map(nil), outputAddress: r.Memory.Map(nil)}
 	for i := range s.programs {
-		if err := launch(&s.programs[i]); err != nil {
+		if err := r.Launch(isa.WarpSize, func(threads []simt.Thread) simt.Executor { return newWarp(r, shared, &s.programs[i], threads) }); err != nil {
 			return nil, err
 		}
 	}
-	for op, count := range r.counts {
-		if count > 0 {
-			r.result.Opcodes[isa.Op(op).String()] = count
-		}
-	}
-	return r.result, nil
+	return simt.Finish[isa.Op](r, shared.counts[:]), nil
 }

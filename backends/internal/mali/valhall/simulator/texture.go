@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
+	"github.com/shaderd/shaderd/backends/internal/mali/simt"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
@@ -63,25 +64,25 @@ func (w *warp) texture(t *thread) (texture sim.Texture, ok bool) {
 	if w.in.Flags&isa.WideIndices != 0 {
 		samplerTable, sampler = int(source>>24&0xFF), int(source&0xFF_FFFF)
 		imageTable, image = int(source>>56), int(source>>32&0xFF_FFFF)
-	} else if source>>32 != 0 && !t.helper {
+	} else if source>>32 != 0 && !t.Helper {
 		w.fault("the high word of a narrow handle is not zero")
 	}
-	if !w.inTable(t, imageTable, w.meta.Tables.Texture, abi.Texture) ||
-		!w.inTable(t, samplerTable, w.meta.Tables.Sampler, abi.Sampler) {
+	if !w.inTable(t, imageTable, w.Meta.Tables.Texture, abi.Texture) ||
+		!w.inTable(t, samplerTable, w.Meta.Tables.Sampler, abi.Sampler) {
 		return texture, false
 	}
 	var err error
 	if texture.Image, err = w.Texture(image); err == nil && w.in.Op != isa.TexFetch {
 		texture.Sampler, err = w.Sampler(sampler)
 	}
-	if !w.resolved(t, err) {
+	if !w.Resolved(t, err) {
 		return texture, false
 	}
 	dim := sim.Dim(w.in.Dimension)
 	if dim != texture.Dim && (w.in.Op != isa.TexFetch || dim.Axes() != texture.Dim.Axes()) {
 		w.fault("the texture is %s", texture.Dim)
 	}
-	return texture, w.err == nil
+	return texture, w.Err == nil
 }
 
 // texels finishes a texture instruction, packing the channels in its write mask.
@@ -102,7 +103,7 @@ func (w *warp) texels(a *arguments, texel sim.Vec, integers bool) results {
 		}
 	}
 	w.checkCounts(a.count, registersFor(bits.OnesCount8(in.WriteMask), format.Is16()))
-	if !a.defined || a.thread.helper && in.Flags&isa.Skip != 0 {
+	if !a.defined || a.thread.Helper && in.Flags&isa.Skip != 0 {
 		return undefinedResults
 	}
 	return w.pack(v, count, format)
@@ -129,7 +130,7 @@ func (w *warp) fetch(t *thread) results {
 	}
 	texel, inside := texture.Load(at)
 	if !inside {
-		w.unspecified(t, outsideImage)
+		w.Unspecified(t, outsideImage)
 	}
 	return w.texels(a, texel, texture.Format.IsInteger())
 }
@@ -174,13 +175,13 @@ func (w *warp) quadLOD(a *arguments, texture sim.Texture) float32 {
 		return 0
 	}
 	var coords [4][3]float32
-	for i, neighbour := range w.quad(a.thread) {
-		if neighbour.state == endedAsHelper && a.thread.helpersEnded {
-			w.fault("a derivative needs the helper in lane %d, which has ended", neighbour.lane)
+	for i, neighbour := range w.Quad(a.thread) {
+		if neighbour.State == simt.EndedAsHelper && a.thread.HelpersEnded {
+			w.fault("a derivative needs the helper in lane %d, which has ended", neighbour.Lane)
 		}
-		if !w.isActive(neighbour.lane) {
+		if !w.IsActive(neighbour.Lane) {
 			if texture.Levels > 1 {
-				w.unspecified(a.thread, "a derivative in divergent control flow")
+				w.Unspecified(a.thread, "a derivative in divergent control flow")
 			}
 			return 0
 		}

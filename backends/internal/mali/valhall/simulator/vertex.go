@@ -19,19 +19,19 @@ func (w *warp) descriptor(t *thread) (table, slot int) {
 
 func (w *warp) loadAttribute(t *thread) results {
 	table, slot := w.descriptor(t)
-	if !w.requireStage(abi.Vertex) || !w.inTable(t, table, w.meta.Tables.Attribute, "attribute") {
+	if !w.requireStage(abi.Vertex) || !w.inTable(t, table, w.Meta.Tables.Attribute, "attribute") {
 		return undefinedResults
 	}
-	vertex, instance := w.needed(t, 0, "the vertex")-w.job.FirstVertex, w.needed(t, 1, "the instance")
-	if vertex != uint32(t.index) || instance != w.job.Instance-w.job.FirstInstance {
-		w.fault("lane %d names another vertex or instance than its own", t.lane)
+	vertex, instance := w.needed(t, 0, "the vertex")-w.Job.FirstVertex, w.needed(t, 1, "the instance")
+	if vertex != uint32(t.Index) || instance != w.Job.Instance-w.Job.FirstInstance {
+		w.fault("lane %d names another vertex or instance than its own", t.Lane)
 	}
-	for _, input := range w.meta.Inputs {
+	for _, input := range w.Meta.Inputs {
 		if location, ok := sim.SlotOf(input.Variable); ok && input.Index == slot {
-			return w.pack(defined(w.job.Vertices[t.index].Slots[location]), w.in.Vector.Len(), w.in.Format)
+			return w.pack(defined(w.Job.Vertices[t.Index].Slots[location]), w.in.Vector.Len(), w.in.Format)
 		}
 	}
-	w.unspecified(t, "an attribute that the metadata does not list")
+	w.Unspecified(t, "an attribute that the metadata does not list")
 	return results{}
 }
 
@@ -39,19 +39,16 @@ func (w *warp) loadAttribute(t *thread) results {
 // the thread's output index. The position program gets the position there, and
 // point size and layer at the index plus four.
 const (
-	outputTable     = 13 // table 61, folded into four bits
-	extrasIndex     = 4
-	extrasOffset    = 16
-	layerOffset     = extrasOffset + 2
-	outputSize      = 16 * int(sim.NumSlots)
-	indicesByVertex = 8
+	outputTable  = 13 // table 61, folded into four bits
+	extrasIndex  = 4
+	extrasOffset = 16
+	layerOffset  = extrasOffset + 2
+	outputSize   = 16 * int(sim.NumSlots)
 )
-
-func (t *thread) outputIndex() uint32 { return uint32(indicesByVertex * (t.index + 1)) }
 
 func (w *warp) outputsAddress(t *thread) results {
 	w.checkCounts(0, 2)
-	index := w.needed(t, 0, "the output index") - t.outputIndex()
+	index := w.needed(t, 0, "the output index") - t.OutputIndex()
 	switch {
 	case !w.requireStage(abi.Vertex):
 	case w.in.Table != outputTable || w.in.Index != 0:
@@ -59,15 +56,15 @@ func (w *warp) outputsAddress(t *thread) results {
 	case index == extrasIndex && w.program.Name == maliabi.Position:
 		return addressResults(w.outputAddress + extrasOffset)
 	case index != 0:
-		w.fault("lane %d names another vertex's outputs", t.lane)
+		w.fault("lane %d names another vertex's outputs", t.Lane)
 	}
 	return addressResults(w.outputAddress)
 }
 
 // collectVertex reads what a finished thread wrote, as the rasteriser would.
 func (w *warp) collectVertex(t *thread) {
-	out := &w.result.Outputs[t.index]
-	for _, variable := range w.meta.Outputs {
+	out := &w.Result.Outputs[t.Index]
+	for _, variable := range w.Meta.Outputs {
 		slot, ok := sim.SlotOf(variable.Variable)
 		forTiler := slot == sim.Position || slot == sim.PointSize || slot == sim.Layer
 		if !ok || forTiler != (w.program.Name == maliabi.Position) {
