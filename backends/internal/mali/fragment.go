@@ -19,8 +19,14 @@ const RenderTargets = 8
 
 type fragmentOutputs struct {
 	colors                     [RenderTargets][2]color // by render target and source
+	targets                    int                     // one more than the last that is written
 	depth, stencil, sampleMask Src
 	origin                     ir.Value // the last store
+}
+
+func (f *fragmentOutputs) reset() {
+	clear(f.colors[:f.targets])
+	f.targets, f.depth, f.stencil, f.sampleMask, f.origin = 0, None, None, None, 0
 }
 
 type color struct {
@@ -46,6 +52,7 @@ func (s *Selector) noteFragmentOutput(in *ir.Inst) {
 		pass.Unsupported("more than %d render targets", RenderTargets)
 	default:
 		c := &out.colors[slot.Location][min(slot.Index, 1)]
+		out.targets = max(out.targets, int(slot.Location)+1)
 		c.relaxed = slot.Relaxed && (c.relaxed || c.count == 0)
 		c.origin, c.base, c.count = s.origin, slot.Base, max(c.count, int(slot.Component)+value.Lanes())
 		for i := range value.Lanes() {
@@ -102,7 +109,7 @@ func (s *Selector) writeFragment() {
 		emit := s.Send(isa.ZSEmit, 1, nil, depth, stencil, coverage)
 		emit.Flags, emit.Writes, coverage = flags, Outputs, emit.Out(0)
 	}
-	for target := range out.colors {
+	for target := range out.targets {
 		if out.colors[target][0].count > 0 {
 			s.blend(target, coverage)
 		}
@@ -111,7 +118,7 @@ func (s *Selector) writeFragment() {
 
 // Blends returns how many render targets the last program writes.
 func (s *Selector) Blends() (n int) {
-	for target := range s.fragment.colors {
+	for target := range s.fragment.targets {
 		n += min(s.fragment.colors[target][0].count, 1)
 	}
 	return n
@@ -165,7 +172,8 @@ func (s *Selector) describeFragmentOutputs(m *maliabi.Metadata) {
 			m.Outputs = append(m.Outputs, maliabi.Variable{Variable: abi.Variable{Name: name}, Type: [...]string{"float", "int", "int"}[i]})
 		}
 	}
-	for target := range out.colors {
+	m.Outputs, m.Blend = slices.Grow(m.Outputs, out.targets), slices.Grow(m.Blend, out.targets)
+	for target := range out.targets {
 		for source := range out.colors[target] {
 			c := &out.colors[target][source]
 			if c.count == 0 {

@@ -162,7 +162,7 @@ func (p *Push) Describe() []maliabi.PushWord {
 	}
 	words := make([]maliabi.PushWord, len(places))
 	for i, w := range places {
-		words[i] = maliabi.PushWord{UBO: int(p.words[w].buffer), Offset: int(p.words[w].offset)}
+		words[i] = maliabi.PushWord{UBO: p.words[w].buffer, Offset: p.words[w].offset}
 	}
 	return words
 }

@@ -54,8 +54,8 @@ func (s *Selector) Begin(shader *ir.Shader, arch Arch, traits Traits) {
 
 // Select fills p with the code for the live lanes of the shader.
 func (s *Selector) Select(p *Program, live []ir.Mask) {
-	s.program, s.Live, s.fragment = p, live, fragmentOutputs{}
-	s.halves = isa.H0
+	s.program, s.Live, s.halves = p, live, isa.H0
+	s.fragment.reset()
 	s.survey()
 	p.reset()
 	s.walker.Begin(s.Shader, live, blockBuilder{s})

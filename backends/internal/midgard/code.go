@@ -49,12 +49,17 @@ const (
 	inConstants
 )
 
+// An operand has four fields, which is the most that Go keeps in registers.
 type operand struct {
 	kind    operandKind
 	swizzle isa.Swizzle
-	mod     isa.SrcMod
-	reads   ir.Mask // the lanes of swizzle that count, where that is not the instruction's mask
-	index   uint32  // of the node, register or row of constants
+	reading
+	index uint32 // of the node, register or row of constants
+}
+
+type reading struct {
+	mod   isa.SrcMod
+	reads ir.Mask // the lanes of swizzle that count, where that is not the instruction's mask
 }
 
 func (n nodeID) operand() operand {

@@ -122,7 +122,7 @@ func (s *selector) floatOperand(r ir.Ref) operand {
 	if place.kind == absent {
 		*place = s.constantOf(s.shader.Def(r))
 	}
-	return operand{place.kind, compose(place.swizzle, swizzleOf(r)), place.mod, place.reads, place.index}
+	return operand{place.kind, compose(place.swizzle, swizzleOf(r)), place.reading, place.index}
 }
 
 func (s *selector) constantOf(def *ir.Inst) operand {

@@ -201,11 +201,10 @@ var builtinNames = [math.MaxUint8 + 1]string{
 func (s *selector) describe() *maliabi.Metadata {
 	sh, m := s.shader, s.layout.Describe(targetName)
 	m.FirstImageAttribute = s.firstImage()
-	m.Push = make([]maliabi.PushWord, 0, 4*len(s.pushed))
-	for _, r := range s.pushed {
-		for word := range 4 {
-			m.Push = append(m.Push, maliabi.PushWord{UBO: int(r.buffer), Offset: int(r.offset) + 4*word})
-		}
+	m.Push = make([]maliabi.PushWord, 4*len(s.pushed))
+	for word := range m.Push {
+		r := s.pushed[word/4]
+		m.Push[word] = maliabi.PushWord{UBO: r.buffer, Offset: r.offset + uint32(word%4*4)}
 	}
 	varyings, slots := &m.Inputs, sh.Inputs
 	if sh.Stage == ir.Vertex {

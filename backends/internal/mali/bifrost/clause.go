@@ -65,7 +65,8 @@ func (p *packer) encodeClause(tuples []tuple) {
 }
 
 func (p *packer) encodeTuple(c *clause, t, before *tuple, out *isa.Tuple) {
-	*out = isa.Tuple{Words: idle}
+	*out = isa.Tuple{}
+	out.Words = idle
 	low := p.encodeFAU(t, out)
 	reads := t.ports &^ (before.results[isa.FMA] | before.results[isa.ADD])
 	p.assignPorts(t, reads, out)

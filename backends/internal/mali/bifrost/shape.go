@@ -78,8 +78,11 @@ var inOrder = [4]origin{0, 1, 2, 3}
 // A catalog is the shapes that a compiler has met.
 type catalog struct {
 	shapes  []shape
-	natives map[nativeKey]shapeID
 	recipes intmap.Map[recipe]
+	natives intmap.Map[shapeID]
+	// A nativeKey is too wide for a map, so each of its sets of modifiers is given a number.
+	modNumbers intmap.Map[uint64]
+	modCount   uint64
 }
 
 // A nativeKey is an instruction that was selected in Bifrost's own terms.
@@ -96,16 +99,20 @@ func plain(op isa.Op, mods isa.Mods, from ...origin) encoding {
 }
 
 func (c *catalog) native(key nativeKey) shapeID {
-	id, ok := c.natives[key]
+	mods, ok := c.modNumbers.Get(uint64(key.mods))
+	if !ok {
+		mods, c.modCount = c.modCount, c.modCount+1
+		c.modNumbers.Set(uint64(key.mods), mods)
+	}
+	packed := mods<<24 | uint64(key.op)<<16 | uint64(key.imm[0])<<8 | uint64(key.imm[1])
+	id, ok := c.natives.Get(packed)
 	if !ok {
 		s := nativeShape(key)
 		if s.units == 0 {
 			panic(fmt.Sprintf("bifrost: no unit has %v with the modifiers %#x and the immediates %v", key.op, key.mods, key.imm))
 		}
-		if id = c.add(&s); c.natives == nil {
-			c.natives = map[nativeKey]shapeID{}
-		}
-		c.natives[key] = id
+		id = c.add(&s)
+		c.natives.Set(packed, id)
 	}
 	return id
 }

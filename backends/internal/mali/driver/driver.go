@@ -47,12 +47,12 @@ func New(meta *maliabi.Metadata, job *sim.Job) (*State, error) {
 		}
 	}
 	for _, push := range meta.Push {
-		data, err := s.UniformBuffer(push.UBO)
+		data, err := s.UniformBuffer(int(push.UBO))
 		if err != nil {
 			return nil, err
 		}
 		var word [4]byte // a pushed range may pass the buffer's end
-		copy(word[:], data[min(push.Offset, len(data)):])
+		copy(word[:], data[min(uint64(push.Offset), uint64(len(data))):])
 		s.Uniforms = append(s.Uniforms, binary.LittleEndian.Uint32(word[:]))
 	}
 	return s, nil

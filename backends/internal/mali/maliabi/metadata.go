@@ -119,8 +119,8 @@ type Sysval struct {
 
 // A PushWord is four bytes of a uniform buffer that are copied to a fast uniform.
 type PushWord struct {
-	UBO    int `json:"ubo"`
-	Offset int `json:"offset"`
+	UBO    uint32 `json:"ubo"`
+	Offset uint32 `json:"offset"`
 }
 
 // A Variable is an input or output. Fields that do not apply to it are zero.
