@@ -60,9 +60,6 @@ func (s *Selector) float(op isa.Op, size ir.Size, a, b, c Src) Src {
 	return s.compute(op, a, b, c)
 }
 
-// last returns the instruction just emitted.
-func (s *Selector) last() *Inst { return &s.program.Insts[len(s.program.Insts)-1] }
-
 // asFloat readies a source for the flags of a float.
 func (s *Selector) asFloat(a Src) Src {
 	if a.Flags()&isa.Not != 0 {

@@ -3,9 +3,7 @@ package mali
 import (
 	"slices"
 
-	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
-	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 )
@@ -162,31 +160,4 @@ func (s *Selector) isHelper() Src {
 		pass.Unsupported("asking whether an invocation is a helper, in a shader that demotes")
 	}
 	return s.compare(comparison{a: lowHalf(s.Preloaded(RegSample)), b: Int(0), cond: isa.EQ}, isa.AllOnes)
-}
-
-func (s *Selector) describeFragmentOutputs(m *maliabi.Metadata) {
-	out := &s.fragment
-	for i, src := range [...]Src{out.depth, out.stencil, out.sampleMask} {
-		if src.Kind() != Absent {
-			name := [...]string{abi.FragDepth, abi.FragStencil, abi.SampleMask}[i]
-			m.Outputs = append(m.Outputs, maliabi.Variable{Variable: abi.Variable{Name: name}, Type: [...]string{"float", "int", "int"}[i]})
-		}
-	}
-	m.Outputs, m.Blend = slices.Grow(m.Outputs, out.targets), slices.Grow(m.Blend, out.targets)
-	for target := range out.targets {
-		for source := range out.colors[target] {
-			c := &out.colors[target][source]
-			if c.count == 0 {
-				continue
-			}
-			m.Outputs = append(m.Outputs, maliabi.Variable{
-				Variable: abi.Color(target), RenderTarget: target, SecondSource: source == 1, Type: TypeName(c.base, c.count),
-			})
-			if c.packed {
-				m.Blend = append(m.Blend, maliabi.Blend{RenderTarget: target, Type: "f16"})
-			} else if source == 0 {
-				m.Blend = append(m.Blend, maliabi.Blend{RenderTarget: target, Type: [...]string{"f32", "s32", "u32"}[c.base]})
-			}
-		}
-	}
 }

@@ -2,11 +2,9 @@ package mali
 
 import (
 	"cmp"
-	"encoding/hex"
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
-	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 )
@@ -69,6 +67,16 @@ func (l *Layout) Slot(descriptor ir.Ref) (slot uint32, dynamic ir.Ref) {
 	return l.slots[resource] + min(element, max(l.shader.Resources[resource].Count, 1)-1), dynamic
 }
 
+// FirstImage returns the attribute of image 0. Before Valhall, images are the attributes after the vertex inputs.
+func FirstImage(s *ir.Shader) (first uint32) {
+	if s.Stage == ir.Vertex {
+		for i := range s.Inputs {
+			first = max(first, s.Inputs[i].Location+1)
+		}
+	}
+	return first
+}
+
 // Sysval returns the uniform buffer that holds a system value, and its offset there.
 func (l *Layout) Sysval(which maliabi.Sysval) (buffer, offset uint32) {
 	for _, known := range l.sysvals {
@@ -99,57 +107,4 @@ func (l *Layout) Sysvals(first maliabi.Sysval, count int) (buffer, offset uint32
 		first.Index++
 	}
 	return l.sysvalBuffer, offset
-}
-
-// Describe returns the metadata that does not depend on the architecture.
-func (s *Selector) Describe(target string) *maliabi.Metadata {
-	m := s.Layout.Describe(target)
-	if m.Push = s.Push.Describe(); s.Shader.Stage == ir.Fragment {
-		s.describeFragmentOutputs(m)
-	}
-	return m
-}
-
-// Describe returns the metadata of the shader's stage and resources.
-func (l *Layout) Describe(target string) *maliabi.Metadata {
-	sh := l.shader
-	m := &maliabi.Metadata{
-		Common: abi.Common{
-			Target: target, Stage: abi.Stage(sh.Stage.String()),
-			EarlyFragmentTests: sh.EarlyFragmentTests, SampleShading: sh.SampleShading,
-			SharedSize: int(sh.SharedSize), ScratchSize: int(sh.ScratchSize), PushConstantSize: int(sh.PushConstantSize),
-			Descriptors: make([]abi.Descriptor, 0, len(l.order)),
-		},
-		PushConstantUBO: pushConstantBuffer, SysvalUBO: int(l.sysvalBuffer),
-		Sysvals: append([]maliabi.Sysval(nil), l.sysvals...),
-	}
-	for i, n := range sh.WorkgroupSize {
-		m.WorkgroupSize[i] = int(n)
-	}
-	for n, i := range l.order {
-		r := &sh.Resources[i]
-		if r.Set == ir.ConstantDataSet {
-			m.ConstantData = abi.ConstantData{Slot: int(l.slots[i]), Hex: hex.EncodeToString(sh.ConstantData)}
-			continue
-		}
-		if l.aliasesPrevious(n) {
-			last := &m.Descriptors[len(m.Descriptors)-1]
-			last.Count = max(last.Count, int(r.Count))
-			continue
-		}
-		m.Descriptors = append(m.Descriptors, abi.Descriptor{
-			Set: int(r.Set), Binding: int(r.Binding), Kind: abi.DescriptorKind(r.Kind.String()),
-			Count: int(r.Count), Slot: int(l.slots[i]), Format: abi.FormatName(r.Format),
-		})
-	}
-	return m
-}
-
-// TypeName spells the type of an attribute or a colour as GLSL does.
-func TypeName(base ir.Base, lanes int) string { return typeNames[base][lanes-1] }
-
-var typeNames = [...][4]string{
-	ir.Float: {"float", "vec2", "vec3", "vec4"},
-	ir.Int:   {"int", "ivec2", "ivec3", "ivec4"},
-	ir.Uint:  {"uint", "uvec2", "uvec3", "uvec4"},
 }

@@ -41,7 +41,7 @@ func TestEveryPushedWordGetsAPlace(t *testing.T) {
 			t.Fatalf("%d words took %d places", count, len(pushed))
 		}
 		for place, w := range holds {
-			if got := pushed[place].Offset; got != 4*int(w) {
+			if got := pushed[place].Offset; got != 4*uint32(w) {
 				t.Fatalf("%d words: u%d is pushed from offset %d, want %d", count, place, got, 4*int(w))
 			}
 		}

@@ -1,10 +1,6 @@
 package mali
 
 import (
-	"math/bits"
-	"slices"
-
-	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
@@ -115,41 +111,6 @@ func location(slot *ir.Slot) int {
 		pass.Unsupported("more than %d locations of inputs or outputs", maxLocations)
 	}
 	return int(slot.Location)
-}
-
-// Describe adds the attributes and varyings to the metadata. The architecture says where each varying lies.
-func (l *Linkage) Describe(m *maliabi.Metadata, locate func(Place, *maliabi.Variable)) {
-	m.ClipDistances, m.CullDistances = int(l.clips), int(l.culls)
-	varyings := &m.Inputs
-	if m.Stage == abi.Vertex {
-		varyings = &m.Outputs
-		m.Inputs = slices.Grow(m.Inputs, bits.OnesCount64(l.usedAttributes))
-		for rest := l.usedAttributes; rest != 0; rest &= rest - 1 {
-			index := bits.TrailingZeros64(rest)
-			u, v := &l.attributes[index], newVariable(&m.Inputs)
-			v.Variable, v.Index, v.Type = abi.Attribute(index), index, TypeName(u.base, int(u.components))
-		}
-	}
-	*varyings = slices.Grow(*varyings, bits.OnesCount64(l.usedVaryings))
-	for rest := l.usedVaryings; rest != 0; rest &= rest - 1 {
-		place := Place(bits.TrailingZeros64(rest))
-		u, v := &l.varyings[place], newVariable(varyings)
-		if v.Components = int(u.components); place < FirstLocation {
-			v.Name = placeNames[place]
-		} else {
-			v.Variable = abi.Varying(int(place - FirstLocation))
-		}
-		if m.Stage == abi.Fragment {
-			v.Interpolation = abi.Interpolation(u.interpolation.String())
-		}
-		locate(place, v)
-	}
-}
-
-// newVariable adds an empty variable to a list. It is valid until the next one.
-func newVariable(list *[]maliabi.Variable) *maliabi.Variable {
-	*list = append(*list, maliabi.Variable{})
-	return &(*list)[len(*list)-1]
 }
 
 // SetLoaded records the live lanes of v as the 32-bit results of load, from first on.

@@ -1,9 +1,7 @@
 package midgard
 
 import (
-	"fmt"
 	"math/bits"
-	"strings"
 
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
 	"github.com/shaderd/shaderd/internal/ir"
@@ -219,34 +217,4 @@ func (c *code) hasEffect(in *inst) bool {
 		return c.textures[in.extra].Op == isa.Barrier
 	}
 	return in.kind >= branchKind
-}
-
-// String lists the code, for debugging.
-func (c *code) String() string {
-	var out strings.Builder
-	for b, block := range c.blocks {
-		fmt.Fprintf(&out, "block %d:\n", b)
-		for _, in := range c.insts[block.start:block.end] {
-			switch in.kind {
-			case deleted:
-				continue
-			case aluKind:
-				fmt.Fprintf(&out, "  %v", in.op)
-			case memoryKind:
-				fmt.Fprintf(&out, "  %v", c.messages[in.extra].Op)
-			case textureKind:
-				fmt.Fprintf(&out, "  %v", c.textures[in.extra].Op)
-			default:
-				fmt.Fprintf(&out, "  %s %d", [...]string{"branch to label", "writeout"}[in.kind-branchKind], int32(in.extra))
-			}
-			fmt.Fprintf(&out, " n%d/%04b", in.dest, in.mask)
-			for _, o := range in.src {
-				if o.kind != absent {
-					fmt.Fprintf(&out, ", %c%d/%02x", " nrc"[o.kind], o.index, uint8(o.swizzle))
-				}
-			}
-			out.WriteByte('\n')
-		}
-	}
-	return out.String()
 }

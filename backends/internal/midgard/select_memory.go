@@ -3,6 +3,7 @@ package midgard
 import (
 	"slices"
 
+	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
 	"github.com/shaderd/shaderd/internal/ir"
@@ -224,7 +225,7 @@ func (s *selector) atomicAt(in *ir.Inst, address operand) operand {
 func (s *selector) image(v ir.Value, in *ir.Inst) operand {
 	typed := [...]isa.MemoryOp{ir.Float: 0, ir.Uint: isa.LoadImageU - isa.LoadImageF, ir.Int: isa.LoadImageI - isa.LoadImageF}[s.shader.Resource(in.Args[0]).Base]
 	access := func() operand {
-		index := int32(s.slot(in.Args[0])) + int32(s.firstImage())
+		index := int32(s.slot(in.Args[0])) + int32(mali.FirstImage(s.shader))
 		w := isa.LoadStore{Op: isa.LoadImageF + typed, Index: nothing, Wide: in.Args[1].Lanes() == 2, Offset: index << isa.AttributeShift}
 		src := [4]operand{argSrc: s.stage(addressClass, in.Args[1])}
 		s.nodes[src[argSrc].index].aligned = true

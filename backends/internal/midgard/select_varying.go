@@ -4,10 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
-	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 )
@@ -180,70 +178,4 @@ func (s *selector) loadVarying(slot ir.Slot, lanes ir.Mask, at ir.Sampling) oper
 		w.Offset |= isa.Centroid
 	}
 	return s.load(w, lanes<<first, [4]operand{}).through(isa.Identity >> (2 * first))
-}
-
-func (s *selector) firstImage() (first int) {
-	for _, slot := range s.shader.Inputs {
-		if s.shader.Stage == ir.Vertex {
-			first = max(first, int(slot.Location)+1)
-		}
-	}
-	return first
-}
-
-var builtinNames = [math.MaxUint8 + 1]string{
-	ir.OutPosition: abi.Position, ir.FragCoord: abi.Position, ir.OutPointSize: abi.PointSize, ir.PointCoord: abi.PointCoord,
-	ir.FrontFacing: abi.FrontFacing, ir.Layer: abi.Layer, ir.ViewportIndex: abi.Viewport, ir.PrimitiveID: abi.PrimitiveID,
-	ir.OutDepth: abi.FragDepth, ir.OutStencil: abi.FragStencil,
-}
-
-// describe returns the metadata, but for what depends on the finished code.
-func (s *selector) describe() *maliabi.Metadata {
-	sh, m := s.shader, s.layout.Describe(targetName)
-	m.FirstImageAttribute = s.firstImage()
-	m.Push = make([]maliabi.PushWord, 4*len(s.pushed))
-	for word := range m.Push {
-		r := s.pushed[word/4]
-		m.Push[word] = maliabi.PushWord{UBO: r.buffer, Offset: r.offset + uint32(word%4*4)}
-	}
-	varyings, slots := &m.Inputs, sh.Inputs
-	if sh.Stage == ir.Vertex {
-		varyings, slots = &m.Outputs, sh.Outputs
-	}
-	m.ClipDistances, m.CullDistances = clipDistances(slots, ir.ClipDistance), clipDistances(slots, ir.CullDistance)
-	m.Inputs, m.Outputs = slices.Grow(m.Inputs, len(s.inputs)), slices.Grow(m.Outputs, len(s.outputs))
-	for i := range s.inputs {
-		m.Inputs = append(m.Inputs, describeVarying(&s.inputs[i], i, varyings == &m.Inputs, abi.Attribute))
-	}
-	for i := range s.outputs {
-		m.Outputs = append(m.Outputs, describeVarying(&s.outputs[i], i, varyings == &m.Outputs, abi.Color))
-	}
-	return m
-}
-
-var varyingFormats = [2][4]string{
-	{"PIPE_FORMAT_R32_FLOAT", "PIPE_FORMAT_R32G32_FLOAT", "PIPE_FORMAT_R32G32B32_FLOAT", "PIPE_FORMAT_R32G32B32A32_FLOAT"},
-	{"PIPE_FORMAT_R32_UINT", "PIPE_FORMAT_R32G32_UINT", "PIPE_FORMAT_R32G32B32_UINT", "PIPE_FORMAT_R32G32B32A32_UINT"},
-}
-
-// describeVarying describes what passes between the stages, or else an attribute or a colour, which outer names.
-func describeVarying(v *varying, index int, between bool, outer func(int) abi.Variable) maliabi.Variable {
-	out, location := maliabi.Variable{Variable: abi.Variable{Name: builtinNames[v.Builtin]}}, int(v.Location)
-	switch {
-	case v.Builtin == ir.ClipDistance:
-		out.Name = [...]string{abi.ClipDistance, abi.ClipDistHigh}[location]
-	case v.Builtin == ir.NotBuiltin && between:
-		out.Variable = abi.Varying(location)
-	case v.Builtin == ir.NotBuiltin:
-		out.Variable, out.Index, out.RenderTarget, out.SecondSource = outer(location), location, location, v.Index == 1
-	}
-	if !between {
-		out.Type = mali.TypeName(v.Base, v.lanes)
-		return out
-	}
-	out.Index, out.Components, out.Interpolation = index, v.lanes, abi.Interpolation(v.Interpolation.String())
-	if out.Format = varyingFormats[0][v.lanes-1]; v.Interpolation == ir.Flat || v.Base != ir.Float {
-		out.Format = varyingFormats[1][v.lanes-1]
-	}
-	return out
 }

@@ -28,7 +28,7 @@ const (
 type varyings struct {
 	numbers    [mali.NumPlaces]uint8 // one more than the index
 	used       []varying
-	firstImage uint32 // images are the attributes after the vertex inputs
+	firstImage uint32
 }
 
 // A varying is what a vertex shader is to store.
@@ -39,12 +39,7 @@ type varying struct {
 }
 
 func (vs *varyings) reset(s *ir.Shader) {
-	*vs = varyings{used: vs.used[:0]}
-	for i := range s.Inputs {
-		if s.Stage == ir.Vertex {
-			vs.firstImage = max(vs.firstImage, s.Inputs[i].Location+1)
-		}
-	}
+	*vs = varyings{used: vs.used[:0], firstImage: mali.FirstImage(s)}
 }
 
 func (vs *varyings) index(place mali.Place) uint8 {
@@ -57,10 +52,7 @@ func (vs *varyings) index(place mali.Place) uint8 {
 
 func (vs *varyings) describe(place mali.Place, v *maliabi.Variable) {
 	v.Index = int(vs.index(place))
-	v.Format = [...]string{"PIPE_FORMAT_R32_UINT", "PIPE_FORMAT_R32G32_UINT", "PIPE_FORMAT_R32G32B32_UINT", "PIPE_FORMAT_R32G32B32A32_UINT"}[v.Components-1]
-	if v.Interpolation != "" && v.Interpolation != abi.Flat {
-		v.Format = [...]string{"PIPE_FORMAT_R32_FLOAT", "PIPE_FORMAT_R32G32_FLOAT", "PIPE_FORMAT_R32G32B32_FLOAT", "PIPE_FORMAT_R32G32B32A32_FLOAT"}[v.Components-1]
-	}
+	v.Format = mali.VaryingFormat(v.Interpolation != "" && v.Interpolation != abi.Flat, v.Components)
 }
 
 // VertexBuiltin implements mali.Arch. It adds the draw's first vertex or instance to the hardware's count.

@@ -1,0 +1,141 @@
+package mali
+
+import (
+	"encoding/hex"
+	"math/bits"
+	"slices"
+
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// What selection has learnt of a shader, as metadata.
+
+// Describe returns the metadata that does not depend on the architecture.
+func (s *Selector) Describe(target string) *maliabi.Metadata {
+	m := s.Layout.Describe(target)
+	if m.Push = s.Push.Describe(); s.Shader.Stage == ir.Fragment {
+		s.describeFragmentOutputs(m)
+	}
+	return m
+}
+
+// Describe returns the metadata of the shader's stage and resources.
+func (l *Layout) Describe(target string) *maliabi.Metadata {
+	sh := l.shader
+	m := &maliabi.Metadata{
+		Common: abi.Common{
+			Target: target, Stage: abi.Stage(sh.Stage.String()),
+			EarlyFragmentTests: sh.EarlyFragmentTests, SampleShading: sh.SampleShading,
+			SharedSize: int(sh.SharedSize), ScratchSize: int(sh.ScratchSize), PushConstantSize: int(sh.PushConstantSize),
+			Descriptors: make([]abi.Descriptor, 0, len(l.order)),
+		},
+		PushConstantUBO: pushConstantBuffer, SysvalUBO: int(l.sysvalBuffer),
+		Sysvals: append([]maliabi.Sysval(nil), l.sysvals...),
+	}
+	for i, n := range sh.WorkgroupSize {
+		m.WorkgroupSize[i] = int(n)
+	}
+	for n, i := range l.order {
+		r := &sh.Resources[i]
+		if r.Set == ir.ConstantDataSet {
+			m.ConstantData = abi.ConstantData{Slot: int(l.slots[i]), Hex: hex.EncodeToString(sh.ConstantData)}
+			continue
+		}
+		if l.aliasesPrevious(n) {
+			last := &m.Descriptors[len(m.Descriptors)-1]
+			last.Count = max(last.Count, int(r.Count))
+			continue
+		}
+		m.Descriptors = append(m.Descriptors, abi.Descriptor{
+			Set: int(r.Set), Binding: int(r.Binding), Kind: abi.DescriptorKind(r.Kind.String()),
+			Count: int(r.Count), Slot: int(l.slots[i]), Format: abi.FormatName(r.Format),
+		})
+	}
+	return m
+}
+
+func (s *Selector) describeFragmentOutputs(m *maliabi.Metadata) {
+	out := &s.fragment
+	for i, src := range [...]Src{out.depth, out.stencil, out.sampleMask} {
+		if src.Kind() != Absent {
+			name := [...]string{abi.FragDepth, abi.FragStencil, abi.SampleMask}[i]
+			m.Outputs = append(m.Outputs, maliabi.Variable{Variable: abi.Variable{Name: name}, Type: [...]string{"float", "int", "int"}[i]})
+		}
+	}
+	m.Outputs, m.Blend = slices.Grow(m.Outputs, out.targets), slices.Grow(m.Blend, out.targets)
+	for target := range out.targets {
+		for source := range out.colors[target] {
+			c := &out.colors[target][source]
+			if c.count == 0 {
+				continue
+			}
+			m.Outputs = append(m.Outputs, maliabi.Variable{
+				Variable: abi.Color(target), RenderTarget: target, SecondSource: source == 1, Type: TypeName(c.base, c.count),
+			})
+			if c.packed {
+				m.Blend = append(m.Blend, maliabi.Blend{RenderTarget: target, Type: "f16"})
+			} else if source == 0 {
+				m.Blend = append(m.Blend, maliabi.Blend{RenderTarget: target, Type: [...]string{"f32", "s32", "u32"}[c.base]})
+			}
+		}
+	}
+}
+
+// Describe adds the attributes and varyings to the metadata. The architecture says where each varying lies.
+func (l *Linkage) Describe(m *maliabi.Metadata, locate func(Place, *maliabi.Variable)) {
+	m.ClipDistances, m.CullDistances = int(l.clips), int(l.culls)
+	varyings := &m.Inputs
+	if m.Stage == abi.Vertex {
+		varyings = &m.Outputs
+		m.Inputs = slices.Grow(m.Inputs, bits.OnesCount64(l.usedAttributes))
+		for rest := l.usedAttributes; rest != 0; rest &= rest - 1 {
+			index := bits.TrailingZeros64(rest)
+			u, v := &l.attributes[index], newVariable(&m.Inputs)
+			v.Variable, v.Index, v.Type = abi.Attribute(index), index, TypeName(u.base, int(u.components))
+		}
+	}
+	*varyings = slices.Grow(*varyings, bits.OnesCount64(l.usedVaryings))
+	for rest := l.usedVaryings; rest != 0; rest &= rest - 1 {
+		place := Place(bits.TrailingZeros64(rest))
+		u, v := &l.varyings[place], newVariable(varyings)
+		if v.Components = int(u.components); place < FirstLocation {
+			v.Name = placeNames[place]
+		} else {
+			v.Variable = abi.Varying(int(place - FirstLocation))
+		}
+		if m.Stage == abi.Fragment {
+			v.Interpolation = abi.Interpolation(u.interpolation.String())
+		}
+		locate(place, v)
+	}
+}
+
+// newVariable adds an empty variable to a list. It is valid until the next one.
+func newVariable(list *[]maliabi.Variable) *maliabi.Variable {
+	*list = append(*list, maliabi.Variable{})
+	return &(*list)[len(*list)-1]
+}
+
+// TypeName spells the type of an attribute or a colour as GLSL does.
+func TypeName(base ir.Base, lanes int) string { return typeNames[base][lanes-1] }
+
+var typeNames = [...][4]string{
+	ir.Float: {"float", "vec2", "vec3", "vec4"},
+	ir.Int:   {"int", "ivec2", "ivec3", "ivec4"},
+	ir.Uint:  {"uint", "uvec2", "uvec3", "uvec4"},
+}
+
+// VaryingFormat names the format of a varying that is an attribute, as it is before Valhall.
+func VaryingFormat(interpolated bool, lanes int) string {
+	if interpolated {
+		return varyingFormats[0][lanes-1]
+	}
+	return varyingFormats[1][lanes-1]
+}
+
+var varyingFormats = [2][4]string{
+	{"PIPE_FORMAT_R32_FLOAT", "PIPE_FORMAT_R32G32_FLOAT", "PIPE_FORMAT_R32G32B32_FLOAT", "PIPE_FORMAT_R32G32B32A32_FLOAT"},
+	{"PIPE_FORMAT_R32_UINT", "PIPE_FORMAT_R32G32_UINT", "PIPE_FORMAT_R32G32B32_UINT", "PIPE_FORMAT_R32G32B32A32_UINT"},
+}
