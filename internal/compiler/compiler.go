@@ -41,7 +41,7 @@ func (c *Compiler) SetTrace(t *trace.Trace) { c.run.Trace = t }
 // good until the next Translate or Optimize.
 func (c *Compiler) Translate(m *spirv.Module, entry int, spec spirv.Specialization) (s *ir.Shader, err error) {
 	defer c.run.Guard(&err)
-	c.translator.Forward = false
+	c.translator.Literal = true
 	return c.translate(m, entry, spec), nil
 }
 
@@ -55,7 +55,7 @@ func (c *Compiler) translate(m *spirv.Module, entry int, spec spirv.Specializati
 // Optimize returns the optimised IR of m.EntryPoints[entry]. It is good until the next Optimize.
 func (c *Compiler) Optimize(m *spirv.Module, entry int, spec spirv.Specialization) (s *ir.Shader, err error) {
 	defer c.run.Guard(&err)
-	c.translator.Forward = true
+	c.translator.Literal = false
 	return c.optimizer.Optimize(c.translate(m, entry, spec), &c.run), nil
 }
 

@@ -39,6 +39,10 @@ type Builder struct {
 	// Reject, if set, is told of an instruction whose operands do not fit, and
 	// must not return. It lets a front end leave type checking to the Builder.
 	Reject func(error)
+	// MergeAll has each construct merge every variable that changes in it, for a client that cannot tell beforehand.
+	MergeAll bool
+	// Flatten turns ifs into selects where that pays: see flatten.go.
+	Flatten bool
 
 	table  numbering
 	room   int    // how many instructions there can be before anything must grow
@@ -47,10 +51,12 @@ type Builder struct {
 	lastWrite, lastLocalWrite Value
 
 	frames []frame
+	scope  Value // the marker that began the open arm or body
 	dead   bool
 
-	vars  []variable
-	trail []assignment
+	vars   []variable
+	trail  []assignment // of the open scopes
+	search uint32       // counts those of the trail
 }
 
 // Reset starts building about count instructions into s, which is emptied and given from's interface.
@@ -59,7 +65,7 @@ func (b *Builder) Reset(s, from *Shader, count int) {
 	b.Shader, b.Flags, b.Position, b.lastWrite, b.lastLocalWrite, b.dead = s, 0, Position{}, 0, 0, false
 	b.hidden = b.hidden[:0]
 	b.reserve(count)
-	b.frames, b.vars, b.trail = b.frames[:0], b.vars[:0], b.trail[:0]
+	b.frames, b.scope, b.vars, b.trail, b.search = b.frames[:0], 0, b.vars[:0], b.trail[:0], 0
 }
 
 // Emit builds an instruction, or something equal and cheaper. It returns None if there is no result.

@@ -1,67 +1,19 @@
 package ir
 
-// Control flow, and SSA construction with it.
-//
-// Nobody builds a phi. A client keeps changing values in Vars, and tells each
-// construct which Vars it may change that are wanted afterwards. The Builder
-// notes their values on each edge into the End, and makes a phi for those that
-// differ. Other assignments inside a construct are forgotten when it ends.
-//
-//	b.Set(v, one)
-//	b.If(c, v); b.Set(v, two); b.End()
-//	b.Get(v) // phi two, one
-
 // MaxNesting bounds how deep constructs nest once calls are inlined.
 const MaxNesting = 4096
-
-// A Var is a variable of the Builder's client.
-type Var uint32
 
 // A Label names an open block or loop, to break out of.
 type Label int32
 
-type variable struct {
-	value Ref
-	typ   Type
-}
-
-type assignment struct {
-	to  Var
-	old Ref
-}
-
 // A frame is an open construct. Its slices are reused by later ones.
 type frame struct {
 	opener     Value
-	scope      Value // the marker that began the open arm or body
-	trailDepth int
-	merged     []Var
-	carried    []Var // a loop's loopphis, in order
-	edges      []Ref // a row of the merged variables' values per edge
-	edgeCount  int
+	outerScope Value
 	lastBreak  Value
-}
-
-// NewVar returns a variable with no value yet.
-func (b *Builder) NewVar(t Type) Var {
-	b.vars = append(b.vars, variable{typ: t})
-	return Var(len(b.vars) - 1)
-}
-
-// Get returns a variable's value.
-func (b *Builder) Get(v Var) Ref {
-	if b.vars[v].value == None {
-		return b.Undef(b.vars[v].typ)
-	}
-	return b.vars[v].value
-}
-
-// Set assigns to a variable. None makes it undefined.
-func (b *Builder) Set(v Var, value Ref) {
-	if len(b.frames) > 0 {
-		b.trail = append(b.trail, assignment{v, b.vars[v].value})
-	}
-	b.vars[v].value = value
+	trailDepth int
+	carried    []Var // a loop's loopphis, in order
+	join
 }
 
 // Reachable reports whether code built now could run. While it could not, the
@@ -81,8 +33,8 @@ func (b *Builder) Else() {
 	f := b.innermost()
 	b.noteEdge(f)
 	b.closeScope(f)
-	f.scope = b.appendMarker(OpElse, f)
-	b.Insts[f.opener].Args[1] = Ref(f.scope)
+	b.scope = b.appendMarker(OpElse, f)
+	b.Insts[f.opener].Args[1] = Ref(b.scope)
 	b.dead = false
 }
 
@@ -108,8 +60,12 @@ func (b *Builder) Loop(hint LoopHint, carried, merged []Var) Label {
 // Break leaves a block or loop.
 func (b *Builder) Break(label Label) {
 	f := &b.frames[label]
-	b.noteEdge(f)
-	f.lastBreak = b.append(&Inst{Op: OpBreak, Imm: uint32(f.opener), Args: [4]Ref{1: Ref(f.edgeCount - 1)}})
+	if len(f.rows) == 0 && f.opener == b.scope && b.Insts[f.opener].Op == OpBlock {
+		f.rows = append(f.rows, row{}) // End will remove the block, and merge nothing
+	} else {
+		b.noteEdge(f)
+	}
+	f.lastBreak = b.append(&Inst{Op: OpBreak, Imm: uint32(f.opener), Args: [4]Ref{1: Ref(len(f.rows) - 1)}})
 	for i := int(label) + 1; i < len(b.frames); i++ {
 		b.Insts[b.frames[i].opener].Flags |= Effects | Escapes
 	}
@@ -121,17 +77,20 @@ func (b *Builder) End() {
 	f := b.innermost()
 	switch b.Insts[f.opener].Op {
 	case OpIf:
-		if f.edgeCount == 0 {
+		if len(f.rows) == 0 {
 			b.Else()
 		}
-		b.noteEdge(f)
-	case OpBlock:
-		if !b.dead {
-			b.Break(Label(len(b.frames) - 1))
+		if b.noteEdge(f); b.Flatten && !b.dead && b.Flattens(f.opener, nil) {
+			b.flatten(f)
+			return
 		}
-		if f.edgeCount == 0 || f.edgeCount == 1 && !b.hidden[f.lastBreak] {
+	case OpBlock:
+		if len(f.rows) == 0 || len(f.rows) == 1 && !b.hidden[f.lastBreak] {
 			b.removeBlock(f)
 			return
+		}
+		if !b.dead {
+			b.Break(Label(len(b.frames) - 1))
 		}
 	default:
 		b.closeBackEdge(f)
@@ -143,10 +102,9 @@ func (b *Builder) End() {
 	if opener.Op == OpIf {
 		b.dead = b.dead && !b.Reached(b.ElseOf(f.opener))
 	} else {
-		opener.Args[1], b.dead = Ref(f.edgeCount), f.edgeCount == 0
+		opener.Args[1], b.dead = Ref(len(f.rows)), len(f.rows) == 0
 	}
-	b.frames = b.frames[:len(b.frames)-1]
-	if b.dead {
+	if b.pop(); b.dead {
 		opener.Flags |= Effects // dropping it would let control fall through
 	} else {
 		b.merge(f)
@@ -154,6 +112,9 @@ func (b *Builder) End() {
 }
 
 func (b *Builder) innermost() *frame { return &b.frames[len(b.frames)-1] }
+
+// pop leaves the innermost frame, which stays readable until another is opened.
+func (b *Builder) pop() { b.scope, b.frames = b.innermost().outerScope, b.frames[:len(b.frames)-1] }
 
 func (b *Builder) open(opener Inst, merged []Var) Label {
 	depth := len(b.frames)
@@ -165,23 +126,23 @@ func (b *Builder) open(opener Inst, merged []Var) Label {
 	}
 	b.frames = b.frames[:depth+1]
 	f := b.innermost()
-	f.opener, f.trailDepth, f.edgeCount, f.lastBreak = b.append(&opener), len(b.trail), 0, 0
-	f.scope, f.merged, f.carried, f.edges = f.opener, append(f.merged[:0], merged...), f.carried[:0], f.edges[:0]
+	f.opener, f.outerScope, f.lastBreak, f.trailDepth = b.append(&opener), b.scope, 0, len(b.trail)
+	b.scope, f.carried, f.columns, f.rows, f.values = f.opener, f.carried[:0], f.columns[:0], f.rows[:0], f.values[:0]
+	for _, v := range merged {
+		f.columns = append(f.columns, column{Var: v})
+	}
 	return Label(depth)
 }
 
 // closeScope hides the values of an arm or body, and undoes its assignments.
 func (b *Builder) closeScope(f *frame) {
-	for v, insts := f.scope+1, b.Insts; int(v) < len(insts); v++ {
+	for v, insts := b.scope+1, b.Insts; int(v) < len(insts); v++ {
 		in := &insts[v]
 		if b.hidden[v] = !in.Op.Floating(); in.Op.Opens() {
 			v = Value(in.Imm) - 1 // what is inside was hidden when it ended
 		}
 	}
-	for i := len(b.trail) - 1; i >= f.trailDepth; i-- {
-		b.vars[b.trail[i].to].value = b.trail[i].old
-	}
-	b.trail = b.trail[:f.trailDepth]
+	b.undoAssignments(f)
 }
 
 func (b *Builder) appendMarker(op Op, f *frame) Value {
@@ -190,20 +151,6 @@ func (b *Builder) appendMarker(op Op, f *frame) Value {
 		marker.Flags = Unreachable
 	}
 	return b.append(&marker)
-}
-
-func (b *Builder) noteEdge(f *frame) {
-	if len(f.edges)+len(b.Lists) > 16*MaxInsts {
-		panic(&LimitError{"phi operands", 16 * MaxInsts})
-	}
-	for _, v := range f.merged {
-		value := None
-		if !b.dead {
-			value = b.Get(v)
-		}
-		f.edges = append(f.edges, value)
-	}
-	f.edgeCount++
 }
 
 func (b *Builder) closeBackEdge(f *frame) {
@@ -220,41 +167,10 @@ func (b *Builder) closeBackEdge(f *frame) {
 // removeBlock ends a block that nothing jumps over: its body stays, as part of what is around it.
 func (b *Builder) removeBlock(f *frame) {
 	b.Insts[f.opener] = Inst{}
-	if f.edgeCount == 1 {
+	if len(f.rows) == 1 {
 		b.Insts[f.lastBreak] = Inst{}
 		b.dead = false
 	}
-	b.frames = b.frames[:len(b.frames)-1]
-}
-
-func (b *Builder) merge(f *frame) {
-	for column, v := range f.merged {
-		start := len(b.Lists)
-		for edge := range f.edgeCount {
-			b.Lists = append(b.Lists, f.edges[edge*len(f.merged)+column])
-		}
-		value, agreed := b.common(b.Lists[start:])
-		if agreed {
-			b.Lists = b.Lists[:start]
-		} else {
-			args := [4]Ref{Ref(start), Ref(f.edgeCount)}
-			value = b.keep(&Inst{Op: OpPhi, Type: b.vars[v].typ, Imm: uint32(f.opener), Args: args})
-		}
-		b.Set(v, value)
-	}
-}
-
-// common returns the one defined value that all edges bring, if there is one and it is still in scope.
-func (b *Builder) common(edges []Ref) (Ref, bool) {
-	value := None
-	for _, r := range edges {
-		switch {
-		case r == None || r == value || b.Def(r).Op == OpUndef:
-		case value != None || !b.InScope(r):
-			return None, false
-		default:
-			value = r
-		}
-	}
-	return value, true
+	b.pop()
+	b.adoptAssignments(f)
 }

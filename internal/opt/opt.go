@@ -28,10 +28,10 @@ type Optimizer struct {
 // Optimize returns a canonical form of s: shaders that differ only in dead code
 // come out equal. The result is good until the next call.
 func (o *Optimizer) Optimize(s *ir.Shader, run *pass.Runner) *ir.Shader {
-	if len(s.Locals) > 0 {
+	r := &o.rewriter
+	if r.Flatten = true; len(s.Locals) > 0 {
 		s = o.promote(s, run)
 	}
-	r := &o.rewriter
 	o.restructurer.r, o.restructurer.unrollOuter = r, false
 	for round := 1; ; round++ {
 		run.Begin("restructure")

@@ -2,7 +2,7 @@ package opt
 
 import "github.com/shaderd/shaderd/internal/ir"
 
-// A restructurer simplifies control flow: see unroll.go, dissolve.go and flatten.go.
+// A restructurer simplifies control flow: see unroll.go and dissolve.go. The Builder flattens ifs on the way.
 type restructurer struct {
 	r        *ir.Rewriter
 	unrolled bool
@@ -12,11 +12,10 @@ type restructurer struct {
 	// Only when no inner one is left to do is a loop unrolled around another.
 	unrollOuter, outerWaits bool
 
-	predicate    ir.Ref // of the arm being flattened
 	sharedIsRead bool
 }
 
-var restructured = ir.OpsOf(ir.OpLoop, ir.OpBlock, ir.OpIf, ir.OpTerminate, ir.OpDemote, ir.OpStoreShared)
+var restructured = ir.OpsOf(ir.OpLoop, ir.OpBlock, ir.OpIf, ir.OpStoreShared)
 
 // hasWork reports whether a round would change the shader that the Rewriter has read. Looking is far cheaper than copying.
 func (p *restructurer) hasWork() bool {
@@ -41,14 +40,14 @@ func (p *restructurer) changes(v ir.Value, op ir.Op) bool {
 	case op == ir.OpBlock:
 		return p.dissolves(v)
 	case op == ir.OpIf:
-		return p.flattens(v)
+		return p.r.Src.Flattens(v, p.r.Live.Lanes)
 	}
 	return op == ir.OpStoreShared && !p.sharedIsRead
 }
 
 // run follows hasWork. It reports whether it unrolled a loop, after which indices may have become constants.
 func (p *restructurer) run(dst *ir.Shader) bool {
-	p.unrolled, p.outerWaits, p.predicate = false, false, ir.None
+	p.unrolled, p.outerWaits = false, false
 	p.r.Begin(dst, p, restructured)
 	p.r.Run()
 	p.unrollOuter = p.outerWaits && !p.unrolled
@@ -63,10 +62,6 @@ func (p *restructurer) Visit(v ir.Value) ir.Value {
 		did = p.unroll(v)
 	case ir.OpBlock:
 		did = p.dissolve(v)
-	case ir.OpIf:
-		did = p.flatten(v)
-	case ir.OpTerminate, ir.OpDemote:
-		return p.predicated(v)
 	case ir.OpStoreShared:
 		if !p.sharedIsRead {
 			return v + 1
@@ -87,32 +82,4 @@ func readsShared(s *ir.Shader, live []ir.Mask) bool {
 	return false
 }
 
-// weight estimates how many scalar instructions a live instruction will become.
-func (p *restructurer) weight(v ir.Value) int {
-	in, lanes := &p.r.Src.Insts[v], p.r.Live.Lanes[v]
-	switch {
-	case lanes == 0 || in.Op == ir.OpLoadUniform && in.Args[1] == ir.None:
-		return 0
-	case in.Op == ir.OpFDot:
-		return in.Args[0].Lanes()
-	case in.Op.Lanewise():
-		return int(weights[in.Op]) * lanes.Count()
-	}
-	return int(weights[in.Op])
-}
-
-// weights are by operation, and for each lane of a lanewise one.
-var weights = func() (table [256]uint8) {
-	for op := range ir.NumOps {
-		switch {
-		case op <= ir.OpVec || op == ir.OpFNeg || op == ir.OpFAbs || op == ir.OpFSat || op == ir.OpDescriptor:
-		case op == ir.OpFPow || op == ir.OpFSin || op == ir.OpFCos || ir.OpIDiv <= op && op <= ir.OpURem:
-			table[op] = 6
-		case op == ir.OpFDiv || ir.OpFRcp <= op && op <= ir.OpFLog2:
-			table[op] = 2
-		default:
-			table[op] = 1
-		}
-	}
-	return table
-}()
+func (p *restructurer) weight(v ir.Value) int { return p.r.Src.Insts[v].Weight(p.r.Live.Lanes[v]) }

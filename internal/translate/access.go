@@ -5,6 +5,7 @@ import (
 
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
+	"github.com/shaderd/shaderd/internal/spirv"
 )
 
 // The bits of a load's or store's memory operands.
@@ -16,9 +17,17 @@ const (
 	memoryOperandsStore = 3
 )
 
+// plainVariable returns the short local of a pointer to a whole variable of a plain type. Most accesses are of those.
+func (t *Translator) plainVariable(id spirv.ID) (index uint32, ok bool) {
+	if int64(id) < int64(len(t.entries)) {
+		index = t.entries[id].local
+	}
+	return index - 1, index != 0
+}
+
 func (t *Translator) loadInstruction() {
-	if c := t.plainVariable(t.in[3]); c != nil && c.whole != ir.None && t.reaches(c) {
-		t.definePart(c.whole)
+	if index, ok := t.plainVariable(t.in[3]); ok {
+		t.definePart(t.b.Get(t.locals[index].element(0)))
 		return
 	}
 	p := t.pointer(t.in[3])
@@ -39,10 +48,10 @@ func (t *Translator) loadInstruction() {
 }
 
 func (t *Translator) storeInstruction() {
-	if t.plainVariable(t.in[1]) != nil {
-		value := t.ref(t.in[2]) // first, since it may move the cells
-		c := t.plainVariable(t.in[1])
-		c.set(t.write(c.local, t.zero, value, ir.FirstLanes(value.Lanes())), value)
+	if index, ok := t.plainVariable(t.in[1]); ok {
+		value := t.ref(t.in[2])
+		t.noteStore(&t.locals[index], value)
+		t.b.Set(t.locals[index].element(0), value)
 		return
 	}
 	p := t.pointer(t.in[1])
@@ -67,10 +76,15 @@ func (t *Translator) storeInstruction() {
 
 // heldHandle returns the pointer, image or sampler in a variable, which must be plain to see.
 func (t *Translator) heldHandle(p *pointer) *entry {
-	if p.space != localSpace || t.b.Locals[p.root].Len != 1 {
+	if p.space != localSpace || t.locals[p.root].Len != 1 {
 		pass.Unsupported("a private array of pointers, images or samplers")
 	}
-	return &t.locals[p.root].held
+	l := &t.locals[p.root]
+	if l.held == 0 {
+		t.handles = append(t.handles, entry{})
+		l.held = uint32(len(t.handles))
+	}
+	return &t.handles[l.held-1]
 }
 
 func (t *Translator) withMemoryOperands(p *pointer, at int) *pointer {

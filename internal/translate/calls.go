@@ -10,7 +10,9 @@ type call struct {
 	label   ir.Label
 	nesting int
 	returns int
-	typ     typeRef
+	// declared is where its own locals start in Translator.declared.
+	declared int
+	typ      typeRef
 	// A function that returns only at its end hands its result over directly. Others use a variable.
 	result   entry
 	variable pointer
@@ -47,16 +49,16 @@ func (t *Translator) inline(id spirv.ID, args []spirv.ID) (result entry, returne
 
 	caller, position := t.call, t.b.Position
 	t.entries[id].state = isRunning
-	t.call = call{label: t.b.Block(), nesting: t.nesting, typ: t.typeOf(function[1])}
+	t.call = call{label: t.b.Block(), nesting: t.nesting, declared: len(t.declared), typ: t.typeOf(function[1])}
 	t.walk(t.m.At(at)[1], 0)
 	t.b.End()
 	t.b.Position, t.entries[id].state = position, unset
 
 	result, returned = t.call.result, t.call.returns > 0
 	if returned && t.call.variable.space == localSpace {
-		result = entry{state: isValue, typ: t.call.typ, at: uint32(t.load(&t.call.variable))}
+		result = entry{state: isValue, typ: t.call.typ, at: uint32(t.take(&t.call.variable))}
 	}
-	t.call = caller
+	t.declared, t.call = t.declared[:t.call.declared], caller
 	return result, returned
 }
 
@@ -68,10 +70,14 @@ func (t *Translator) returnInstruction() {
 		c.result = *t.operand(t.in[1])
 	default:
 		if c.variable.space != localSpace {
-			c.variable = t.newVariable(c.typ)
+			c.variable = t.newVariable(c.typ, anyLoop)
 		}
 		_, parts := t.value(t.in[1])
 		t.store(&c.variable, parts)
+	}
+	t.spend((len(t.declared) - c.declared) / 8)
+	for _, index := range t.declared[c.declared:] {
+		t.forget(&t.locals[index])
 	}
 	c.returns++
 	t.b.Break(c.label)

@@ -201,9 +201,8 @@ func (t *Translator) loop(header *block) spirv.ID {
 	case control&unrollControl != 0:
 		hint = ir.Unroll
 	}
-	outerStart := t.loopStart
-	t.loopStart = t.b.Limit()
-	loop := t.b.Loop(hint, nil, nil)
+	carried := len(t.carried)
+	loop := t.openLoop(header, hint)
 	outer := t.openRegion(loop, merge)
 	inner := t.openRegion(t.b.Block(), next)
 	repeats := t.walk(t.body(header, next), next)
@@ -214,7 +213,7 @@ func (t *Translator) loop(header *block) spirv.ID {
 	if !repeats && t.b.Reachable() {
 		t.b.Break(loop) // for an invocation that has been terminated
 	}
-	t.loopStart = outerStart
+	t.closeLoop(carried)
 	return t.arrival(t.closeRegion(merge, outer), merge)
 }
 
@@ -248,7 +247,7 @@ func (t *Translator) isDebug(in spirv.Inst) bool {
 
 func (t *Translator) phiVariable(phi spirv.Inst) *pointer {
 	if t.entries[phi[2]].extra == 0 {
-		t.pointers = append(t.pointers, t.newVariable(t.typeOf(phi[1])))
+		t.pointers = append(t.pointers, t.newVariable(t.typeOf(phi[1]), anyLoop))
 		t.entries[phi[2]].extra = uint32(len(t.pointers))
 	}
 	return &t.pointers[t.entries[phi[2]].extra-1]

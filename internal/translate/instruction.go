@@ -22,7 +22,7 @@ func (t *Translator) instruction() {
 	case spirv.OpVariable:
 		t.functionVariable()
 	case spirv.OpPhi:
-		t.defineFrom(t.load(t.phiVariable(t.in)))
+		t.defineFrom(t.take(t.phiVariable(t.in)))
 	case spirv.OpFunctionCall:
 		t.functionCall()
 	case spirv.OpCopyMemory:

@@ -3,8 +3,7 @@
 //
 // Types, constants and variables are looked up when first used. So what the
 // entry point does not use costs nothing and cannot fail, and the result does
-// not depend on how ids were numbered. Function, Private and Output variables
-// and SPIR-V's phis all become Locals, for the optimiser to promote.
+// not depend on how ids were numbered.
 package translate
 
 import (
@@ -23,8 +22,8 @@ const (
 
 // A Translator reuses its memory from one shader to the next.
 type Translator struct {
-	// Forward answers loads of variables from the stores that plainly reach them. Without it, the IR is nearer the module.
-	Forward bool
+	// Literal keeps the IR near the module: every variable is an ir.Local, and every branch an if.
+	Literal bool
 
 	b    ir.Builder
 	m    *spirv.Module
@@ -41,16 +40,23 @@ type Translator struct {
 
 	slots   []slot
 	outputs []output
-	locals  []local // by ir.Local
-	cells   []cell
-	writes  []ir.Value // the stores and clears of Locals
 	escapes []ir.Store
 	escaped []ir.Value // by ir.Value: one more than the Local that it escapes through
 
-	regions   []region
-	cases     []switchCase
-	call      call
-	loopStart ir.Value // of the innermost open loop
+	locals      []local
+	shortLength uint32   // of the longest short local
+	declared    []uint32 // the short locals of the open calls
+	handles     []entry  // the pointers and images that locals were last given
+
+	loops       uint16   // that are open
+	carried     []uint32 // the locals that those carry
+	carriedVars []ir.Var
+	skims       uint32
+	unforeseen  bool // a loop assigned to a short local that it does not carry
+
+	regions []region
+	cases   []switchCase
+	call    call
 
 	exact             ir.Flags // on all arithmetic
 	unknownCapability spirv.Capability
@@ -60,7 +66,18 @@ type Translator struct {
 
 // Translate builds an entry point into dst. It gives up by the panics that pass.Runner.Guard knows.
 func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.EntryPoint, spec spirv.Specialization) {
-	t.reset(dst, m, spec)
+	t.m, t.spec, t.b.MergeAll, t.b.Flatten = m, spec, true, !t.Literal
+	if !t.Literal {
+		t.attempt(dst, entry, maxShortLength)
+	}
+	if t.Literal || t.unforeseen {
+		t.attempt(dst, entry, 0)
+	}
+}
+
+func (t *Translator) attempt(dst *ir.Shader, entry *spirv.EntryPoint, shortLength uint32) {
+	t.reset(dst)
+	t.shortLength = shortLength
 	switch entry.Model {
 	case spirv.ExecutionModelVertex:
 		dst.Stage = ir.Vertex
@@ -77,24 +94,24 @@ func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.Ent
 	if t.b.Reachable() {
 		t.storeOutputs()
 	}
-	t.dropUnloaded()
 	if len(t.escapes) > 0 {
 		t.escaped = dst.Splice(t.escapes, t.escaped)
 	}
 }
 
-func (t *Translator) reset(dst *ir.Shader, m *spirv.Module, spec spirv.Specialization) {
+func (t *Translator) reset(dst *ir.Shader) {
+	m := t.m
 	t.b.Reset(dst, &ir.Shader{}, (len(m.Words)-m.Body)/6)
 	if t.b.Reject == nil {
 		t.b.Reject = func(err error) { t.invalid("has operands that do not fit: %v", err) }
 	}
-	t.m, t.spec, t.in = m, spec, nil
+	t.in = nil
 	t.entries = slices.Grow(t.entries[:0], m.Bound())[:m.Bound()]
 	clear(t.entries)
 	t.types, t.members, t.parts, t.pointers = t.types[:0], t.members[:0], t.parts[:0], t.pointers[:0]
-	t.slots, t.outputs, t.locals, t.cells, t.loopStart = t.slots[:0], t.outputs[:0], t.locals[:0], t.cells[:0], 0
+	t.slots, t.outputs, t.locals, t.declared, t.handles = t.slots[:0], t.outputs[:0], t.locals[:0], t.declared[:0], t.handles[:0]
 	t.escapes, t.escaped, t.regions, t.cases = t.escapes[:0], t.escaped[:0], t.regions[:0], t.cases[:0]
-	t.writes = t.writes[:0]
+	t.loops, t.carried, t.skims, t.unforeseen = 0, t.carried[:0], 0, false
 	t.call, t.exact, t.unknownCapability, t.work, t.depth, t.nesting = call{}, 0, 0, 0, 0, 0
 }
 

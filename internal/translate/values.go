@@ -29,10 +29,10 @@ type entry struct {
 	typ  typeRef
 	at   uint32
 	// extra is one more than an index in Translator.pointers: of the sampler
-	// that goes with an image, or of the variable behind a phi.
+	// that goes with an image, or of the variable behind a phi. A function has its latest skim here.
 	extra uint32
-	// cell is one more than an index in Translator.cells, for a variable of a plain type.
-	cell uint32
+	// local is one more than the index of a short one, for a variable of a plain type.
+	local uint32
 }
 
 func (t *Translator) entry(id spirv.ID) *entry {
@@ -166,13 +166,13 @@ func (t *Translator) escape(r ir.Ref) ir.Ref {
 		t.escaped = append(t.escaped, 0)
 	}
 	if t.escaped[v] == 0 {
-		local := t.newLocal(of, 1)
-		t.escaped[v], t.locals[local].loaded = ir.Value(local+1), true
+		local := t.newArray(ir.Local{Type: of, Len: 1})
+		t.escaped[v] = ir.Value(local + 1)
 		t.escapes = append(t.escapes, ir.Store{After: v, Inst: ir.Inst{
 			Op: ir.OpStoreLocal, Aux: uint8(ir.FirstLanes(of.Lanes())), Imm: local, Args: [4]ir.Ref{t.b.Word(0), v.Ref(of.Lanes())},
 		}})
 	}
-	return t.b.Emit(ir.Inst{Op: ir.OpLoadLocal, Type: of, Imm: uint32(t.escaped[v] - 1), Args: [4]ir.Ref{t.b.Word(0)}}).Through(r)
+	return t.loadElement(uint32(t.escaped[v]-1), t.zero).Through(r)
 }
 
 // push appends parts, and returns where they start.
@@ -237,8 +237,8 @@ func (t *Translator) definePointer(p *pointer) {
 
 // defineVariable is definePointer for a new variable.
 func (t *Translator) defineVariable(p *pointer) {
-	if t.definePointer(p); p.space == localSpace && t.Forward && t.types[p.to].plain() {
-		t.entries[t.in[2]].cell = t.locals[p.root].cells + 1
+	if t.definePointer(p); p.space == localSpace && t.types[p.to].plain() && t.locals[p.root].short {
+		t.entries[t.in[2]].local = p.root + 1
 	}
 }
 

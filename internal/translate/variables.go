@@ -16,58 +16,6 @@ const (
 	bufferAlignment = 4
 )
 
-func (t *Translator) newLocal(of ir.Type, length uint32) uint32 {
-	if length > maxLocalElements {
-		panic(&ir.LimitError{What: "elements in a private array", Limit: maxLocalElements})
-	}
-	t.spend(int(length))
-	t.b.Locals = append(t.b.Locals, ir.Local{Type: of, Len: length})
-	t.locals = append(t.locals, local{cells: uint32(len(t.cells))})
-	for i := uint32(0); i < length && length <= maxForwarded; i++ {
-		t.cells = append(t.cells, cell{local: uint32(len(t.locals) - 1)})
-	}
-	return uint32(len(t.b.Locals) - 1)
-}
-
-// newVariable makes a Local for each vector in a type. An array of structs becomes an array per member.
-func (t *Translator) newVariable(of typeRef) pointer {
-	p := pointer{space: localSpace, to: of, root: uint32(len(t.b.Locals))}
-	t.newLocals(of, 1)
-	return p
-}
-
-func (t *Translator) newLocals(ref typeRef, length uint32) {
-	t.spend(1)
-	switch of := &t.types[ref]; of.kind {
-	case vectorKind:
-		for range of.parts {
-			t.newLocal(of.leaf, length)
-		}
-	case handleKind:
-		t.newLocal(ir.Word, length)
-	case structKind:
-		for _, m := range t.members[of.first:][:of.length] {
-			t.newLocals(m.typ, length)
-		}
-	case matrixKind, arrayKind:
-		if of.length == 0 {
-			t.invalid("makes a variable of an unbounded array")
-		}
-		t.newLocals(of.elem, product(length, of.length))
-	}
-}
-
-func (t *Translator) functionVariable() {
-	p := t.newVariable(t.pointee(t.in[1]))
-	for index := p.root; t.nesting > 0 && int(index) < len(t.b.Locals); index++ {
-		t.clearLocal(index)
-	}
-	if t.defineVariable(&p); len(t.in) > 4 {
-		_, parts := t.value(t.in[4])
-		t.store(&p, parts)
-	}
-}
-
 // initialize gives a global variable its initial value.
 func (t *Translator) initialize(variable spirv.Inst) {
 	switch class := spirv.StorageClass(variable[3]); {
@@ -105,11 +53,11 @@ func (t *Translator) globalVariable(in spirv.Inst) pointer {
 	to := t.pointee(in[1])
 	switch class := spirv.StorageClass(in[3]); class {
 	case spirv.StorageClassPrivate:
-		return t.newVariable(to)
+		return t.newVariable(to, 0)
 	case spirv.StorageClassInput:
 		return pointer{space: inputSpace, to: to, root: t.declareSlots(in[2], to)}
 	case spirv.StorageClassOutput:
-		p := t.newVariable(to)
+		p := t.newVariable(to, 0)
 		t.outputs = append(t.outputs, output{p, t.declareSlots(in[2], to)})
 		return p
 	case spirv.StorageClassWorkgroup:
