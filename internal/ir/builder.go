@@ -41,8 +41,8 @@ type Builder struct {
 	Reject func(error)
 	// MergeAll has each construct merge every variable that changes in it, for a client that cannot tell beforehand.
 	MergeAll bool
-	// Flatten turns ifs into selects where that pays: see flatten.go.
-	Flatten bool
+	// Restructure turns short ifs into selects, and simple jumps into ifs: see flatten.go and guards.go.
+	Restructure bool
 
 	table  numbering
 	room   int    // how many instructions there can be before anything must grow

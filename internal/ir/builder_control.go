@@ -10,7 +10,6 @@ type Label int32
 type frame struct {
 	opener     Value
 	outerScope Value
-	lastBreak  Value
 	trailDepth int
 	carried    []Var // a loop's loopphis, in order
 	join
@@ -65,7 +64,7 @@ func (b *Builder) Break(label Label) {
 	} else {
 		b.noteEdge(f)
 	}
-	f.lastBreak = b.append(&Inst{Op: OpBreak, Imm: uint32(f.opener), Args: [4]Ref{1: Ref(len(f.rows) - 1)}})
+	f.rows[len(f.rows)-1].from = b.append(&Inst{Op: OpBreak, Imm: uint32(f.opener), Args: [4]Ref{1: Ref(len(f.rows) - 1)}})
 	for i := int(label) + 1; i < len(b.frames); i++ {
 		b.Insts[b.frames[i].opener].Flags |= Effects | Escapes
 	}
@@ -74,27 +73,52 @@ func (b *Builder) Break(label Label) {
 
 // End closes the innermost construct, and merges its variables.
 func (b *Builder) End() {
-	f := b.innermost()
-	switch b.Insts[f.opener].Op {
+	switch f := b.innermost(); b.Insts[f.opener].Op {
 	case OpIf:
 		if len(f.rows) == 0 {
 			b.Else()
 		}
-		if b.noteEdge(f); b.Flatten && !b.dead && b.Flattens(f.opener, nil) {
-			b.flatten(f)
-			return
-		}
+		b.noteEdge(f)
+		b.endIf(f)
 	case OpBlock:
-		if len(f.rows) == 0 || len(f.rows) == 1 && !b.hidden[f.lastBreak] {
-			b.removeBlock(f)
-			return
-		}
-		if !b.dead {
-			b.Break(Label(len(b.frames) - 1))
-		}
+		b.endBlock(f)
 	default:
 		b.closeBackEdge(f)
+		b.close(f)
 	}
+}
+
+func (b *Builder) endIf(f *frame) {
+	if b.Restructure && !b.dead && b.Flattens(f.opener, nil) {
+		b.flatten(f)
+	} else {
+		b.close(f)
+	}
+}
+
+func (b *Builder) endBlock(f *frame) {
+	if len(f.rows) > 0 && !b.dead {
+		b.Break(Label(len(b.frames) - 1))
+	}
+	early := len(f.rows)
+	if early > 0 && !b.hidden[f.rows[early-1].from] { // the last jumps over nothing
+		early--
+	}
+	if early > 0 && (!b.Restructure || early == len(f.rows) || !b.onlyGuards(f.rows[:early])) {
+		b.close(f)
+		return
+	}
+	if early < len(f.rows) {
+		b.Insts[f.rows[early].from], b.dead = Inst{}, false
+	}
+	for edge := early - 1; edge >= 0; edge-- {
+		b.extendGuard(edge)
+	}
+	b.removeBlock()
+}
+
+// close gives a construct its End and its phis.
+func (b *Builder) close(f *frame) {
 	b.closeScope(f)
 	end := b.appendMarker(OpEnd, f)
 	opener := &b.Insts[f.opener]
@@ -117,6 +141,14 @@ func (b *Builder) innermost() *frame { return &b.frames[len(b.frames)-1] }
 func (b *Builder) pop() { b.scope, b.frames = b.innermost().outerScope, b.frames[:len(b.frames)-1] }
 
 func (b *Builder) open(opener Inst, merged []Var) Label {
+	f := b.push(b.append(&opener))
+	for _, v := range merged {
+		f.columns = append(f.columns, column{Var: v})
+	}
+	return Label(len(b.frames) - 1)
+}
+
+func (b *Builder) push(opener Value) *frame {
 	depth := len(b.frames)
 	if depth == MaxNesting {
 		panic(&LimitError{"nested branches, loops and calls", MaxNesting})
@@ -126,12 +158,9 @@ func (b *Builder) open(opener Inst, merged []Var) Label {
 	}
 	b.frames = b.frames[:depth+1]
 	f := b.innermost()
-	f.opener, f.outerScope, f.lastBreak, f.trailDepth = b.append(&opener), b.scope, 0, len(b.trail)
-	b.scope, f.carried, f.columns, f.rows, f.values = f.opener, f.carried[:0], f.columns[:0], f.rows[:0], f.values[:0]
-	for _, v := range merged {
-		f.columns = append(f.columns, column{Var: v})
-	}
-	return Label(depth)
+	f.opener, f.outerScope, f.trailDepth, b.scope = opener, b.scope, len(b.trail), opener
+	f.carried, f.columns, f.rows, f.values = f.carried[:0], f.columns[:0], f.rows[:0], f.values[:0]
+	return f
 }
 
 // closeScope hides the values of an arm or body, and undoes its assignments.
@@ -164,13 +193,10 @@ func (b *Builder) closeBackEdge(f *frame) {
 	}
 }
 
-// removeBlock ends a block that nothing jumps over: its body stays, as part of what is around it.
-func (b *Builder) removeBlock(f *frame) {
+// removeBlock ends a block that has no breaks: its body stays, as part of what is around it.
+func (b *Builder) removeBlock() {
+	f := b.innermost()
 	b.Insts[f.opener] = Inst{}
-	if len(f.rows) == 1 {
-		b.Insts[f.lastBreak] = Inst{}
-		b.dead = false
-	}
 	b.pop()
 	b.adoptAssignments(f)
 }

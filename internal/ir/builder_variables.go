@@ -46,6 +46,7 @@ type column struct {
 type row struct {
 	start, count int32
 	dead         bool
+	from         Value // the break, if it is one
 }
 
 // value returns what an edge brings to a column, or None if it is never taken.
@@ -109,12 +110,16 @@ func (b *Builder) noteEdge(f *frame) {
 	if len(f.values)+len(b.Lists) > 16*MaxInsts {
 		panic(&LimitError{"phi operands", 16 * MaxInsts})
 	}
+	if b.MergeAll && !b.dead {
+		b.findChanged(f)
+	}
+	b.addRow(f)
+}
+
+func (b *Builder) addRow(f *frame) {
 	if b.dead {
 		f.rows = append(f.rows, row{dead: true})
 		return
-	}
-	if b.MergeAll {
-		b.findChanged(f)
 	}
 	f.rows = append(f.rows, row{start: int32(len(f.values)), count: int32(len(f.columns))})
 	for _, c := range f.columns {

@@ -45,6 +45,17 @@ func (s *Shader) Arm(opener Value, arm int) (start, end Value) {
 // Reached reports whether the code just before an Else or End can fall into it.
 func (s *Shader) Reached(marker Value) bool { return s.Insts[marker].Flags&Unreachable == 0 }
 
+// JumpsAway returns the first arm of an if that never gets to its end, or -1.
+func (s *Shader) JumpsAway(opener Value) (arm int) {
+	switch {
+	case !s.Reached(s.ElseOf(opener)):
+		return 0
+	case !s.Reached(s.EndOf(opener)):
+		return 1
+	}
+	return -1
+}
+
 // Phis yields the phis that follow an End, or the loopphis that follow a loop's opener.
 func (s *Shader) Phis(marker Value) iter.Seq[Value] {
 	return func(yield func(Value) bool) {

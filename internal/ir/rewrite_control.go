@@ -35,17 +35,16 @@ func (r *Rewriter) copyIf(opener Value, merged []Var) {
 		return
 	}
 	// An arm that jumps away needs no else: the other arm can simply follow the if.
-	for arm := range 2 {
-		if start, end := src.Arm(opener, arm); !src.Reached(end) {
-			if arm == 1 {
-				condition = r.Op1(OpNot, condition)
-			}
-			r.If(condition)
-			r.Copy(start+1, end)
-			r.End()
-			r.inlineArm(opener, 1-arm)
-			return
+	if arm := src.JumpsAway(opener); arm >= 0 {
+		if arm == 1 {
+			condition = r.Op1(OpNot, condition)
 		}
+		start, end := src.Arm(opener, arm)
+		r.If(condition)
+		r.Copy(start+1, end)
+		r.End()
+		r.inlineArm(opener, 1-arm)
+		return
 	}
 	r.If(condition, r.ExitVars(opener, merged)...)
 	for arm := range 2 {

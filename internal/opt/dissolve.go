@@ -15,14 +15,11 @@ import "github.com/shaderd/shaderd/internal/ir"
 // then flatten. Where several arms fall through, the rest would be repeated in
 // each, so the block stays unless that is next to nothing.
 
-const (
-	maxDissolvedBreaks = 16
-	maxRepeatedWeight  = 4
-)
+const maxRepeatedWeight = 4
 
 func (p *restructurer) dissolves(block ir.Value) bool {
 	src := p.r.Src
-	if src.Breaks(block) > maxDissolvedBreaks {
+	if src.Breaks(block) > ir.MaxDissolvedBreaks {
 		return false
 	}
 	allowance := maxRepeatedWeight

@@ -29,7 +29,7 @@ type Optimizer struct {
 // come out equal. The result is good until the next call.
 func (o *Optimizer) Optimize(s *ir.Shader, run *pass.Runner) *ir.Shader {
 	r := &o.rewriter
-	if r.Flatten = true; len(s.Locals) > 0 {
+	if r.Restructure = true; len(s.Locals) > 0 {
 		s = o.promote(s, run)
 	}
 	o.restructurer.r, o.restructurer.unrollOuter = r, false

@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/shaderd/shaderd/internal/ir"
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/internal/ir"
+)
 
 // A restructurer simplifies control flow: see unroll.go and dissolve.go. The Builder flattens ifs on the way.
 type restructurer struct {
@@ -40,9 +44,21 @@ func (p *restructurer) changes(v ir.Value, op ir.Op) bool {
 	case op == ir.OpBlock:
 		return p.dissolves(v)
 	case op == ir.OpIf:
-		return p.r.Src.Flattens(v, p.r.Live.Lanes)
+		return p.hasNeedlessArm(v) || p.r.Src.Flattens(v, p.r.Live.Lanes)
 	}
 	return op == ir.OpStoreShared && !p.sharedIsRead
+}
+
+// hasNeedlessArm reports whether one arm of an if jumps away, and the other holds code that a copy would move after it.
+func (p *restructurer) hasNeedlessArm(opener ir.Value) bool {
+	src := p.r.Src
+	arm := src.JumpsAway(opener)
+	if arm < 0 {
+		return false
+	}
+	start, end := src.Arm(opener, 1-arm)
+	return src.After(src.EndOf(opener)) > src.EndOf(opener)+1 ||
+		slices.ContainsFunc(src.Insts[start+1:end], func(in ir.Inst) bool { return in.Op > ir.OpUndef })
 }
 
 // run follows hasWork. It reports whether it unrolled a loop, after which indices may have become constants.

@@ -12,7 +12,7 @@ type tripCounter struct {
 	r          *ir.Rewriter
 	copying    bool // so the values before the loop have copies, which may be constants
 	loop       ir.Value
-	exits      []ir.Value   // ifs that every iteration meets, and that leave the loop when true
+	exits      []ir.Value   // ifs that every iteration meets, and that have an arm that leaves the loop
 	now, later [][4]counted // by loopphi
 	fuel       int
 }
@@ -37,7 +37,7 @@ func (c *tripCounter) count(limit int) (int, bool) {
 		undecided := c.exits[:0]
 		for _, exit := range c.exits {
 			switch test := c.evaluate(c.r.Src.Insts[exit].Args[0]); {
-			case test.known && test.bits != 0:
+			case test.known && c.r.Src.JumpsAway(exit) == int(1-test.bits):
 				return trips, true
 			case test.known:
 				undecided = append(undecided, exit)
@@ -68,7 +68,7 @@ func (c *tripCounter) findExits() {
 				resume = max(resume, src.EndOf(src.Opener(inner)))
 			}
 		}
-		if in.Op == ir.OpIf && !src.Reached(src.ElseOf(v)) && resume == src.EndOf(v) && c.r.Live.Lanes[v] != 0 {
+		if in.Op == ir.OpIf && src.JumpsAway(v) >= 0 && resume == src.EndOf(v) && c.r.Live.Lanes[v] != 0 {
 			c.exits = append(c.exits, v)
 		}
 		v = resume

@@ -66,7 +66,7 @@ type Translator struct {
 
 // Translate builds an entry point into dst. It gives up by the panics that pass.Runner.Guard knows.
 func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.EntryPoint, spec spirv.Specialization) {
-	t.m, t.spec, t.b.MergeAll, t.b.Flatten = m, spec, true, !t.Literal
+	t.m, t.spec, t.b.MergeAll, t.b.Restructure = m, spec, true, !t.Literal
 	if !t.Literal {
 		t.attempt(dst, entry, maxShortLength)
 	}
