@@ -37,6 +37,19 @@ func TestSelfCheckingShaders(t *testing.T) {
 	}
 }
 
+func TestLoopBodyAfterItsMergeBlock(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "shader.spv")
+	assemble := exec.Command(testenv.Tool(t, "spirv-as"), "--target-env", "vulkan1.2", "-o", path, "testdata/late-body.spvasm")
+	if output, err := assemble.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	m, err := loadModule(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkFeature(t, optimised, m, nil)
+}
+
 func checkFeature(t *testing.T, s subject, m *module, lines []string) {
 	shader, err := s.load(m)
 	if isUnsupported(err) && s.target != nil {
