@@ -228,6 +228,15 @@ func (f *Func) Uses(in *Inst) []Operand {
 	return f.Operands[first : first+uint32(in.uses)]
 }
 
+// DefRange returns where Defs lie in Func.Operands. Hot loops are quicker by index than by slice.
+func (in *Inst) DefRange() (first, end int) { return int(in.first), int(in.first) + int(in.defs) }
+
+// UseRange returns where Uses lie.
+func (in *Inst) UseRange() (first, end int) {
+	first = int(in.first) + int(in.defs)
+	return first, first + int(in.uses)
+}
+
 // phis returns the values that block b defines on entry.
 func (f *Func) phis(b int32) []Operand { return f.Defs(&f.Insts[f.Blocks[b].Start]) }
 

@@ -37,7 +37,7 @@ func classOf(half bool) regalloc.ClassID {
 }
 
 func (s *selector) newTemp(class regalloc.ClassID) operand {
-	s.temps = append(s.temps, tempInfo{})
+	s.temps, s.hasShared = append(s.temps, tempInfo{}), s.hasShared || class == sharedClass
 	return operand{Kind: temp, N: int32(s.f.NewValue(regalloc.ValueInfo{Class: class})), Mods: halfIf(class == halfClass)}
 }
 
@@ -91,13 +91,11 @@ func floatType(half bool) isa.Type { return unsignedType(half) - isa.U16 + isa.F
 
 // convert emits a cov.
 func (s *selector) convert(o operand, from, to isa.Type) operand {
-	in := s.start(isa.Mov)
-	in.From, in.Type = from, to
-	if from != to && to.Float() {
+	result := s.finish(isa.Mov, to.Half(), &[3]operand{o})
+	in := s.last()
+	if in.From, in.Type = from, to; from != to && to.Float() {
 		in.Round = isa.ToEven
 	}
-	result := s.result(to.Half())
-	s.source(in, 0, o)
 	return result
 }
 
@@ -163,7 +161,10 @@ func onConstantPort(o operand) bool {
 // alu emits an instruction of category 2 or 4, whose result is as wide as its sources.
 func (s *selector) alu(op isa.Op, srcs ...operand) operand {
 	var fitted [3]operand
-	copy(fitted[:], srcs)
+	fitted[0] = srcs[0]
+	if len(srcs) > 1 {
+		fitted[1] = srcs[1]
+	}
 	if op >= isa.Rcp {
 		fitted[0] = s.register(fitted[0])
 	}
@@ -222,18 +223,38 @@ func (s *selector) triadic(op isa.Op, a, b, c operand) operand {
 			*o = s.register(*o)
 		case o.Kind == isa.Immediate:
 			*o = s.pooled(*o, op.Domain())
-		case o.Kind == temp:
+		case o.Kind == temp && s.addressAt != 0:
 			*o = s.foldRelative(*o)
 		}
 	}
 	return s.finish(op, a.Half(), &srcs)
 }
 
+// finish emits an instruction with one result, whose sources are legal.
 func (s *selector) finish(op isa.Op, half bool, srcs *[3]operand) operand {
-	in := s.start(op)
-	result := s.result(half)
-	for i, o := range srcs {
-		s.source(in, i, o)
+	var uses [4]regalloc.Value
+	n, kinds, mods := 0, 0, halfIf(half)
+	for i := range srcs {
+		kind := srcs[i].Kind
+		mods |= srcs[i].Mods
+		if uses[n%4], kinds = valueOf(srcs[i]), kinds|1<<(kind%16); kind == temp {
+			n++
+		}
+	}
+	id, result := uint32(len(s.insts)), s.newTemp(classOf(half))
+	s.temps[result.N].def = id
+	s.insts = append(s.insts, inst{})
+	in, added := &s.insts[id], s.f.AddScalar(id, valueOf(result), uses[:n])
+	in.Op, in.origin, in.Dst, in.Src = op, s.current, result, *srcs
+	in.plain = op.ALU() && mods&isa.Half == 0 && kinds&(1<<isa.RelativeConst|1<<isa.Register) == 0 && !s.hasShared
+	if kinds&(1<<isa.RelativeConst) != 0 {
+		added.Reads = a0State
+	}
+	if s.inPreamble && kinds&(1<<isa.RelativeConst|1<<isa.Const) != 0 {
+		added.Reads |= rangesState
+	}
+	if !op.ALU() && n > 0 {
+		s.f.Uses(added)[0].Flags |= regalloc.Lingers
 	}
 	return result
 }
@@ -274,8 +295,8 @@ func (s *selector) variant(of *inst, dst operand) operand {
 
 // foldRelative returns the constant that an operand was read from, while a0.x still points there.
 func (s *selector) foldRelative(o operand) operand {
-	if def := s.temps[o.N].def; s.addressAt != 0 && def > s.addressAt && !o.Half() {
-		if in := &s.insts[def]; in.Op == isa.Mov && in.Src[0].Kind == isa.RelativeConst {
+	if s.addressAt != 0 && s.temps[o.N].def > s.addressAt && !o.Half() {
+		if in := &s.insts[s.temps[o.N].def]; in.Op == isa.Mov && in.Src[0].Kind == isa.RelativeConst {
 			return in.Src[0].With(o.Mods)
 		}
 	}

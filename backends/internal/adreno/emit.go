@@ -12,12 +12,13 @@ import (
 // and labels. The first labels are the blocks.
 type emitter struct {
 	*program
-	code   []inst
-	labels int32
-	exit   int32   // the label of the end instruction
-	jumps  []int32 // by label: how many branches go there,
-	places []int32 // and its index in code
-	origin ir.Value
+	code     []inst
+	labels   int32
+	exit     int32   // the label of the end instruction
+	jumps    []int32 // by label: how many branches go there,
+	places   []int32 // and its index in code
+	controls []int32 // the indices in code of the labels and branches
+	origin   ir.Value
 
 	outputs, inFlight unitSet // what the end instruction reads, and what is being prefetched at the start
 	fullUnits         int     // one more than the highest that is used
@@ -33,7 +34,7 @@ type emitter struct {
 func (e *emitter) emit(p *program, allocation *regalloc.Result, spillRegister operand, scratchSize uint32) {
 	blocks := int32(len(p.f.Blocks))
 	*e = emitter{
-		program: p, code: e.code[:0], jumps: e.jumps[:0], places: e.places[:0], labels: blocks + 1, exit: blocks,
+		program: p, code: e.code[:0], jumps: e.jumps[:0], places: e.places[:0], controls: e.controls[:0], labels: blocks + 1, exit: blocks,
 		spillRegister: spillRegister, spillBase: (scratchSize + 3) &^ 3, scratchSize: scratchSize,
 	}
 	e.notePreloads()
@@ -47,16 +48,20 @@ func (e *emitter) emit(p *program, allocation *regalloc.Result, spillRegister op
 		e.place(int32(b))
 		for pos := block.Start + 1; pos < block.End; pos++ {
 			in := &p.f.Insts[pos]
+			selected := &p.insts[in.ID]
 			if in.Kind != regalloc.Dead {
-				e.origin = p.insts[in.ID].origin
+				e.origin = selected.origin
 			}
 			for ; len(moves) > 0 && moves[0].Before() == int(pos); moves = moves[1:] {
 				e.move(&moves[0])
 			}
-			if in.Kind == regalloc.Plain {
+			switch {
+			case in.Kind == regalloc.Plain && selected.plain:
+				e.arithmetic(selected, in)
+			case in.Kind == regalloc.Plain:
 				e.instruction(in)
-			} else if in.Kind != regalloc.Dead {
-				e.leave(&p.insts[in.ID], block.Succs)
+			case in.Kind != regalloc.Dead:
+				e.leave(selected, block.Succs)
 			}
 		}
 	}
@@ -102,6 +107,9 @@ func (e *emitter) registers() (full, half int) {
 func (e *emitter) add(in isa.Inst) *inst {
 	e.code = append(e.code, inst{Inst: in, origin: e.origin, read: [3]uint8{1, 1, 1}})
 	added := &e.code[len(e.code)-1]
+	if in.Op.Branches() {
+		e.controls = append(e.controls, int32(len(e.code)-1))
+	}
 	if in.Dst.Kind != isa.None {
 		added.written = 1
 	}
@@ -114,6 +122,7 @@ func (e *emitter) newLabel() int32 {
 }
 
 func (e *emitter) place(l int32) {
+	e.controls = append(e.controls, int32(len(e.code)))
 	e.code = append(e.code, inst{Inst: isa.Inst{Imm: l}, macro: labelMacro})
 }
 
@@ -135,6 +144,24 @@ func (e *emitter) leave(last *inst, succs [2]int32) {
 		if succs[0] != noBlock {
 			e.branch(isa.Jump, none, succs[0])
 		}
+	}
+}
+
+// arithmetic is instruction for a plain one.
+func (e *emitter) arithmetic(selected *inst, allocated *regalloc.Inst) {
+	e.code = append(e.code, *selected)
+	in, operands := &e.code[len(e.code)-1], e.f.Operands
+	at, _ := allocated.DefRange()
+	in.Dst.Kind, in.Dst.N, in.written, in.read = isa.Register, int32(operands[at].Reg/2), 1, [3]uint8{1, 1, 1}
+	e.fullUnits = max(e.fullUnits, 2*int(in.Dst.N+1))
+	for i := range in.Src {
+		if o := &in.Src[i]; o.Kind == temp {
+			at++
+			o.Kind, o.N = isa.Register, int32(operands[at].Reg/2)
+		}
+	}
+	if in.Op == isa.Mov && in.Dst == in.Src[0] && in.From == in.Type {
+		e.code = e.code[:len(e.code)-1]
 	}
 }
 

@@ -12,37 +12,37 @@ import (
 //	br p, A; jump B; A:    br !p, B; A:
 func (e *emitter) tidyJumps() {
 	e.jumps, e.places = append(e.jumps, make([]int32, e.labels)...), append(e.places, make([]int32, e.labels)...)
-	for i := range e.code {
+	for _, i := range e.controls {
 		if in := &e.code[i]; in.macro == labelMacro {
-			e.places[in.Imm] = int32(i)
-		} else if in.Op.Branches() {
+			e.places[in.Imm] = i
+		} else {
 			e.jumps[in.Imm]++
 		}
 	}
-	kept := 0
-	for i := range e.code {
-		in := &e.code[i]
-		switch {
+	for _, i := range e.controls {
+		switch in := &e.code[i]; {
 		case in.macro == labelMacro && e.jumps[in.Imm] == 0:
-			continue
-		case in.Op == isa.Jump && e.fallsInto(i, in.Imm):
+			*in = inst{macro: droppedMacro}
+		case in.Op != isa.Jump:
+		case e.fallsInto(int(i), in.Imm):
 			e.jumps[in.Imm]--
-			continue
-		case in.Op == isa.Jump && kept > 0 && isConditional(e.code[kept-1].Op) && e.fallsInto(i, e.code[kept-1].Imm):
-			branch := &e.code[kept-1]
-			e.jumps[branch.Imm]--
-			invert(&branch.Inst)
-			branch.Imm = in.Imm
-			continue
-		case in.macro == labelMacro:
-			e.places[in.Imm] = int32(kept)
+			*in = inst{macro: droppedMacro}
+		default:
+			if branch := e.before(int(i)); isConditional(branch.Op) && e.fallsInto(int(i), branch.Imm) {
+				e.jumps[branch.Imm]--
+				invert(&branch.Inst)
+				branch.Imm, *in = in.Imm, inst{macro: droppedMacro}
+			}
 		}
-		if kept != i {
-			e.code[kept] = *in
-		}
-		kept++
 	}
-	e.code = e.code[:kept]
+}
+
+// before returns the last instruction or label before an index that was not dropped, if there is one.
+func (e *emitter) before(i int) *inst {
+	for i--; i > 0 && e.code[i].macro == droppedMacro; {
+		i--
+	}
+	return &e.code[i]
 }
 
 // fallsInto reports whether nothing but labels, and jumps to that same one, lie between an instruction and a label.
@@ -65,26 +65,28 @@ func (e *emitter) releaseVaryings() {
 	for last >= 0 && e.code[last].Op != isa.Bary && e.code[last].Op != isa.Flat {
 		last--
 	}
-	first := 0 // of the code after the preamble
-	if e.code[0].Op == isa.PreambleStart || len(e.code) > 1 && e.code[1].Op == isa.PreambleStart {
-		first = slices.IndexFunc(e.code, func(in inst) bool { return in.Op == isa.PreambleEnd }) + 1
-		for e.code[first].macro == labelMacro {
-			first++
-		}
-	}
 	switch {
 	case last < 0 && len(e.prefetched) > 0: // a prefetch does not release them
 		release := inst{Inst: isa.Inst{Op: isa.Bary, Flags: isa.EI, Dst: isa.R(isa.Nowhere), Src: [3]operand{isa.Imm(0), isa.R(0)}}}
-		e.code = slices.Insert(e.code, first, release)
+		e.code = slices.Insert(e.code, e.afterPreamble(), release)
 	case last >= 0 && e.runsOnce(last):
 		e.code[last].Flags |= isa.EI
 	}
 }
 
+// afterPreamble returns the index of the first instruction that every lane runs.
+func (e *emitter) afterPreamble() int {
+	first := slices.IndexFunc(e.code, func(in inst) bool { return in.Op == isa.PreambleEnd }) + 1
+	for first > 0 && e.code[first].macro != noMacro {
+		first++
+	}
+	return first
+}
+
 // runsOnce reports whether no branch crosses an instruction.
 func (e *emitter) runsOnce(at int) bool {
-	for i := range e.code {
-		if in := &e.code[i]; in.Op.Branches() && (i < at) != (int(e.places[in.Imm]) < at) {
+	for _, i := range e.controls {
+		if in := &e.code[i]; in.Op.Branches() && (int(i) < at) != (int(e.places[in.Imm]) < at) {
 			return false
 		}
 	}

@@ -68,9 +68,12 @@ func (l *legalizer) legalize(e *emitter) []inst {
 		l.units[writingSY], l.waits, l.syDue = e.inFlight, isa.SY, l.cycle+prefetchLatency
 	}
 	for i := range e.code {
-		if in := &e.code[i]; in.macro == labelMacro {
+		switch in := &e.code[i]; {
+		case in.plain:
+			l.issuePlain(in)
+		case in.macro == labelMacro:
 			l.enter(in.Imm)
-		} else {
+		case in.macro != droppedMacro:
 			l.issue(in)
 		}
 	}
@@ -168,8 +171,7 @@ func (l *legalizer) awaits(first, count int) (flags isa.Flags) {
 }
 
 // overwrites adds to flags the waits that an instruction needs before it writes a register.
-func (l *legalizer) overwrites(register operand, flags isa.Flags) isa.Flags {
-	first, count := register.Units()
+func (l *legalizer) overwrites(first, count int, flags isa.Flags) isa.Flags {
 	flags |= l.awaits(first, count)
 	if l.units[readingSS].has(first, count) || flags&isa.SY == 0 && l.units[readingSY].has(first, count) {
 		flags |= isa.SS
@@ -179,11 +181,13 @@ func (l *legalizer) overwrites(register operand, flags isa.Flags) isa.Flags {
 
 func (l *legalizer) waitsFor(in *inst, flags isa.Flags) isa.Flags {
 	for rest := in.written; rest != 0; rest &= rest - 1 {
-		flags = l.overwrites(in.Dst.Plus(bits.TrailingZeros8(rest)), flags)
+		first, count := in.Dst.Plus(bits.TrailingZeros8(rest)).Units()
+		flags = l.overwrites(first, count, flags)
 	}
 	switch {
 	case in.Op == isa.Swz:
-		flags = l.overwrites(in.Src[2], flags)
+		first, count := in.Src[2].Units()
+		flags = l.overwrites(first, count, flags)
 	case in.Op == isa.End:
 		if l.outputs.overlaps(&l.units[writingSS]) {
 			flags |= isa.SS
@@ -213,14 +217,51 @@ func (l *legalizer) issue(in *inst) {
 	if in.Op.Branches() && l.arrivals[in.Imm].at != 0 {
 		due = max(due, l.loopDue(int(l.arrivals[in.Imm].at)))
 	}
+	flags = l.idle(in, l.settle(flags), due-l.cycle)
+	l.out = append(l.out, *in)
+	l.out[len(l.out)-1].Flags |= flags
+	l.retire(in)
+}
+
+// issuePlain is issue for a plain instruction.
+func (l *legalizer) issuePlain(in *inst) {
+	flags, due := l.owed, l.cycle
+	for i := range in.Src {
+		o := &in.Src[i]
+		if o.Kind != isa.Register {
+			if l.constsWait != 0 && o.Kind == isa.Const {
+				flags |= l.constsWait
+			}
+			continue
+		}
+		unit := 2 * int(uint8(o.N))
+		if due = max(due, max(l.ready[unit][0], l.ready[unit+1][0])-int32(in.Op.ReadDelay(i))); l.waits != 0 {
+			flags |= l.awaits(unit, 2)
+		}
+	}
+	if l.waits != 0 {
+		flags = l.overwrites(2*int(in.Dst.N), 2, flags)
+	}
+	if flags != 0 || due > l.cycle {
+		flags = l.idle(in, l.settle(flags), due-l.cycle)
+	}
+	l.out = append(l.out, *in)
+	l.out[len(l.out)-1].Flags |= flags
+
+	unit, ready := 2*int(uint8(in.Dst.N)), [2]int32{l.cycle + 1 + isa.ALUDelay, l.cycle + 1 + isa.LongDelay}
+	l.ready[unit], l.ready[unit+1] = ready, ready
+	l.recent[l.writes%8] = write{cycle: l.cycle, register: in.Dst}
+	l.writes++
+	l.cycle++
+}
+
+// settle notes that the next instruction has some flags, which include those that were owed, and returns them.
+func (l *legalizer) settle(flags isa.Flags) isa.Flags {
 	if l.owed = 0; flags&(isa.SS|isa.SY) != 0 {
 		l.wait(flags)
 		l.constsWait &^= flags
 	}
-	flags = l.idle(in, flags, due-l.cycle)
-	l.out = append(l.out, *in)
-	l.out[len(l.out)-1].Flags |= flags
-	l.retire(in)
+	return flags
 }
 
 // idle fills some cycles before an instruction, and returns the flags that are left for that.

@@ -29,8 +29,8 @@ const (
 // facts are what is known of one value.
 type facts struct {
 	block    uint32
-	uses     uint16 // these saturate
-	halfUses uint16 // by operations at 16 bits
+	uses     uint32
+	halfUses uint32 // by operations at 16 bits
 	traits   trait
 	cost     uint8 // of a uniform value, in instructions
 }
@@ -42,13 +42,15 @@ type plan struct {
 	shader   *ir.Shader
 	liveness ir.Liveness
 	live     []ir.Mask
-	facts    []facts // by ir.Value
+	facts    []facts    // by ir.Value
+	uniforms []ir.Value // those that are uniform, in order, without the constants
 	layout   layout
 	consts   constFile
 
 	block        uint32
 	depth        int
 	lastLoop     ir.Value // the End of the last loop
+	hasHalves    bool     // so far
 	hasPreamble  bool
 	hasSubgroups bool
 	hasBarrier   bool
@@ -58,11 +60,12 @@ type plan struct {
 }
 
 func (p *plan) analyze(s *ir.Shader) {
-	p.shader, p.block, p.depth, p.lastLoop = s, 0, 0, 0
+	p.shader, p.block, p.depth, p.lastLoop, p.hasHalves = s, 0, 0, 0, false
 	p.hasSubgroups, p.hasBarrier, p.writesMemory, p.demotes, p.asksIfHelper = false, false, false, false, false
 	p.liveness.Analyze(s)
 	p.live, p.facts = p.liveness.Lanes, slices.Grow(p.facts[:0], len(s.Insts))[:len(s.Insts)]
 	clear(p.facts)
+	p.uniforms = p.uniforms[:0]
 	p.facts[0].traits = isUniform | isFree
 	p.layout.reset(s)
 	p.consts.reset(s)
@@ -127,33 +130,51 @@ func (p *plan) note(v ir.Value, in *ir.Inst) {
 	if !in.Op.Evaluable() && !p.noteOther(in) {
 		uniform = 0
 	}
-	half := uniform == 0 && (isRelaxed(in) && p.paysAtHalf(operands) || p.inheritsHalf(in, operands))
-	if half {
-		f.traits |= computesHalf
-	}
-	if f.traits |= uniform; half && in.Type.Size() == ir.Bits32 || in.Op == ir.OpTexture && p.halfTexture(in) {
-		f.traits |= isHalf
-	}
-	var given trait
-	if uniform == 0 {
-		f.traits, given = f.traits|inMain, inMain
-		if in.Op.Evaluable() {
-			given |= feedsALU
+	if f.traits |= uniform; in.Flags&ir.Relaxed != 0 || p.hasHalves || in.Op == ir.OpLoopPhi {
+		if uniform == 0 {
+			p.noteWidth(f, in, operands)
+		}
+		if in.Op == ir.OpTexture && p.halfTexture(in) {
+			f.traits, p.hasHalves = f.traits|isHalf, true
 		}
 	}
-	for i, r := range operands {
+	given := wastes[in.Op]
+	if uniform != 0 {
+		p.uniforms = append(p.uniforms, v)
+	} else if f.traits, given = f.traits|inMain, given|inMain; in.Op.Evaluable() {
+		given |= feedsALU
+	}
+	for _, r := range operands {
 		operand := &p.facts[r.Value()]
-		if operand.traits |= given; operand.uses < 1<<16-1 {
-			if operand.uses++; half && (i > 0 || in.Op != ir.OpSelect) {
-				operand.halfUses++
-			}
-		}
-		if operand.block != p.block {
+		operand.traits |= given
+		if operand.uses++; operand.block != p.block {
 			operand.traits |= usedAway
 		}
-		if in.Op != ir.OpFAdd && in.Op != ir.OpFNeg {
-			operand.traits |= isWasting
-		}
+	}
+}
+
+// wastes is isWasting for the operations that cannot absorb a product.
+var wastes = func() (traits [256]trait) {
+	for op := range traits {
+		traits[op] = isWasting
+	}
+	traits[ir.OpFAdd], traits[ir.OpFNeg] = 0, 0
+	return traits
+}()
+
+// noteWidth decides whether an instruction that is not uniform computes at 16 bits.
+func (p *plan) noteWidth(f *facts, in *ir.Inst, operands []ir.Ref) {
+	if (!isRelaxed(in) || !p.paysAtHalf(operands)) && !p.inheritsHalf(in, operands) {
+		return
+	}
+	if f.traits, p.hasHalves = f.traits|computesHalf, true; in.Type.Size() == ir.Bits32 {
+		f.traits |= isHalf
+	}
+	if in.Op == ir.OpSelect {
+		operands = operands[1:]
+	}
+	for _, r := range operands {
+		p.facts[r.Value()].halfUses++
 	}
 }
 
@@ -171,7 +192,11 @@ func (p *plan) noteOther(in *ir.Inst) bool {
 		return p.consts.requestParams(which)
 	case op == ir.OpTexture:
 		kind := ir.TexOp(in.Aux)
-		return kind >= ir.TexSize || p.depth == 0 && (kind == ir.TexSampleLod || kind == ir.TexFetch || kind == ir.TexGather)
+		if kind == ir.TexSample { // the same place for all pixels means gradients of zero, if the instruction has room for those
+			operands := p.shader.Operands(in)
+			return p.depth == 0 && (operands[ir.TexCompare] == ir.None || operands[ir.TexLayer] == ir.None)
+		}
+		return kind >= ir.TexSize || p.depth == 0 && kind != ir.TexQueryLod
 	case op == ir.OpLoadImage:
 		return in.Flags&ir.ReadOnly != 0 && p.depth == 0
 	case op == ir.OpLoadBuffer:
@@ -224,14 +249,12 @@ func widenFloat(bits uint32) uint32  { return ir.Bits32.FromFloat(ir.Bits16.Floa
 
 // hoist divides the uniform values between the preamble and the rest, and returns how many words are stored.
 func (p *plan) hoist() (stored int) {
-	for v := ir.Value(1); v < p.shader.Limit(); v++ {
-		if p.facts[v].traits&(isUniform|isFree) == isUniform {
-			p.price(v)
-		}
+	for _, v := range p.uniforms {
+		p.price(v)
 	}
-	for v := p.shader.Limit() - 1; v > 0; v-- {
+	for _, v := range slices.Backward(p.uniforms) {
 		f := &p.facts[v]
-		if !f.is(isUniform) || !f.is(inMain|inPreamble) {
+		if !f.is(inMain | inPreamble) {
 			continue
 		}
 		in := &p.shader.Insts[v]

@@ -58,8 +58,9 @@ const (
 type macro uint8
 
 const (
-	noMacro    macro = iota
-	labelMacro       // Imm numbers it; only after emission
+	noMacro      macro = iota
+	labelMacro         // Imm numbers it; only after emission
+	droppedMacro       // a label or jump that was not needed
 	terminateMacro
 	anyMacro
 	allMacro
@@ -77,8 +78,10 @@ type inst struct {
 	origin ir.Value // in the lowered shader, which has its position in the source
 	macro  macro
 	// After emission: the registers from Dst on that it writes, as a mask, and how many it reads from each source on.
-	written     uint8
-	read        [3]uint8
+	written uint8
+	read    [3]uint8
+	// plain marks arithmetic that has no other registers than a lane's own full ones.
+	plain       bool
 	startsBlock bool
 }
 

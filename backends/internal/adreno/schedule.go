@@ -1,6 +1,7 @@
 package adreno
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -20,9 +21,8 @@ import (
 // finish, and the scheduler cannot fill the registers and be stuck.
 
 const (
-	// maxCandidates is how many ready instructions a step considers, and maxLead how far one may jump.
-	maxCandidates = 24
-	maxLead       = 160
+	// maxLead is how far an instruction may jump.
+	maxLead = 192
 
 	// urgency scales the latency of what is waited for, when paths are compared. A wait
 	// is only hidden by work that is left, so such a path has to run ahead of the others.
@@ -33,7 +33,6 @@ const (
 	idleCost  = 2 * loadFirst
 
 	stateBits = 8
-	passed    = -1 << 20 // the pressure at an instruction that has left the queue
 )
 
 // The two kinds of wait, as indices.
@@ -45,13 +44,13 @@ const (
 
 // A node is an instruction in the queue.
 type node struct {
-	inst     regalloc.Inst
 	priority int32
-	waiting  int32    // for how many others
 	earliest int32    // the cycle from which it needs no nop
 	needs    [2]int32 // for each kind of wait, the number of the last result that it reads
+	waiting  int32    // for how many others
 	written  int32    // the pressure of its results
-	latency  int32    // if it has a unit
+	place    uint32   // in scheduler.queue
+	latency  uint16   // if it has a unit
 	unit     uint8
 	fills    bool // a delay slot
 }
@@ -67,28 +66,31 @@ type liveValue struct {
 	block   int32 // plus one: the last in which the rest was set
 	def     int32 // one more than a node
 	readers int32 // yet to be scheduled
-	last    int32 // one more than the node at which it dies, or 0
+	// If it dies in this block: at which node of the queue, and the pressure that it frees.
+	last, weight int32
 	// On a loop's back edge: one more than the index of the phi that it is, and of the one that it feeds.
 	phi, replaces int32
 }
 
 type scheduler struct {
 	*program
-	graph    sched.Graph
-	nodes    []node
-	values   []liveValue
-	pressure []int32 // after each node, with those that jumped the queue
-	ready    []int32 // ascending
-	limit    int32
-	live     int32 // the pressure now
-	peak     int32 // at least the highest pressure
-	wide     bool
+	graph   sched.Graph
+	nodes   []node
+	values  []liveValue
+	queue   []regalloc.Inst // the block as it arrived
+	changes []int32         // by node: what it does to the pressure, if the rest of the queue is taken in order
+	ready   []uint64        // a bit for each node
+	limit   int32
+	live    int32 // the pressure now
+	wide    bool
 	// How many instructions were scheduled, and how many cycles were lost when the limit held a better one back.
 	scheduled, forgone int
 
 	front       int32 // the first node in the queue
 	cycle, time int32 // the delay slots that have been filled, and the issue slots
 	units       [2]unit
+	// How far this step has looked along the queue, the pressure there, and the highest on the way.
+	scanned, along, highest int32
 }
 
 func (s *scheduler) schedule(p *program, a *regalloc.Allocator, limit int) {
@@ -99,15 +101,18 @@ func (s *scheduler) schedule(p *program, a *regalloc.Allocator, limit int) {
 		if block.End-block.Start < 4 {
 			continue
 		}
+		s.queue = append(s.queue[:0], p.f.Insts[block.Start+1:block.End]...)
 		s.build(int32(b), int32(a.Pressure(int32(b)).Entry)+s.written(&p.f.Insts[block.Start]))
-		body := p.f.Insts[block.Start+1 : block.End-1]
-		for i := range body {
-			if body[i] = (regalloc.Inst{Kind: regalloc.Dead}); i < len(s.nodes)-1 {
-				n := s.pick()
-				body[i] = s.nodes[n].inst
-				s.issue(n)
-			}
+		body, count := p.f.Insts[block.Start+1:block.End-1], len(s.nodes)-1
+		for i := range body[:count] {
+			n := s.pick()
+			body[i] = s.queue[s.nodes[n].place]
+			s.issue(n)
 		}
+		for i := count; i < len(body); i++ {
+			body[i] = regalloc.Inst{Kind: regalloc.Dead}
+		}
+		s.scheduled += count
 	}
 }
 
@@ -133,26 +138,27 @@ func (s *scheduler) value(v regalloc.Value, block int32) *liveValue {
 
 // build makes the nodes of a block. The last is its branch or jump, which is never picked.
 func (s *scheduler) build(b, live int32) {
-	block := &s.f.Blocks[b]
 	s.graph.Reset(stateBits + s.notePhis(b))
-	s.nodes, s.pressure, s.ready = s.nodes[:0], s.pressure[:0], s.ready[:0]
-	s.front, s.cycle, s.time, s.live, s.peak, s.units = 0, 0, 0, live, live, [2]unit{}
-	for pos := block.Start + 1; pos < block.End; pos++ {
-		if in := &s.f.Insts[pos]; in.Kind != regalloc.Dead {
-			live += s.addNode(b, in)
-			s.pressure, s.peak = append(s.pressure, live), max(s.peak, live)
+	s.nodes, s.changes = s.nodes[:0], s.changes[:0]
+	s.ready = append(s.ready[:0], make([]uint64, len(s.queue)/64+2)...)
+	s.front, s.cycle, s.time, s.live, s.units = 0, 0, 0, live, [2]unit{}
+	for place := range s.queue {
+		if in := &s.queue[place]; in.Kind != regalloc.Dead {
+			s.changes = append(s.changes, s.addNode(b, in, uint32(place)))
 		}
 	}
 	s.graph.Invert()
-	for n := range int32(len(s.nodes) - 1) {
+	for n := range len(s.nodes) - 1 {
 		node := &s.nodes[n]
-		if node.priority = int32(min(s.graph.Height(sched.Node(n)), loadFirst-1)); node.unit == syUnit {
-			node.priority += loadFirst
-		}
-		if node.waiting = int32(len(s.graph.Preds(sched.Node(n)))); node.waiting == 0 {
-			s.ready = append(s.ready, n)
-		}
+		node.priority += int32(min(s.graph.Height(sched.Node(n)), loadFirst-1))
+		s.noteReady(sched.Node(n), node.waiting)
 	}
+	s.nodes[len(s.nodes)-1].waiting = math.MaxInt32
+}
+
+// noteReady marks a node that waits for no other. It has no branch, since that would be hard to predict.
+func (s *scheduler) noteReady(n sched.Node, waiting int32) {
+	s.ready[n/64] |= uint64(uint32(waiting-1)>>31) << (n % 64)
 }
 
 // notePhis pairs a loop's phis with their next values. Each of those stays after the readers
@@ -171,51 +177,74 @@ func (s *scheduler) notePhis(b int32) int {
 }
 
 // addNode returns the change in pressure.
-func (s *scheduler) addNode(b int32, allocated *regalloc.Inst) int32 {
+func (s *scheduler) addNode(b int32, allocated *regalloc.Inst, place uint32) int32 {
 	in, n := &s.insts[allocated.ID], int32(s.graph.Add())
-	s.nodes = append(s.nodes, node{inst: *allocated, written: s.written(allocated), unit: noUnit, fills: in.Op.FillsDelay()})
-	added, alu := &s.nodes[n], in.Op.ALU() && in.macro == noMacro
+	s.nodes = append(s.nodes, node{})
+	added := &s.nodes[n]
+	added.place, added.unit, added.fills = place, noUnit, in.Op.FillsDelay()
 	if wait := in.Wait(); wait != 0 && !in.Op.Stores() {
-		added.unit, added.latency = uint8(wait/isa.SY), int32(in.Latency(s.wide))
-	}
-	change, uses := added.written, s.f.Uses(allocated)
-	for i := range uses {
-		use := &uses[i]
-		if use.Value == 0 {
-			continue
-		}
-		val := s.value(use.Value, b)
-		if val.readers++; use.Flags&regalloc.Last != 0 {
-			val.last, change = n+1, change-weight(use.Class)
-		}
-		if val.phi != 0 {
-			s.graph.Read(stateBits + sched.Resource(val.phi-1))
-		}
-		switch {
-		case val.def == 0:
-			if slices.Contains(s.prefetched, use.Value) {
-				added.needs[syUnit], s.units[syUnit] = 1, unit{issued: 1, due: prefetchLatency}
-			}
-		case s.nodes[val.def-1].unit != noUnit:
-			s.graph.After(sched.Node(val.def-1), uint32(urgency*s.nodes[val.def-1].latency))
-		case in.Op == isa.End:
-			s.graph.After(sched.Node(val.def-1), 0)
-		case !alu && allocated.Kind == regalloc.Plain:
-			s.graph.After(sched.Node(val.def-1), 1+isa.LongDelay)
-		case i == len(uses)-1 && in.Src[2].Kind == temp:
-			s.graph.After(sched.Node(val.def-1), uint32(1+isa.ALUDelay-in.Op.ReadDelay(2)))
-		default:
-			s.graph.After(sched.Node(val.def-1), 1+isa.ALUDelay)
+		if added.unit, added.latency = uint8(wait/isa.SY), uint16(in.Latency(s.wide)); wait == isa.SY {
+			added.priority = loadFirst
 		}
 	}
-	for _, def := range s.f.Defs(allocated) {
+	freed := s.addUses(b, n, allocated, in)
+	for i, end := allocated.DefRange(); i < end; i++ {
+		def := &s.f.Operands[i]
 		val := s.value(def.Value, b)
 		if val.def = n + 1; val.replaces != 0 {
 			s.graph.Write(stateBits+sched.Resource(val.replaces-1), 0)
 		}
+		if def.Flags&regalloc.Last == 0 {
+			added.written += weight(def.Class)
+		}
 	}
-	s.addState(allocated, in, added)
-	return change
+	if allocated.Reads|allocated.Writes != 0 || !in.Op.ALU() || in.macro != noMacro {
+		s.addState(allocated, in, added)
+	}
+	added.waiting = int32(s.graph.PredCount())
+	return added.written - freed
+}
+
+// delays returns how long after the ALU has started on a source the instruction can follow: in general, and for its last.
+func delays(kind regalloc.Kind, in *inst) (usual, last uint32) {
+	switch {
+	case in.Op == isa.End:
+		return 0, 0
+	case (!in.Op.ALU() || in.macro != noMacro) && kind == regalloc.Plain:
+		return 1 + isa.LongDelay, 1 + isa.LongDelay
+	case in.Src[2].Kind == temp:
+		return 1 + isa.ALUDelay, uint32(1 + isa.ALUDelay - in.Op.ReadDelay(2))
+	}
+	return 1 + isa.ALUDelay, 1 + isa.ALUDelay
+}
+
+// addUses returns the pressure of the values that die at node n.
+func (s *scheduler) addUses(b, n int32, allocated *regalloc.Inst, in *inst) (freed int32) {
+	delay, lastDelay := delays(allocated.Kind, in)
+	for i, end := allocated.UseRange(); i < end; i++ {
+		use := &s.f.Operands[i]
+		if use.Value == 0 {
+			continue
+		}
+		val := s.value(use.Value, b)
+		val.readers, val.last, val.weight = val.readers+1, n, weight(use.Class)*int32(use.Flags/regalloc.Last)
+		if freed += val.weight; val.phi != 0 {
+			s.graph.Read(stateBits + sched.Resource(val.phi-1))
+		}
+		if i == end-1 {
+			delay = lastDelay
+		}
+		if val.def != 0 {
+			latency := delay
+			if def := &s.nodes[val.def-1]; def.unit != noUnit {
+				latency = urgency * uint32(def.latency)
+			}
+			s.graph.After(sched.Node(val.def-1), latency)
+		} else if slices.Contains(s.prefetched, use.Value) {
+			s.nodes[n].needs[syUnit], s.units[syUnit] = 1, unit{issued: 1, due: prefetchLatency}
+		}
+	}
+	return freed
 }
 
 func (s *scheduler) addState(allocated *regalloc.Inst, in *inst, added *node) {
@@ -238,66 +267,74 @@ func (s *scheduler) addState(allocated *regalloc.Inst, in *inst, added *node) {
 
 // idle returns the cycles that would be lost before a node.
 func (s *scheduler) idle(n *node) int32 {
-	idle := max(n.earliest-s.cycle, 0)
-	if u := &s.units[ssUnit]; n.needs[ssUnit] > u.arrived {
-		idle = max(idle, u.due-s.time)
-	}
-	if u := &s.units[syUnit]; n.needs[syUnit] > u.arrived {
-		idle = max(idle, u.due-s.time)
-	}
-	return idle
+	idle, ss, sy := max(n.earliest-s.cycle, 0), &s.units[ssUnit], &s.units[syUnit]
+	return max(idle, (ss.due-s.time)&((ss.arrived-n.needs[ssUnit])>>31), (sy.due-s.time)&((sy.arrived-n.needs[syUnit])>>31))
 }
 
-// pick takes the next instruction out of those that are ready.
+// readyFrom returns the bits of the 64 nodes from first on.
+func (s *scheduler) readyFrom(first int32) uint64 {
+	w, shift := uint32(first)/64, uint32(first)%64
+	return s.ready[w]>>shift | s.ready[w+1]<<1<<(63-shift)
+}
+
+// pick takes the next instruction out of those that are ready. The first in the queue always is.
 func (s *scheduler) pick() int32 {
-	if s.scheduled++; len(s.ready) == 1 {
-		n := s.ready[0]
-		s.ready = s.ready[:0]
-		return n
+	for s.readyFrom(s.front) == 0 {
+		s.front += 64
 	}
-	best, bestScore, leastIdle := 0, int32(-1<<31), int32(1<<30)
-	crowded, scanned, highest := s.peak+8 > s.limit, s.front, s.live
-	for i, n := range s.ready[:min(len(s.ready), maxCandidates)] {
-		if n > s.front+maxLead {
-			break
-		}
-		candidate := &s.nodes[n]
-		if candidate.priority <= bestScore { // which means that the best so far does not idle
-			continue
-		}
-		idle := s.idle(candidate)
-		score := candidate.priority - idle*idleCost
-		if leastIdle = min(leastIdle, idle); score <= bestScore {
-			continue
-		}
-		if crowded && n != s.front {
-			for ; scanned < n; scanned++ {
-				highest = max(highest, s.pressure[scanned])
-			}
-			if room := max(s.limit-highest, 0); candidate.written > room && s.growth(candidate) > room {
-				if candidate.unit == syUnit { // what is freed is kept for it
-					highest = s.limit
-				}
+	s.front += int32(bits.TrailingZeros64(s.readyFrom(s.front)))
+	best, nodes := s.front, s.nodes
+	leastIdle := s.idle(&nodes[best])
+	bestScore := nodes[best].priority - leastIdle*idleCost
+	s.scanned, s.along, s.highest = best, s.live, s.live
+search:
+	for first, end := s.front+1, min(s.front+maxLead, int32(len(nodes))); first < end; first += 64 {
+		for ready := s.readyFrom(first); ready != 0; ready &= ready - 1 {
+			n := first + int32(bits.TrailingZeros64(ready))
+			candidate := &nodes[n]
+			if candidate.priority <= bestScore { // which means that the best so far does not idle
 				continue
 			}
+			idle := s.idle(candidate)
+			score := candidate.priority - idle*idleCost
+			if leastIdle = min(leastIdle, idle); score <= bestScore {
+				continue
+			}
+			if s.mayJump(n) {
+				best, bestScore = n, score
+			} else if bestScore >= 0 { // it does not idle, and those further on would need the same room
+				break search
+			}
 		}
-		best, bestScore = i, score
 	}
-	n := s.ready[best]
-	s.forgone += int(s.idle(&s.nodes[n]) - leastIdle)
-	s.ready = append(s.ready[:best], s.ready[best+1:]...)
-	return n
+	s.forgone += int(s.idle(&nodes[best]) - leastIdle)
+	s.ready[best/64] &^= 1 << (uint32(best) % 64)
+	return best
 }
 
-// growth returns what issuing a node now would add to the pressure.
-func (s *scheduler) growth(n *node) int32 {
-	growth := n.written
-	for _, use := range s.f.Uses(&n.inst) {
-		if val := &s.values[use.Value]; val.readers == 1 && val.last != 0 {
-			growth -= weight(use.Class)
+// mayJump reports whether the queue before node n stays within the limit if n goes first. A step must ask in the queue's order.
+func (s *scheduler) mayJump(n int32) bool {
+	if s.highest < s.limit {
+		along, highest := s.along, s.highest
+		for _, change := range s.changes[s.scanned:n] {
+			along += change
+			highest = max(highest, along)
 		}
+		s.scanned, s.along, s.highest = n, along, highest
 	}
-	return growth
+	candidate := &s.nodes[n]
+	excess := candidate.written - max(s.limit-s.highest, 0)
+	if excess <= 0 {
+		return true
+	}
+	for i, end := s.queue[candidate.place].UseRange(); i < end; i++ {
+		val := &s.values[s.f.Operands[i].Value]
+		excess -= val.weight & ((val.readers - 2) >> 31)
+	}
+	if excess > 0 && candidate.unit == syUnit { // what is freed is kept for it
+		s.highest = s.limit
+	}
+	return excess <= 0
 }
 
 func (s *scheduler) issue(n int32) {
@@ -306,13 +343,13 @@ func (s *scheduler) issue(n int32) {
 	nops := max(issued.earliest-s.cycle, 0)
 	s.cycle, s.time = s.cycle+nops, s.time+nops
 	for kind := range s.units {
-		if u := &s.units[kind]; issued.needs[kind] > u.arrived || u.due <= s.time {
+		if u := &s.units[kind]; u.arrived != u.issued && (issued.needs[kind] > u.arrived || u.due <= s.time) {
 			u.arrived, u.due = u.issued, 0
 		}
 	}
 	if issued.unit != noUnit {
 		u := &s.units[issued.unit]
-		u.issued, u.due = u.issued+1, s.time+1+issued.latency
+		u.issued, u.due = u.issued+1, s.time+1+int32(issued.latency)
 	}
 	for succ, latency := range s.graph.Succs(sched.Node(n)) {
 		next := &s.nodes[succ]
@@ -321,43 +358,23 @@ func (s *scheduler) issue(n int32) {
 		} else if latency > 0 {
 			next.needs[issued.unit] = s.units[issued.unit].issued
 		}
-		if next.waiting--; next.waiting == 0 {
-			s.makeReady(int32(succ))
-		}
+		next.waiting--
+		s.noteReady(succ, next.waiting)
 	}
 	if s.time++; issued.fills {
 		s.cycle++
 	}
 }
 
-func (s *scheduler) makeReady(n int32) {
-	at := len(s.ready)
-	for s.ready = append(s.ready, n); at > 0 && s.ready[at-1] > n; at-- {
-		s.ready[at] = s.ready[at-1]
-	}
-	s.ready[at] = n
-}
-
 // notePressure takes a node out of the queue.
 func (s *scheduler) notePressure(n int32, issued *node) {
-	change := issued.written
-	for _, use := range s.f.Uses(&issued.inst) {
-		val := &s.values[use.Value]
-		if val.readers--; val.readers != 0 || val.last == 0 {
-			continue
-		}
-		change -= weight(use.Class)
-		for i := n + 1; i < val.last-1; i++ { // its last reader had jumped the queue
-			s.pressure[i] -= weight(use.Class)
-		}
-	}
-	s.live += change
-	s.peak = max(s.peak, s.live)
-	for i := s.front; i < n && change != 0; i++ {
-		s.pressure[i] += change
-		s.peak = max(s.peak, s.pressure[i])
-	}
-	for s.pressure[n] = passed; s.pressure[s.front] < passed/2; {
-		s.front++
+	s.live += issued.written
+	s.changes[n] -= issued.written
+	for i, end := s.queue[issued.place].UseRange(); i < end; i++ {
+		val := &s.values[s.f.Operands[i].Value]
+		val.readers--
+		freed := val.weight & ((val.readers - 1) >> 31)
+		s.live -= freed
+		s.changes[val.last] += freed
 	}
 }

@@ -33,6 +33,7 @@ type selector struct {
 	memo       intmap.Map[memory]
 	current    ir.Value
 	inPreamble bool
+	hasShared  bool // some temp so far is a shared register
 
 	flow
 	addresses [2]operand // what a0.x and a1.x were last set from in this block,
@@ -51,7 +52,7 @@ func (s *selector) selectShader() {
 	n := len(s.shader.Insts)
 	s.operands = slices.Grow(s.operands[:0], n)[:n]
 	s.insts, s.temps, s.prefetched = append(s.insts[:0], inst{}), append(s.temps[:0], tempInfo{}), s.prefetched[:0]
-	s.stage, s.current, s.inPreamble, s.lastSum = s.shader.Stage, 0, false, constantSum{}
+	s.stage, s.current, s.inPreamble, s.hasShared, s.lastSum = s.shader.Stage, 0, false, false, constantSum{}
 	s.f.Reset()
 	s.memo.Reset()
 	s.flow.reset()

@@ -80,7 +80,9 @@ func (s *selector) selectTexture(v ir.Value, in *ir.Inst) {
 	lod := operands[ir.TexLod]
 	switch kind {
 	case ir.TexSample:
-		if l.Op = isa.SamBias; s.isZero(lod) {
+		if l.Op = isa.SamBias; s.inPreamble { // it has no quad. No bias changes the level that gradients of zero give
+			l.Op, lod = isa.SamGrad, ir.None
+		} else if s.isZero(lod) {
 			l.Op, lod = isa.Sam, ir.None
 		}
 	case ir.TexSampleLod:
@@ -127,7 +129,8 @@ func (s *selector) gatherCoordinates(l *lookup, operands []ir.Ref, integers bool
 		middle = isa.Imm(0)
 	}
 	lanes := s.appendAxes(make([]operand, 0, maxVector), operands[ir.TexCoord], middle)
-	if len(lanes) == 3 {
+	axes := len(lanes)
+	if axes == 3 {
 		l.Flags |= isa.Is3D
 	}
 	if r := operands[ir.TexCompare]; r != ir.None {
@@ -150,7 +153,12 @@ func (s *selector) gatherCoordinates(l *lookup, operands []ir.Ref, integers bool
 		if len(lanes) > 4 {
 			pass.Unsupported("gradients on a cube array with a depth comparison")
 		}
-		lanes = s.appendAxes(s.appendAxes(lanes, operands[ir.TexDX], isa.Imm(0)), operands[ir.TexDY], isa.Imm(0))
+		if operands[ir.TexDX] != ir.None {
+			lanes = s.appendAxes(s.appendAxes(lanes, operands[ir.TexDX], isa.Imm(0)), operands[ir.TexDY], isa.Imm(0))
+		}
+		for len(lanes) < 4+2*axes {
+			lanes = append(lanes, isa.Imm(0))
+		}
 	}
 	l.first = s.gather(lanes...)
 }

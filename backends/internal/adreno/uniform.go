@@ -29,7 +29,7 @@ func (s *selector) selectPreamble() {
 		}
 	}
 	stored, batch := 0, make([]operand, 0, 4)
-	for v := ir.Value(1); v < s.shader.Limit(); v++ {
+	for _, v := range s.uniforms {
 		if !s.facts[v].is(inPreamble) {
 			continue
 		}
@@ -81,7 +81,7 @@ func (s *selector) storeConstants(at int, words []operand) int {
 // findStored makes the stored values' constants stand for them.
 func (s *selector) findStored() {
 	next := 0
-	for v := range s.facts {
+	for _, v := range s.uniforms {
 		for lane := 0; lane < 4 && s.facts[v].is(isStored); lane++ {
 			if s.live[v].Has(lane) {
 				s.operands[v][lane], next = isa.C(next), next+1

@@ -19,6 +19,13 @@ type coder struct {
 
 // Encode returns an instruction's word. It panics if a field does not fit.
 func Encode(in *Inst) uint64 {
+	if word, ok := encodeArithmetic(in); ok {
+		return word
+	}
+	return encodeByFields(in)
+}
+
+func encodeByFields(in *Inst) uint64 {
 	c := coder{Inst: in, word: ops[in.Op].pattern}
 	if c.fields(); c.invalid {
 		panic("isa: no encoding for " + in.String())

@@ -55,7 +55,7 @@ func TestEncodingWhatWasDecodedGivesItBack(t *testing.T) {
 			word := ops[op].pattern | random.Uint64()&random.Uint64()&random.Uint64()>>3
 			for _, word := range [...]uint64{word, ops[op].pattern | 1<<random.IntN(61)} {
 				if in, err := Decode(word); err == nil {
-					if decoded[in.Op] = true; Encode(&in) != word {
+					if decoded[in.Op] = true; Encode(&in) != word || encodeByFields(&in) != word {
 						t.Fatalf("%#016x is %v, which is encoded as %#016x", word, &in, Encode(&in))
 					}
 				}

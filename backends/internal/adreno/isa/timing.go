@@ -26,18 +26,23 @@ func (op Op) FillsDelay() bool { return op <= AndOr && (op < Jump || op > BrAll)
 
 // Wait returns the flag that waits for the instruction's result, or 0 if cycles are counted instead.
 func (in *Inst) Wait() Flags {
-	switch op := in.Op; {
-	case op == Stc, op == Ldl, op == Shfl, op == GetFiberID, op == ResInfo, op.Category() == 4, LocalAdd <= op && op <= LocalXor:
+	if in.Op.ALU() && in.Dst.Shared() {
 		return SS
-	case op.ALU() && in.Dst.Shared():
-		return SS
-	case op.Stores():
-		return 0
-	case op.Category() == 5, op.Category() == 6:
-		return SY
 	}
-	return 0
+	return waits[in.Op]
 }
+
+var waits = func() (flags [256]Flags) {
+	for op := range NumOps {
+		switch {
+		case op == Stc, op == Ldl, op == Shfl, op == GetFiberID, op == ResInfo, op.Category() == 4, LocalAdd <= op && op <= LocalXor:
+			flags[op] = SS
+		case !op.Stores() && (op.Category() == 5 || op.Category() == 6):
+			flags[op] = SY
+		}
+	}
+	return flags
+}()
 
 // ReadsLate returns the flags of which one must come before a source of the
 // instruction is overwritten, or 0 if it reads them as it issues.
