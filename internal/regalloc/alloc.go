@@ -18,8 +18,10 @@
 // will be wanted (constraint.go, hint.go). A constraint that is not met is repaired on the
 // spot by a parallel copy (place.go, copy.go), as are the edges into a join
 // (edge.go). When nothing is free, the value whose next use is furthest gives
-// way (spill.go). [Check] proves the result by another method.
+// way (evict.go, spill.go). [Check] proves the result by another method.
 package regalloc
+
+import "math/bits"
 
 // Options change how Allocate works, never what the program computes.
 type Options struct {
@@ -83,6 +85,8 @@ type Allocator struct {
 	neededAt  [MaxUnits]uint32 // under LookAhead, when the lane that a unit is reserved for is defined; or 0
 	lingering Set              // reserved only because an instruction may still be reading them,
 	lingerEnd uint32           // until this position
+	remats    Set              // where values that can be made again are, or once were
+	sweep     sweep
 
 	touched  []Value    // values that the current instruction may have moved
 	copies   []transfer // the parallel copy being built
@@ -92,6 +96,8 @@ type Allocator struct {
 	saved    []resident // the registers at the ends of blocks
 	slotEnds []uint32   // the position from which each unit of memory is free
 	nextSlot uint32     // where the search for a free slot resumes
+	// slotsFullUntil is a position before which no slot is free.
+	slotsFullUntil uint32
 }
 
 // A value is what the allocator knows of a Value.
@@ -149,7 +155,7 @@ func (a *Allocator) Allocate(opts Options) *Result {
 func (a *Allocator) attempt(tier int, maySpill bool) bool {
 	a.classes, a.maySpill, a.failed = a.machine.tiers[tier].classes, maySpill, false
 	a.result = Result{Moves: a.result.Moves[:0], PhiSlots: a.result.PhiSlots[:0], Tier: tier}
-	a.saved, a.slotEnds, a.nextSlot = a.saved[:0], a.slotEnds[:0], 0
+	a.saved, a.slotEnds, a.nextSlot, a.slotsFullUntil, a.sweep.until = a.saved[:0], a.slotEnds[:0], 0, never, 0
 	if len(a.copies) > 0 { // a panic cut one short
 		clear(a.readers[:])
 	}
@@ -158,7 +164,7 @@ func (a *Allocator) attempt(tier int, maySpill bool) bool {
 	if a.opts.LookAhead {
 		clear(a.neededAt[:])
 	}
-	a.taken, a.reserved, a.recent, a.lingering, a.lingerEnd = Set{}, a.fixedUnits, Set{}, Set{}, never
+	a.taken, a.reserved, a.recent, a.remats, a.lingering, a.lingerEnd = Set{}, a.fixedUnits, Set{}, Set{}, Set{}, never
 
 	for b, block := range a.f.Blocks {
 		a.pos = block.Start
@@ -192,7 +198,9 @@ func (a *Allocator) occupant(unit Reg) Value {
 // assign puts v in register r, which is free.
 func (a *Allocator) assign(v Value, r Reg) {
 	val := &a.values[v]
-	val.reg, a.occupants[r%MaxUnits] = r, v
+	if val.reg, a.occupants[r%MaxUnits] = r, v; val.remat {
+		a.remats.add(r, 1)
+	}
 	a.taken[r/64%8] |= uint64(val.units) << (r % 64)
 	for unit := Reg(1); unit < Reg(val.size); unit++ {
 		a.occupants[(r+unit)%MaxUnits] = v
@@ -219,5 +227,17 @@ func (a *Allocator) define(op *Operand, r Reg) {
 	val.defReg, val.next = r, op.next
 	if val.feeds != 0 {
 		a.shareHome(val)
+	}
+}
+
+// residents yields the values in registers. They may be released meanwhile.
+func (a *Allocator) residents(yield func(Value) bool) {
+	for w, units := range a.taken {
+		for ; units != 0; units &= units - 1 {
+			r := Reg(64*w + bits.TrailingZeros64(units))
+			if v := a.occupants[r]; a.values[v].reg == r && !yield(v) {
+				return
+			}
+		}
 	}
 }

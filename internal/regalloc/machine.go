@@ -191,6 +191,16 @@ func (c *tierClass) open(w int, taken, avoid *Set) uint64 {
 	return c.within(w, ^(taken[w%8] | avoid[w%8]))
 }
 
+// isFull reports whether all of the class's units are taken.
+func (c *tierClass) isFull(taken *Set) bool {
+	for w := range c.words {
+		if ^(taken[w%8] | c.outside[w%8]) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // find returns the lowest register that avoids both sets, or NoReg.
 func (c *tierClass) find(taken, avoid *Set) Reg {
 	for w := range c.words {

@@ -76,6 +76,9 @@ func (a *Allocator) place(in *Inst) {
 		if flags&Lingers != 0 {
 			r = a.overwriteOwnSource(&defs[0], uses, r)
 		}
+		if r == NoReg && len(a.touched) == 0 {
+			r = a.evict(&a.classes[defs[0].Class], &nothing)
+		}
 		if r != NoReg {
 			a.define(&defs[0], r)
 			defs = nil
@@ -95,13 +98,13 @@ func (a *Allocator) place(in *Inst) {
 	}
 }
 
-// readInPlace reports whether all uses are where they can be read, once it has loaded the scalars that find a free register.
+// readInPlace reports whether all uses are where they can be read, once it has loaded the scalars.
 func (a *Allocator) readInPlace(uses []Operand, scalar bool) bool {
 	for i := 0; i < len(uses); {
 		op := &uses[i]
 		r := a.values[op.Value].reg
 		if r == NoReg && scalar && op.Value != 0 {
-			r = a.load(op.Value)
+			r = a.load(op.Value, uses)
 		}
 		if r == NoReg || op.Flags&Fixed != 0 && r != Reg(op.At) {
 			return false
@@ -131,9 +134,18 @@ func (a *Allocator) inPlace(lanes []Operand, base Reg) bool {
 	return off == 0 && class.vectorStarts.has(base)
 }
 
-// load brings v, which has no register, into a free one and returns that, or NoReg.
-func (a *Allocator) load(v Value) Reg {
+// load brings v, which is one of some uses and has no register, into one and returns that, or NoReg.
+func (a *Allocator) load(v Value, uses []Operand) Reg {
 	r := a.choose(v, &nothing)
+	if r == NoReg {
+		var read Set
+		for i := range uses {
+			if val := &a.values[uses[i].Value]; val.reg != NoReg {
+				read.add(val.reg, Reg(val.size))
+			}
+		}
+		r = a.evict(&a.classes[a.values[v].class], &read)
+	}
 	if r != NoReg {
 		m := a.source(v)
 		m.Dst = r
@@ -312,13 +324,24 @@ func (a *Allocator) vacate(r, size Reg, avoid *Set) {
 		if val := &a.values[v]; !val.remat {
 			to := a.findFree(&a.classes[val.class], 1, avoid)
 			if to == NoReg {
-				to = a.dropRemat(val.class, avoid)
+				to = a.dropRemat(&a.classes[val.class], avoid)
 			}
 			if to != NoReg {
 				a.assign(v, to)
 			}
 		}
 	}
+}
+
+// dropRemat frees the register that cheapestRemat returns.
+func (a *Allocator) dropRemat(class *tierClass, avoid *Set) Reg {
+	r := a.cheapestRemat(class, avoid)
+	if r != NoReg {
+		v := a.occupant(r)
+		a.touch(v)
+		a.release(v)
+	}
+	return r
 }
 
 // touch remembers where v was before this instruction.

@@ -27,6 +27,7 @@ type emitter struct {
 
 	spillRegister operand
 	spillBase     uint32
+	spillOffset   uint32
 	scratchSize   uint32
 	spills, fills int
 }
@@ -131,6 +132,9 @@ func (e *emitter) branch(op isa.Op, predicate operand, to int32) *inst {
 }
 
 func (e *emitter) leave(last *inst, succs [2]int32) {
+	if succs[0] != noBlock {
+		e.reachSpills(0)
+	}
 	switch last.Op {
 	case isa.PreambleStart:
 		e.branch(isa.PreambleStart, none, succs[1])
@@ -258,12 +262,15 @@ func (e *emitter) moveStrayHalf(m *regalloc.Move) {
 }
 
 func (e *emitter) accessSlot(in isa.Inst, slot uint32) {
-	far := 2 * slot &^ (byteReach - 1)
-	in.Src[0], in.Imm, in.Count = e.spillRegister, int32(2*slot-far), 1
-	if far != 0 {
-		e.copy(e.spillRegister, isa.Imm(e.spillBase+far))
-	}
-	if e.add(in); far != 0 {
-		e.copy(e.spillRegister, isa.Imm(e.spillBase))
+	e.reachSpills(2 * slot &^ (byteReach - 1))
+	in.Src[0], in.Imm, in.Count = e.spillRegister, int32(2*slot%byteReach), 1
+	e.add(in)
+}
+
+// reachSpills points the spillRegister some bytes into the spilled values. Between blocks it points at their start.
+func (e *emitter) reachSpills(offset uint32) {
+	if offset != e.spillOffset {
+		e.copy(e.spillRegister, isa.Imm(e.spillBase+offset))
+		e.spillOffset = offset
 	}
 }

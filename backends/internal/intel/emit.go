@@ -43,6 +43,9 @@ type emitter struct {
 	staging, messageRing ring
 	spillBase            int // in registers
 	spills, fills        int
+	// The last registers to be staged, and how many they are, if they start with the header of a block message.
+	blockHeader isa.Operand
+	blockRoom   int
 
 	// A value can be computed straight into a message register or the accumulator
 	// if only that needs it, and nothing has touched that in the meantime. Positions
@@ -63,7 +66,7 @@ func (e *emitter) emitProgram(a *allocator, allocation *regalloc.Result, spillBa
 	}
 	e.emitPrologue()
 	for b, block := range e.f.Blocks {
-		e.blockStart = int32(len(e.code))
+		e.blockStart, e.blockRoom = int32(len(e.code)), 0
 		for pos := block.Start; pos < block.End; pos++ {
 			in := &e.f.Insts[pos]
 			if in.Kind == regalloc.Plain || in.Kind == regalloc.Branch {
@@ -117,6 +120,7 @@ func (p *placed) on(group, size int) *placed {
 
 // temporary returns staging registers.
 func (e *emitter) temporary(regs int, t isa.Type) isa.Operand {
+	e.blockRoom = 0
 	return e.claim(isa.Reg(uint8(e.staging.take(regs)), t), regs)
 }
 

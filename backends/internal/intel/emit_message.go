@@ -11,7 +11,7 @@ var g0 = isa.Reg(0, isa.UD)
 
 // stage returns registers to build a payload in, without claiming them.
 func (e *emitter) stage(regs int) isa.Operand {
-	if e.messageRegisters {
+	if e.blockRoom = 0; e.messageRegisters {
 		return isa.MessageReg(uint8(e.messageRing.take(regs)), isa.UD)
 	}
 	return isa.Reg(uint8(e.staging.take(regs)), isa.UD)

@@ -5,9 +5,16 @@ import (
 )
 
 // stageBlock stages the header of a block message, for an offset in registers, with room for some after it.
+// In a run of such messages, only the offset changes.
 func (e *emitter) stageBlock(offset, regs int) isa.Operand {
-	h := e.claim(e.stage(1+regs), 1+regs)
+	h := e.blockHeader
+	if regs < e.blockRoom {
+		e.addUnmasked(1, isa.Mov, h.Element(2), isa.ImmUD(uint32(2*offset)))
+		return e.claim(h, 1+regs)
+	}
+	h = e.claim(e.stage(1+regs), 1+regs)
 	e.emitHeader(&message{header: headerThread, headerBits: uint32(2 * offset)}, h)
+	e.blockHeader, e.blockRoom = h, 1+regs
 	return h
 }
 
@@ -24,7 +31,7 @@ func (e *emitter) storeSlot(offset int, x isa.Operand) {
 }
 
 // maxScratchReadOffset bounds the offsets, in registers, that go in a descriptor.
-const maxScratchReadOffset = 1024
+const maxScratchReadOffset = 1 << 12
 
 // loadSlot undoes storeSlot. A block is read for all channels, so it can go straight to its place only where none is waiting.
 func (e *emitter) loadSlot(dst isa.Operand, offset int) {

@@ -42,6 +42,7 @@ func (e *emitter) emitVirtual(in *inst, dst isa.Operand) {
 		e.emitFence()
 	case opPixelTarget:
 		e.addBare(isa.Halt)
+		e.blockRoom = 0 // the thread may have jumped over the header
 	default:
 		panic(fmt.Sprintf("intel: virtual opcode %d was not lowered", in.op))
 	}
