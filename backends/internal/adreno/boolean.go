@@ -15,16 +15,10 @@ func (s *selector) compare(op isa.Op, cond isa.Cond, x, y operand) operand {
 	return result
 }
 
+var conditions = [...]isa.Cond{ir.Equal: isa.Equal, ir.Unequal: isa.NE, ir.Less: isa.LT, ir.AtLeast: isa.GE}
+
 func (s *selector) selectComparison(in *ir.Inst) operand {
-	cond := isa.GE
-	switch in.Op {
-	case ir.OpFEq, ir.OpIEq:
-		cond = isa.Equal
-	case ir.OpFNe, ir.OpINe:
-		cond = isa.NE
-	case ir.OpFLt, ir.OpILt, ir.OpULt:
-		cond = isa.LT
-	}
+	cond := conditions[in.Op.Relation()]
 	if in.Op <= ir.OpFGe {
 		// Comparing at 16 bits is no quicker, so it is done only where it saves a conversion.
 		half := s.halfFor(in) && (s.raw(in.Args[0]).Half() || s.raw(in.Args[1]).Half())

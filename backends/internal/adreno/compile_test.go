@@ -1,9 +1,7 @@
 package adreno
 
 import (
-	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -19,37 +17,14 @@ import (
 
 func bothTargets() []*target.Target { return []*target.Target{A630(), A660()} }
 
-func mustCompile(tb testing.TB, gpu *target.Target, s *ir.Shader) target.Program {
-	tb.Helper()
-	p, err := targettest.Compile(gpu.NewCompiler(), s, pass.Options{Check: true})
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return p
-}
-
 func TestListings(t *testing.T) { targettest.Listings(t, bothTargets()...) }
 
 func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
-	used := A660().NewCompiler()
-	targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
-		if _, err := targettest.Compile(used, manyLiveValues(t, 250, 1, 16), pass.Options{ForceSpill: true}); err != nil {
-			t.Fatal(err)
-		}
-		if got, _ := targettest.Compile(used, s, pass.Options{}); !reflect.DeepEqual(got, mustCompile(t, A660(), s)) {
-			t.Errorf("a used compiler gives %+v", got)
-		}
-	})
+	targettest.Reusable(t, A660(), manyLiveValues(t, 250, 1, 16))
 }
 
 func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
-	c, run := A660().NewCompiler(), &pass.Runner{}
-	targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
-		const limit = 8 // the code, the metadata and its lists
-		if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
-			t.Errorf("%v allocations, want at most %v", n, limit)
-		}
-	})
+	targettest.AllocatesAtMost(t, A660(), 8) // the code, the metadata and its lists
 }
 
 // manyLiveValues returns a shader that, in each round, holds n values across a barrier.
@@ -80,7 +55,7 @@ func TestWavesAreGivenUpBeforeSpilling(t *testing.T) {
 		{200, 64, 2, adrenoabi.NarrowWave, true},
 		{40, 1024, 8, adrenoabi.WideWave, true}, // all of a workgroup must reach its barrier
 	} {
-		p := mustCompile(t, A660(), manyLiveValues(t, c.live, 1, c.invocations))
+		p := targettest.MustCompile(t, A660(), manyLiveValues(t, c.live, 1, c.invocations))
 		if size := p.Metadata.(*adrenoabi.Metadata).ThreadSize; p.Stats.Waves != c.waves || size != c.threadSize || p.Stats.Spills > 0 != c.spills {
 			t.Errorf("%+v: got waves of %d, and %+v", c, size, p.Stats)
 		}
@@ -94,10 +69,7 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 		"render targets": "output {\"location\":8,\"type\":\"32\"}\n%v:32 = const 1" + store,
 		"8-bit":          "resource {\"kind\":\"ssbo\",\"count\":1}\n%d:32 = descriptor\n%v:8 = const 1\nstorebuffer %d, _, %v",
 	} {
-		_, err := targettest.Compile(A630().NewCompiler(), targettest.Parse(t, "shader {\"stage\":\"fragment\"}\n"+source), pass.Options{})
-		if unsupported := new(pass.UnsupportedError); !errors.As(err, &unsupported) || !strings.Contains(unsupported.Feature, feature) {
-			t.Errorf("error %v, want one that names %q", err, feature)
-		}
+		targettest.Unsupported(t, A630(), feature, "shader {\"stage\":\"fragment\"}\n"+source)
 	}
 }
 

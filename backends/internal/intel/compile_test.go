@@ -1,9 +1,7 @@
 package intel
 
 import (
-	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -23,29 +21,14 @@ func TestListings(t *testing.T) { targettest.Listings(t, targets()...) }
 
 func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
 	for _, gpu := range targets() {
-		used := gpu.Wide.NewCompiler()
-		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
-			if _, err := targettest.Compile(used, manyLiveValues(t, 100), pass.Options{ForceSpill: true}); err != nil {
-				t.Fatal(err)
-			}
-			got, _ := targettest.Compile(used, s, pass.Options{})
-			if want, err := targettest.Compile(gpu.Wide.NewCompiler(), s, pass.Options{}); err != nil || !reflect.DeepEqual(got, want) {
-				t.Errorf("got %+v, want %+v (error %v)", got, want, err)
-			}
-		})
+		targettest.Reusable(t, gpu.Wide, manyLiveValues(t, 100))
 	}
 }
 
 func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
-	// The code, the metadata, three lists, and the constant data as bytes and as text.
-	const limit = 7
 	for _, gpu := range targets() {
-		c, run := gpu.NewCompiler(), &pass.Runner{}
-		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
-			if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
-				t.Errorf("%s: %v allocations, want at most %v", gpu.Name, n, limit)
-			}
-		})
+		// The code, the metadata, three lists, and the constant data as bytes and as text.
+		targettest.AllocatesAtMost(t, gpu, 7)
 	}
 }
 
@@ -122,9 +105,6 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 		{Gen8(), "render targets", fragment + `output {"location":8,"type":"32"}`},
 		{Gen8(), "gl_ViewIndex", fragment + fmt.Sprintf("output {\"type\":\"32\"}\n%%v:32 = loadbuiltin imm=%d\nstoreoutput %%v", ir.ViewIndex)},
 	} {
-		_, err := targettest.Compile(c.gpu.NewCompiler(), targettest.Parse(t, c.source), pass.Options{})
-		if unsupported, ok := errors.AsType[*pass.UnsupportedError](err); !ok || !strings.Contains(unsupported.Feature, c.feature) {
-			t.Errorf("%s: error %v, want one that names %q", c.gpu.Name, err, c.feature)
-		}
+		targettest.Unsupported(t, c.gpu, c.feature, c.source)
 	}
 }

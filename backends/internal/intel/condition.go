@@ -71,6 +71,8 @@ type comparison struct {
 	cond isa.Cond
 }
 
+var conditions = [...]isa.Cond{ir.Equal: isa.CondZ, ir.Unequal: isa.CondNZ, ir.Less: isa.CondL, ir.AtLeast: isa.CondGE}
+
 var inverses = [...]isa.Cond{
 	isa.CondZ: isa.CondNZ, isa.CondNZ: isa.CondZ, isa.CondG: isa.CondLE, isa.CondLE: isa.CondG, isa.CondL: isa.CondGE, isa.CondGE: isa.CondL,
 }
@@ -93,15 +95,7 @@ func invertible(sh *ir.Shader, r ir.Ref) bool {
 // comparisonOf returns a comparison of the IR as r sees it.
 func (s *selector) comparisonOf(r ir.Ref) comparison {
 	def := s.shader.Def(r)
-	t, cond := isa.D, isa.CondGE
-	switch def.Op {
-	case ir.OpFEq, ir.OpIEq:
-		cond = isa.CondZ
-	case ir.OpFNe, ir.OpINe:
-		cond = isa.CondNZ
-	case ir.OpFLt, ir.OpILt, ir.OpULt:
-		cond = isa.CondL
-	}
+	t, cond := isa.D, conditions[def.Op.Relation()]
 	if def.Op <= ir.OpFGe {
 		t = isa.F
 	} else if def.Op >= ir.OpULt {

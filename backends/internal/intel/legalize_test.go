@@ -151,7 +151,7 @@ func TestWideMathIsSplit(t *testing.T) {
 }
 
 func TestOnlyGen6LetsIfCompare(t *testing.T) {
-	in := isa.Inst{Op: isa.If, Size: 8, Cond: isa.CondL, Flag: isa.F01, Src: [3]isa.Operand{isa.Reg(2, isa.F), isa.ImmF(1)}}
+	in := isa.Inst{Op: isa.If, Size: 8, Cond: isa.CondL, Flag: isa.F01, Src: [3]isa.Operand{isa.Reg(2, isa.F), isa.Immediate(isa.F, float(1).bits)}}
 	for gen, want := range map[isa.Gen][]string{
 		isa.Gen6: {"if.l"}, isa.Gen7: {"cmp.l.f0.1(8) null", "(+f0.1) if(8) JIP"}, isa.Gen8: {"cmp.l.f0.1(8) null", "(+f0.1) if(8) JIP"},
 	} {
@@ -163,7 +163,7 @@ func TestOnlyGen6LetsIfCompare(t *testing.T) {
 
 func TestAnAbsentSourceHasTheTypeOfTheFirst(t *testing.T) {
 	for gen, shift := range map[isa.Gen]int{isa.Gen6: 44, isa.Gen7: 44, isa.Gen8: 91} {
-		for _, first := range []isa.Operand{isa.Reg(2, isa.F), isa.ImmF(1)} {
+		for _, first := range []isa.Operand{isa.Reg(2, isa.F), isa.Immediate(isa.F, float(1).bits)} {
 			const typeF = 7
 			code := gen.Append(nil, &isa.Inst{Op: isa.Mov, Size: 8, Dst: isa.Reg(1, isa.D), Src: [3]isa.Operand{first}})
 			if got := code[shift/8] >> (shift % 8) & 7; got != typeF {

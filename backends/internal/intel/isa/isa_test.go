@@ -12,6 +12,13 @@ import (
 
 var generations = []Gen{Gen6, Gen7, Gen8}
 
+var one = Immediate(F, math.Float32bits(1))
+
+func negated(o Operand) Operand {
+	o.Negate = true
+	return o
+}
+
 func alu8(op Op, dst Operand, sources ...Operand) Inst {
 	in := Inst{Op: op, Size: 8, Dst: dst}
 	if copy(in.Src[:], sources); op.Info().Sources == 3 {
@@ -118,7 +125,7 @@ func TestJumpFields(t *testing.T) {
 
 func TestAnAbsentSourceHasTheFirstOnesType(t *testing.T) {
 	for _, g := range generations {
-		for _, source := range []Operand{Reg(3, W), ImmW(-5), ImmF(2)} {
+		for _, source := range []Operand{Reg(3, W), ImmW(-5), one} {
 			in := alu8(Mov, Reg(2, F), source)
 			w, l := g.encode(&in), &layouts[g]
 			if File(kindFile.of(w.get(l.src[1].kind))) != ARF || kindType.of(w.get(l.src[1].kind)) != kindType.of(w.get(l.src[0].kind)) {
@@ -134,8 +141,8 @@ func TestEncodingRefusesWhatDoesNotFit(t *testing.T) {
 		"a flag that Gen6 lacks":        with(alu8(Mov, Reg(2, F), Reg(3, F)), func(in *Inst) { in.Flag = F10 }),
 		"an opcode that Gen6 lacks":     alu8(Cbit, Reg(2, UD), Reg(3, UD)),
 		"a virtual opcode":              {Op: NumOps, Size: 8},
-		"an immediate that comes first": alu8(Add, Reg(2, F), ImmF(1), Reg(3, F)),
-		"an immediate among three":      alu8(Mad, Reg(2, F), Reg(3, F), Reg(4, F), ImmF(1)),
+		"an immediate that comes first": alu8(Add, Reg(2, F), one, Reg(3, F)),
+		"an immediate among three":      alu8(Mad, Reg(2, F), Reg(3, F), Reg(4, F), one),
 		"a stride of 3":                 alu8(Mov, Reg(2, F), Reg(3, F).Strided(3, 1, 0)),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -195,9 +202,9 @@ func TestRules(t *testing.T) {
 		{Gen8, alu8(Sel, f(2), f(4), f(6)), "predicate or a condition"},
 		{Gen7, widened(alu8(Mad, f(2), f(4), f(6), f(8))), "at most 8 channels"},
 		{Gen6, widened(math(MathSqrt, alu8(Math, f(2), f(4)))), "at most 8 channels"},
-		{Gen6, math(MathSqrt, alu8(Math, f(2), f(4).Negated())), "without modifiers"},
-		{Gen7, math(MathSqrt, alu8(Math, f(2), f(4).Negated())), ""},
-		{Gen7, math(MathPow, alu8(Math, f(2), f(4), ImmF(2))), "no immediate"},
+		{Gen6, math(MathSqrt, alu8(Math, f(2), negated(f(4)))), "without modifiers"},
+		{Gen7, math(MathSqrt, alu8(Math, f(2), negated(f(4)))), ""},
+		{Gen7, math(MathPow, alu8(Math, f(2), f(4), one)), "no immediate"},
 		{Gen8, widened(math(MathQuotient, alu8(Math, d(2), d(4), d(6)))), "at most 8 channels"},
 		{Gen6, alu8(Pln, f(2), f(4).Scalar(), f(7)), "even register"},
 		{Gen6, alu8(Mov, f(2), MessageReg(1, F)), "cannot be read"},

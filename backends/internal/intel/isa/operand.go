@@ -1,7 +1,5 @@
 package isa
 
-import "math"
-
 // An Operand is a register region or an immediate. The zero Operand is absent,
 // which is encoded as the null register. Build operands with the functions
 // here, which fill in the swizzle, write mask and region.
@@ -156,9 +154,6 @@ func Immediate(t Type, bits uint32) Operand {
 	return Operand{File: Imm, Type: t, Imm: bits}
 }
 
-// ImmF returns a float immediate.
-func ImmF(v float32) Operand { return Immediate(F, math.Float32bits(v)) }
-
 // ImmD returns a signed immediate.
 func ImmD(v int32) Operand { return Immediate(D, uint32(v)) }
 
@@ -238,11 +233,5 @@ func (o Operand) Swizzled(s Swizzle) Operand {
 // Masked returns the destination with a write mask.
 func (o Operand) Masked(m WriteMask) Operand {
 	o.Mask = m
-	return o
-}
-
-// Negated returns the source with its Negate modifier flipped.
-func (o Operand) Negated() Operand {
-	o.Negate = !o.Negate
 	return o
 }

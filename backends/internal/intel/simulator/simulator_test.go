@@ -211,9 +211,9 @@ func TestARegisterLeftBusyHangs(t *testing.T) {
 
 func TestArithmeticFlushesDenormalsAndMovesKeepThem(t *testing.T) {
 	x, y := spare.As(isa.F), result.As(isa.F)
-	load := inst(isa.Mov, x, isa.ImmF(math.SmallestNonzeroFloat32))
+	load := inst(isa.Mov, x, isa.Immediate(isa.F, 1))
 	expect(t, isa.Gen8, []isa.Inst{load, inst(isa.Mov, y, x)}, 1)
-	expect(t, isa.Gen8, []isa.Inst{load, inst(isa.Mul, y, x, isa.ImmF(1))}, 0)
+	expect(t, isa.Gen8, []isa.Inst{load, inst(isa.Mul, y, x, isa.Immediate(isa.F, math.Float32bits(1)))}, 0)
 }
 
 func TestAlign16(t *testing.T) {
