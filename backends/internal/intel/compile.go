@@ -41,7 +41,7 @@ type compiler struct {
 	selector  selector
 	allocator allocator
 	emitter   emitter
-	finalized []placed
+	finalizer finalizer
 	scheduler scheduler
 	linker    linker
 	counter   isa.Counter
@@ -78,17 +78,17 @@ func (c *compiler) Compile(shader *ir.Shader, run *pass.Runner) target.Program {
 
 	run.Begin("encode")
 	bytes := make([]byte, 0, len(code)*isa.InstSize)
-	for i := range code {
+	for i, in := range code {
 		if run.Check {
-			if err := s.Check(&code[i]); err != nil {
-				panic(fmt.Errorf("instruction %d, %s: %w", i, s.Format(&code[i]), err))
+			if err := s.Check(&in.Inst); err != nil {
+				panic(fmt.Errorf("instruction %d, %s: %w", i, s.Format(&in.Inst), err))
 			}
 		}
-		bytes = s.Append(bytes, &code[i])
+		bytes = s.Append(bytes, &in.Inst)
 	}
 	m := s.describe(c.name, arrayRegs+allocation.Slots)
 	c.expander.describeImages(m)
-	stats := statsOf(c.counter.CountDescribed(s.Gen, code, c.linker.accesses), m.DispatchWidth)
+	stats := statsOf(c.counter.CountDescribed(s.Gen, code), m.DispatchWidth)
 	if run.Trace != nil {
 		c.trace(run.Trace, lowered)
 	}
@@ -98,9 +98,9 @@ func (c *compiler) Compile(shader *ir.Shader, run *pass.Runner) target.Program {
 }
 
 // link takes emitted code to the instructions that are encoded.
-func (c *compiler) link(emitted []placed, run *pass.Runner) []isa.Inst {
+func (c *compiler) link(emitted []placed, run *pass.Runner) []*isa.Described {
 	run.Begin("finalize")
-	code := c.generation.finalizeAll(emitted, &c.finalized)
+	code := c.finalizer.finalizeAll(c.generation, emitted)
 	run.Begin("link")
 	c.linker.reset(c.generation.Gen)
 	c.scheduler.schedule(c.generation.Gen, code, c.selector.payload.readOnly(c.selector.mode, c.selector.shader.Stage), &c.linker)

@@ -12,7 +12,7 @@ import (
 
 // A placed instruction has its registers.
 type placed struct {
-	isa.Inst
+	isa.Described
 	from          ir.Value
 	desc          isa.Desc       // of a message, before any index is added
 	reads, writes regalloc.State // the kinds of memory

@@ -10,22 +10,28 @@ import (
 // depend on how wide an instruction is or on how it is encoded. The encoder
 // itself gives an absent second source the type of the first.
 
-// finalizeAll returns the code that the hardware needs. That is often the same, and is otherwise built in spare.
-func (g *generation) finalizeAll(code []placed, spare *[]placed) []placed {
-	out, done := (*spare)[:0], 0
-	for i := range code {
-		if p := &code[i]; p.Size > 8 || p.Op >= isa.NumOps || p.Op == isa.If {
-			out, done = g.finalize(append(out, code[done:i]...), p), i+1
-		} else {
+// A finalizer lists the instructions that the hardware needs. Most are those that were emitted, and stay where they are.
+type finalizer struct {
+	code   []*placed
+	pieces []placed
+}
+
+func (f *finalizer) finalizeAll(g *generation, emitted []placed) []*placed {
+	code, pieces := f.code[:0], f.pieces[:0]
+	for i := range emitted {
+		p := &emitted[i]
+		if p.Size <= 8 && p.Op < isa.NumOps && p.Op != isa.If {
 			g.addSwitch(p)
+			code = append(code, p)
+			continue
+		}
+		first := len(pieces)
+		for pieces = g.finalize(pieces, p); first < len(pieces); first++ {
+			code = append(code, &pieces[first])
 		}
 	}
-	if done == 0 {
-		return code
-	}
-	out = append(out, code[done:]...)
-	*spare = out
-	return out
+	f.code, f.pieces = code, pieces
+	return code
 }
 
 func (g *generation) addSwitch(p *placed) {
@@ -43,7 +49,8 @@ func (g *generation) finalize(out []placed, p *placed) []placed {
 		panic(fmt.Sprintf("intel: virtual opcode %d was not lowered", p.Op))
 	}
 	if p.Op == isa.If && p.Cond != isa.CondNone && (!g.compareAndIf || p.Has(isa.PredInvert)) {
-		compare := placed{Inst: compareOf(&p.Inst), from: p.from}
+		compare := placed{from: p.from}
+		compare.Inst = compareOf(&p.Inst)
 		out = g.finalize(out, &compare)
 		p.Cond, p.Pred, p.Src = isa.CondNone, isa.PredNormal, [3]isa.Operand{}
 	}
@@ -91,15 +98,14 @@ func (g *generation) maxWidth(in *isa.Inst) uint8 {
 }
 
 // pairPartialWrites spares an Align16 instruction from waiting for one before it that wrote other channels of its register.
-func pairPartialWrites(code []isa.Inst) {
+func pairPartialWrites(code []*isa.Described) {
 	type write struct {
 		at   int // one more than its index
 		mask isa.WriteMask
 	}
 	var writes [2][isa.NumGRFs]write
 	since := 0
-	for i := range code {
-		in := &code[i]
+	for i, in := range code {
 		if in.Op.IsJump() || in.Op.IsSend() {
 			since = i + 1
 			continue

@@ -13,10 +13,9 @@ import (
 // A linker lays out the final instructions.
 type linker struct {
 	gen  isa.Gen
-	code []isa.Inst
-	// By instruction.
-	from     []ir.Value
-	accesses []isa.Access
+	code []*isa.Described
+	from []ir.Value // by instruction
+	nop  isa.Described
 
 	open               []opened
 	wantEnd, wantWhile []int
@@ -30,7 +29,8 @@ type opened struct {
 }
 
 func (l *linker) reset(gen isa.Gen) {
-	*l = linker{gen, l.code[:0], l.from[:0], l.accesses[:0], l.open[:0], l.wantEnd[:0], l.wantWhile[:0], l.halts[:0]}
+	l.gen, l.code, l.from, l.nop.Op = gen, l.code[:0], l.from[:0], isa.Nop
+	l.open, l.wantEnd, l.wantWhile, l.halts = l.open[:0], l.wantEnd[:0], l.wantWhile[:0], l.halts[:0]
 }
 
 func (l *linker) distance(from, to int) int32 {
@@ -41,21 +41,13 @@ func (l *linker) distance(from, to int) int32 {
 	return int32(d)
 }
 
-// addDescribed appends an instruction that is no jump.
-func (l *linker) addDescribed(in *isa.Inst, from ir.Value, access *isa.Access) {
-	l.code = append(l.code, *in)
-	l.from = append(l.from, from)
-	l.accesses = append(l.accesses, *access)
-}
-
-func (l *linker) append(in *isa.Inst, from ir.Value) {
-	var access isa.Access
-	l.gen.Describe(&access, in)
-	l.addDescribed(in, from, &access)
+// append is add for an instruction that is no jump.
+func (l *linker) append(in *isa.Described, from ir.Value) {
+	l.code, l.from = append(l.code, in), append(l.from, from)
 }
 
 // add appends an instruction, or the opDo that starts a loop.
-func (l *linker) add(in *isa.Inst, from ir.Value) {
+func (l *linker) add(in *isa.Described, from ir.Value) {
 	at, top := len(l.code), len(l.open)-1
 	if in.Op == opDo || in.Op == isa.If {
 		l.open = append(l.open, opened{start: at, ends: len(l.wantEnd), whiles: len(l.wantWhile)})
@@ -66,7 +58,8 @@ func (l *linker) add(in *isa.Inst, from ir.Value) {
 	// Gen8 can skip an endif that an else jumps to directly, and run on with
 	// no channel enabled (Wa_220160235). Give the else a nop to land on.
 	if in.Op == isa.Endif && l.gen >= isa.Gen8 && l.open[top].elseAt != 0 {
-		l.append(&isa.Inst{Op: isa.Nop}, from)
+		l.gen.Describe(&l.nop)
+		l.append(&l.nop, from)
 		at++
 	}
 	l.append(in, from)
@@ -102,7 +95,7 @@ func (l *linker) endBlock(first, end int) {
 }
 
 func (l *linker) closeIf(c opened, endif int) {
-	in := &l.code[c.start]
+	in := l.code[c.start]
 	if in.JIP = l.distance(c.start, endif); l.gen.HasUIP(isa.If) {
 		in.UIP = in.JIP
 	}
@@ -110,7 +103,7 @@ func (l *linker) closeIf(c opened, endif int) {
 		return
 	}
 	in.JIP = l.distance(c.start, c.elseAt+1)
-	in = &l.code[c.elseAt]
+	in = l.code[c.elseAt]
 	if in.JIP = l.distance(c.elseAt, endif); l.gen.HasUIP(isa.Else) {
 		in.JIP, in.UIP, in.Options = l.distance(c.elseAt, endif-1), in.JIP, in.Options|isa.BranchCtrl
 	}

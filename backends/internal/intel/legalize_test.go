@@ -127,7 +127,7 @@ func TestIntegerDivisionTakesNoModifiers(t *testing.T) {
 }
 
 func finalized(gen isa.Gen, in isa.Inst) (lines []string) {
-	for _, p := range generations[gen].finalize(nil, &placed{Inst: in}) {
+	for _, p := range generations[gen].finalize(nil, &placed{Described: isa.Described{Inst: in}}) {
 		lines = append(lines, strings.Join(strings.Fields(gen.Format(&p.Inst)), " "))
 	}
 	return lines
@@ -137,13 +137,13 @@ func TestWideMathIsSplit(t *testing.T) {
 	for _, gen := range gens {
 		for fn, pieces := range map[isa.MathFunc][3]int{isa.MathPow: {2, 1, 1}, isa.MathQuotient: {2, 2, 2}} {
 			whole := isa.Inst{Op: isa.Math, Func: fn, Size: 16, Dst: isa.Reg(10, isa.D), Src: [3]isa.Operand{isa.Reg(20, isa.D), isa.Reg(3, isa.D).Scalar()}}
-			want := []placed{{Inst: whole}}
+			want := []placed{{Described: isa.Described{Inst: whole}}}
 			if pieces[gen-isa.Gen6] == 2 {
 				want[0].Size = 8
 				want = append(want, want[0])
 				want[1].Group, want[1].Dst.Nr, want[1].Src[0].Nr = 8, 11, 21
 			}
-			if got := generations[gen].finalize(nil, &placed{Inst: whole}); !slices.Equal(got, want) {
+			if got := generations[gen].finalize(nil, &placed{Described: isa.Described{Inst: whole}}); !slices.Equal(got, want) {
 				t.Errorf("%v, function %d: got %v, want %v", gen, fn, got, want)
 			}
 		}
@@ -181,11 +181,11 @@ func TestAVirtualOpcodeIsAnError(t *testing.T) {
 }
 
 // link returns the distances of some instructions, as JIP or JIP/UIP.
-func link(gen isa.Gen, ops ...isa.Op) (distances []string, code []isa.Inst) {
+func link(gen isa.Gen, ops ...isa.Op) (distances []string, code []*isa.Described) {
 	var l linker
 	l.reset(gen)
 	for _, op := range ops {
-		l.add(&isa.Inst{Op: op}, 0)
+		l.add(&isa.Described{Inst: isa.Inst{Op: op}}, 0)
 	}
 	l.finish()
 	for _, in := range l.code {

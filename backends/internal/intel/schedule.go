@@ -39,7 +39,6 @@ type scheduler struct {
 }
 
 type pending struct {
-	access  isa.Access
 	timing  isa.Timing // that of its access, unless it has a descriptor that only the compiler knows
 	waiting uint32     // predecessors that are not yet listed
 	due     uint32
@@ -54,39 +53,38 @@ type candidate struct {
 }
 
 // schedule gives the linker the code in its new order.
-func (s *scheduler) schedule(gen isa.Gen, code []placed, readOnly int, l *linker) {
+func (s *scheduler) schedule(gen isa.Gen, code []*placed, readOnly int, l *linker) {
 	s.gen, s.readOnly = gen, uint8(readOnly)
-	for start := 0; start < len(code); {
-		end := start
-		for end < len(code)-1 && !code[end].Op.IsJump() && code[end].Op != opDo {
-			end++
-		}
-		if end-start < 2 {
-			for i := start; i < end; i++ {
-				l.add(&code[i].Inst, code[i].from)
+	start := 0
+	for end, last := range code {
+		if last.Op != opDo {
+			if gen.Describe(&last.Described); !last.Op.IsJump() && end < len(code)-1 {
+				continue
 			}
-		} else {
-			s.build(code[start : end+1])
-			s.list(code[start:end], l)
 		}
-		l.add(&code[end].Inst, code[end].from)
+		if run := code[start:end]; len(run) > 1 {
+			s.build(code[start : end+1])
+			s.list(run, l)
+		} else if len(run) == 1 {
+			l.append(&run[0].Described, run[0].from)
+		}
+		l.add(&last.Described, last.from)
 		start = end + 1
 	}
 }
 
 // build makes the graph of a run of instructions, whose last stays last.
-func (s *scheduler) build(run []placed) {
+func (s *scheduler) build(run []*placed) {
 	g := &s.graph
 	g.Reset(int(numResources))
 	s.nodes, s.slow = slices.Grow(s.nodes[:0], len(run))[:len(run)], s.slow[:0]
-	for i := range run {
-		p, node := &run[i], &s.nodes[i]
+	for i, p := range run {
+		node := &s.nodes[i]
 		if g.Add(); p.Op == opDo {
 			break
 		}
-		s.gen.Describe(&node.access, &p.Inst)
-		if node.timing = node.access.Timing; node.access.Plain && p.reads|p.writes == 0 {
-			s.addPlain(&node.access)
+		if node.timing = p.Access.Timing; p.Access.Plain && p.reads|p.writes == 0 {
+			s.addPlain(&p.Access)
 		} else {
 			s.addAny(p, node)
 		}
@@ -216,7 +214,7 @@ func (s *scheduler) makeReady(n sched.Node) {
 }
 
 // list orders all but the last node of the graph.
-func (s *scheduler) list(run []placed, l *linker) {
+func (s *scheduler) list(run []*placed, l *linker) {
 	var now uint32
 	var units [16]uint32 // when each can next be issued to
 	s.ready = s.ready[:0]
@@ -231,7 +229,7 @@ func (s *scheduler) list(run []placed, l *linker) {
 		best, start := soonest(candidates, now, &units)
 		n := candidates[best].node
 		candidates[best] = candidates[0]
-		l.addDescribed(&run[n].Inst, run[n].from, &s.nodes[n].access)
+		l.append(&run[n].Described, run[n].from)
 
 		t := &s.nodes[n].timing
 		now, units[t.Unit] = start+uint32(t.Issue), start+uint32(t.Busy)

@@ -28,7 +28,7 @@ func (c *compiler) trace(t *trace.Trace, lowered *ir.Shader) {
 	t.Enter("main")
 	gen := c.generation.Gen
 	for i := range c.linker.code {
-		in, step := &c.linker.code[i], t.Add()
+		in, step := &c.linker.code[i].Inst, t.Add()
 		step.From, step.Address, step.Instructions, step.Live = c.linker.from[i], int32(i), 1, float32(c.counter.Live(i))
 		switch timing := gen.Timing(in); {
 		case timing.Unit == isa.UnitFPU:

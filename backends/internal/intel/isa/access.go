@@ -10,6 +10,12 @@ type Access struct {
 	Plain bool
 }
 
+// A Described instruction has its Access at hand.
+type Described struct {
+	Inst
+	Access Access
+}
+
 // A Footprint is Count registers from First on. Message registers follow the general ones.
 type Footprint struct {
 	First, Count uint8
@@ -28,8 +34,9 @@ func (f Footprint) dwords(i uint8) uint8 {
 	return uint8(f.mask >> (8 * i))
 }
 
-// Describe fills a with what in does.
-func (g Gen) Describe(a *Access, in *Inst) {
+// Describe brings an instruction's Access up to date.
+func (g Gen) Describe(d *Described) {
+	a, in := &d.Access, &d.Inst
 	a.Timing, a.Src = g.Timing(in), [3]Footprint{nowhere, nowhere, nowhere}
 	if !a.describeWords(in) {
 		a.Dst, a.Plain = in.written(), false

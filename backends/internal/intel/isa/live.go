@@ -72,11 +72,11 @@ type loop struct {
 
 // peakLive follows one channel's paths backwards. The first call finds what is
 // live at the head of each loop, so that a second can carry it round.
-func (c *Counter) peakLive(g Gen, program []Inst, at int) (peak int) {
+func (c *Counter) peakLive(g Gen, program []*Described, at int) (peak int) {
 	var live liveSet
 	c.saved, c.loops, c.loopsMet = c.saved[:0], c.loops[:0], 0
 	for i := len(program) - 1; i >= 0; i-- {
-		in, a := &program[i], &c.accesses[i]
+		in, a := &program[i].Inst, &program[i].Access
 		if at -= in.Bytes(); a.Plain {
 			live.kill(a.Dst.First, uint8(a.Dst.mask))
 			live.use(a.Src[0].First, uint8(a.Src[0].mask))

@@ -15,13 +15,13 @@ type Stats struct {
 
 // A Counter reads the figures of programs, and keeps its memory from one to the next.
 type Counter struct {
-	accesses  []Access
-	described []Access  // by Count itself
-	live      []uint8   // by instruction
-	elapsed   []int     // by address, in units of CompactSize
-	saved     []liveSet // a stack: for each if, the set on the path that is not being followed
-	loops     []loop    // a stack
-	heads     []liveSet // the set at the start of each loop, last loop first
+	described []Described  // by Count itself
+	order     []*Described // of those
+	live      []uint8      // by instruction
+	elapsed   []int        // by address, in units of CompactSize
+	saved     []liveSet    // a stack: for each if, the set on the path that is not being followed
+	loops     []loop       // a stack
+	heads     []liveSet    // the set at the start of each loop, last loop first
 	loopsMet  int
 }
 
@@ -30,16 +30,18 @@ func (c *Counter) Live(i int) int { return int(c.live[i]) }
 
 // Count returns the figures of a program, decoded or about to be encoded.
 func (c *Counter) Count(g Gen, program []Inst) Stats {
-	c.described = slices.Grow(c.described[:0], len(program))[:len(program)]
+	c.described, c.order = slices.Grow(c.described[:0], len(program))[:len(program)], c.order[:0]
 	for i := range program {
-		g.Describe(&c.described[i], &program[i])
+		d := &c.described[i]
+		d.Inst, c.order = program[i], append(c.order, d)
+		g.Describe(d)
 	}
-	return c.CountDescribed(g, program, c.described)
+	return c.CountDescribed(g, c.order)
 }
 
 // CountDescribed is Count for one who has the Access of each instruction.
-func (c *Counter) CountDescribed(g Gen, program []Inst, accesses []Access) (s Stats) {
-	c.accesses, c.live = accesses, slices.Grow(c.live[:0], len(program))[:len(program)]
+func (c *Counter) CountDescribed(g Gen, program []*Described) (s Stats) {
+	c.live = slices.Grow(c.live[:0], len(program))[:len(program)]
 	c.walk(g, program, &s)
 	c.heads = c.heads[:0]
 	if s.Registers = c.peakLive(g, program, s.CodeBytes); len(c.heads) > 0 {
@@ -105,13 +107,13 @@ func (c *clock) issueAny(in *Inst, a *Access) {
 }
 
 // walk counts all but registers.
-func (c *Counter) walk(g Gen, program []Inst, s *Stats) {
+func (c *Counter) walk(g Gen, program []*Described, s *Stats) {
 	var time clock
 	repeated := 0 // the cycles of all but the first trips of loops
 	c.elapsed = slices.Grow(c.elapsed[:0], 2*len(program))[:2*len(program)]
 	s.Instructions = len(program)
-	for i := range program {
-		in, a, at := &program[i], &c.accesses[i], s.CodeBytes
+	for i, d := range program {
+		in, a, at := &d.Inst, &d.Access, s.CodeBytes
 		c.elapsed[at/CompactSize] = time.now + repeated
 		if s.CodeBytes += in.Bytes(); a.Plain {
 			time.issuePlain(in, a)
