@@ -3,7 +3,6 @@ package mali
 import (
 	"encoding/hex"
 	"math/bits"
-	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/internal/abi"
@@ -12,9 +11,21 @@ import (
 
 // What selection has learnt of a shader, as metadata.
 
+// Slabs are the memory of metadata.
+type Slabs struct {
+	Programs  Slab[maliabi.Program]
+	Variables Slab[maliabi.Variable]
+	Messages  Slab[maliabi.Message]
+
+	metadata    Slab[maliabi.Metadata]
+	descriptors Slab[abi.Descriptor]
+	sysvals     Slab[maliabi.Sysval]
+	blends      Slab[maliabi.Blend]
+}
+
 // Describe returns the metadata that does not depend on the architecture.
 func (s *Selector) Describe(target string) *maliabi.Metadata {
-	m := s.Layout.Describe(target)
+	m := s.Layout.Describe(target, &s.Slabs)
 	if m.Push = s.Push.Describe(); s.Shader.Stage == ir.Fragment {
 		s.describeFragmentOutputs(m)
 	}
@@ -22,18 +33,14 @@ func (s *Selector) Describe(target string) *maliabi.Metadata {
 }
 
 // Describe returns the metadata of the shader's stage and resources.
-func (l *Layout) Describe(target string) *maliabi.Metadata {
+func (l *Layout) Describe(target string, slabs *Slabs) *maliabi.Metadata {
 	sh := l.shader
-	m := &maliabi.Metadata{
-		Common: abi.Common{
-			Target: target, Stage: abi.Stage(sh.Stage.String()),
-			EarlyFragmentTests: sh.EarlyFragmentTests, SampleShading: sh.SampleShading,
-			SharedSize: int(sh.SharedSize), ScratchSize: int(sh.ScratchSize), PushConstantSize: int(sh.PushConstantSize),
-			Descriptors: make([]abi.Descriptor, 0, len(l.order)),
-		},
-		PushConstantUBO: pushConstantBuffer, SysvalUBO: int(l.sysvalBuffer),
-		Sysvals: append([]maliabi.Sysval(nil), l.sysvals...),
-	}
+	m := &slabs.metadata.List(1)[:1][0]
+	m.Target, m.Stage = target, abi.Stage(sh.Stage.String())
+	m.EarlyFragmentTests, m.SampleShading = sh.EarlyFragmentTests, sh.SampleShading
+	m.SharedSize, m.ScratchSize, m.PushConstantSize = int(sh.SharedSize), int(sh.ScratchSize), int(sh.PushConstantSize)
+	m.PushConstantUBO, m.SysvalUBO = pushConstantBuffer, int(l.sysvalBuffer)
+	m.Sysvals, m.Descriptors = slabs.sysvals.Clone(l.sysvals...), slabs.descriptors.List(len(l.order))
 	for i, n := range sh.WorkgroupSize {
 		m.WorkgroupSize[i] = int(n)
 	}
@@ -58,13 +65,13 @@ func (l *Layout) Describe(target string) *maliabi.Metadata {
 
 func (s *Selector) describeFragmentOutputs(m *maliabi.Metadata) {
 	out := &s.fragment
+	m.Outputs, m.Blend = s.Slabs.Variables.List(out.targets), s.Slabs.blends.List(out.targets)
 	for i, src := range [...]Src{out.depth, out.stencil, out.sampleMask} {
 		if src.Kind() != Absent {
 			name := [...]string{abi.FragDepth, abi.FragStencil, abi.SampleMask}[i]
 			m.Outputs = append(m.Outputs, maliabi.Variable{Variable: abi.Variable{Name: name}, Type: [...]string{"float", "int", "int"}[i]})
 		}
 	}
-	m.Outputs, m.Blend = slices.Grow(m.Outputs, out.targets), slices.Grow(m.Blend, out.targets)
 	for target := range out.targets {
 		for source := range out.colors[target] {
 			c := &out.colors[target][source]
@@ -83,20 +90,22 @@ func (s *Selector) describeFragmentOutputs(m *maliabi.Metadata) {
 	}
 }
 
-// Describe adds the attributes and varyings to the metadata. The architecture says where each varying lies.
-func (l *Linkage) Describe(m *maliabi.Metadata, locate func(Place, *maliabi.Variable)) {
+// DescribeLinkage adds the attributes and varyings to the metadata, after any varyings that the
+// architecture has described itself. It says where each of the others lies.
+func (s *Selector) DescribeLinkage(m *maliabi.Metadata, described []maliabi.Variable, locate func(Place, *maliabi.Variable)) {
+	l, slab := &s.Linkage, &s.Slabs.Variables
 	m.ClipDistances, m.CullDistances = int(l.clips), int(l.culls)
 	varyings := &m.Inputs
 	if m.Stage == abi.Vertex {
 		varyings = &m.Outputs
-		m.Inputs = slices.Grow(m.Inputs, bits.OnesCount64(l.usedAttributes))
+		m.Inputs = slab.List(bits.OnesCount64(l.usedAttributes))
 		for rest := l.usedAttributes; rest != 0; rest &= rest - 1 {
 			index := bits.TrailingZeros64(rest)
 			u, v := &l.attributes[index], newVariable(&m.Inputs)
 			v.Variable, v.Index, v.Type = abi.Attribute(index), index, TypeName(u.base, int(u.components))
 		}
 	}
-	*varyings = slices.Grow(*varyings, bits.OnesCount64(l.usedVaryings))
+	*varyings = append(slab.List(len(described)+bits.OnesCount64(l.usedVaryings)), described...)
 	for rest := l.usedVaryings; rest != 0; rest &= rest - 1 {
 		place := Place(bits.TrailingZeros64(rest))
 		u, v := &l.varyings[place], newVariable(varyings)

@@ -1,6 +1,7 @@
 package mali
 
 import (
+	"math"
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
@@ -22,32 +23,52 @@ func NeedsHelpers(op isa.Op, m *isa.Modifiers) bool {
 	return op == isa.CLPer || op == isa.WMask
 }
 
-// markSkips sets Skip on the texture reads whose results no helper needs.
-func (s *Selector) markSkips() {
-	p := s.program
-	if !slices.ContainsFunc(s.Shader.Resources, isTexture) {
+// helperNeeds finds the values that helpers must compute.
+type helperNeeds struct {
+	needed []bool // by regalloc.Value
+	// Nothing before start can depend on a read. In the last block, nothing from end on is a read or needs helpers.
+	start, end uint32
+}
+
+const noRead = math.MaxUint32
+
+func (h *helperNeeds) reset() { h.start, h.end = noRead, 0 }
+
+// noteRead comes before a texture read is selected.
+func (s *Selector) noteRead() {
+	if s.helpers.start != noRead {
 		return
 	}
-	s.needed = append(s.needed[:0], make([]bool, p.numValues())...)
-	for again := true; again; {
-		again = s.spreadNeeds()
+	if s.helpers.start = 0; s.converged() { // and so in no loop
+		s.helpers.start = uint32(len(s.program.Insts))
 	}
 }
 
-// spreadNeeds is one backward sweep. It reports whether a loop calls for another.
-func (s *Selector) spreadNeeds() (again bool) {
-	p := s.program
+// markSkips sets Skip on the texture reads whose results no helper needs.
+func (s *Selector) markSkips() {
+	p, h := s.program, &s.helpers
+	if h.start == noRead {
+		return
+	}
+	h.needed, h.end = append(h.needed[:0], make([]bool, p.numValues())...), max(h.end, p.Blocks[s.block()].Start)
+	for again := true; again; {
+		again = h.spread(p)
+	}
+}
+
+// spread is one backward sweep. It reports whether a loop calls for another.
+func (h *helperNeeds) spread(p *Program) (again bool) {
 	need := func(srcs []Src) (changed bool) {
 		for _, src := range srcs {
-			if src.Kind() == Temp && !s.needed[src.Bits()] {
-				s.needed[src.Bits()], changed = true, true
+			if src.Kind() == Temp && !h.needed[src.Bits()] {
+				h.needed[src.Bits()], changed = true, true
 			}
 		}
 		return changed
 	}
 	passArgs := func(b *Block) (changed bool) {
 		for i, args := 0, p.Args(b); i < len(args); i++ {
-			if s.needed[p.Blocks[b.Succs[0]].FirstPhi+regalloc.Value(i)] && need(args[i:i+1]) {
+			if h.needed[p.Blocks[b.Succs[0]].FirstPhi+regalloc.Value(i)] && need(args[i:i+1]) {
 				changed = true
 			}
 		}
@@ -56,9 +77,9 @@ func (s *Selector) spreadNeeds() (again bool) {
 	for n := len(p.Blocks) - 1; n >= 0; n-- {
 		b := &p.Blocks[n]
 		passArgs(b)
-		for i := b.End; i > b.Start; i-- {
+		for i, start := min(b.End, h.end), max(b.Start, h.start); i > start; i-- {
 			in := &p.Insts[i-1]
-			wanted := slices.Contains(s.needed[in.Dest:][:in.DestCount], true)
+			wanted := slices.Contains(h.needed[in.Dest:][:in.DestCount], true)
 			if wanted || in.Op == isa.BranchZ || in.Writes&Scratch != 0 || NeedsHelpers(in.Op, &in.Modifiers) {
 				need(in.Src[:])
 				need(p.Staging(in))

@@ -25,6 +25,7 @@ type Selector struct {
 	Layout  Layout
 	Push    Push
 	Linkage Linkage
+	Slabs   Slabs
 
 	arch    Arch
 	traits  Traits
@@ -38,7 +39,7 @@ type Selector struct {
 	walker   blocks.Walker
 	halves   isa.Swizzle // that names a 16-bit result: H0, or none while a pair is selected
 	fragment fragmentOutputs
-	needed   []bool // by regalloc.Value; see helpers.go
+	helpers  helperNeeds
 }
 
 // Begin starts on a lowered shader. All of its programs share one Layout and Push.
@@ -55,6 +56,7 @@ func (s *Selector) Begin(shader *ir.Shader, arch Arch, traits Traits) {
 func (s *Selector) Select(p *Program, live []ir.Mask) {
 	s.program, s.Live, s.halves = p, live, isa.H0
 	s.fragment.reset()
+	s.helpers.reset()
 	s.survey()
 	p.reset()
 	s.walker.Begin(s.Shader, live, blockBuilder{s})
@@ -72,8 +74,11 @@ func (s *Selector) Select(p *Program, live []ir.Mask) {
 			s.srcs[v][0] = s.selectFloat(in)
 		case in.Op <= ir.OpU2U:
 			s.srcs[v][0] = s.selectInteger(in)
+		case in.Op == ir.OpLoadInput || in.Op == ir.OpStoreOutput || in.Op == ir.OpLoadBuiltin:
+			s.selectInterface(v, in)
 		default:
 			s.selectOther(v, in)
+			s.helpers.end = uint32(len(p.Insts))
 		}
 	}
 	if !s.walker.Reachable {
@@ -138,11 +143,10 @@ func (s *Selector) selectOther(v ir.Value, in *ir.Inst) {
 	case op == ir.OpDescriptor: // its users look at it
 	case op.AccessesMemory():
 		s.selectAccess(v, in)
-	case op == ir.OpLoadInput || op == ir.OpStoreOutput || op == ir.OpLoadBuiltin:
-		s.selectInterface(v, in)
 	case op == ir.OpTexture && ir.TexOp(in.Aux) >= ir.TexSize:
 		s.selectTextureQuery(v, in)
 	case op == ir.OpTexture:
+		s.noteRead()
 		s.arch.Texture(v, in)
 	case op == ir.OpLoadImage || op == ir.OpStoreImage || op == ir.OpTarget:
 		s.stores = s.stores[:0]

@@ -11,8 +11,6 @@ import (
 // The operands of texture instructions that both architectures prepare alike,
 // and the queries that the driver answers.
 
-func isTexture(r ir.Resource) bool { return r.Kind == ir.Texture }
-
 func (s *Selector) selectTextureQuery(v ir.Value, in *ir.Inst) {
 	operands := s.Shader.Operands(in)
 	image := operands[ir.TexImage]

@@ -74,7 +74,7 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	}
 	m := c.selector.describe()
 	m.ScratchSize, m.FirstTag = int(c.spiller.size), int(bytes[0]&15)
-	m.Programs = []maliabi.Program{{Name: maliabi.Main, WorkRegisters: counted.WorkRegisters}}
+	m.Programs = c.selector.slabs.Programs.Clone(maliabi.Program{Name: maliabi.Main, WorkRegisters: counted.WorkRegisters})
 	stats := figures(&counted, m)
 	stats.Spills, stats.Fills = c.spiller.spills, c.spiller.fills
 	stats.UnmergedArrayBytes, stats.ArrayBytes = c.lowerer.UnmergedArrayBytes, c.lowerer.ArrayBytes

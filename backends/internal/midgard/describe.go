@@ -2,7 +2,6 @@ package midgard
 
 import (
 	"math"
-	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
@@ -12,7 +11,7 @@ import (
 
 // describe returns the metadata, but for what depends on the finished code.
 func (s *selector) describe() *maliabi.Metadata {
-	sh, m := s.shader, s.layout.Describe(targetName)
+	sh, m := s.shader, s.layout.Describe(targetName, &s.slabs)
 	m.FirstImageAttribute = int(mali.FirstImage(sh))
 	m.Push = make([]maliabi.PushWord, 4*len(s.pushed))
 	for word := range m.Push {
@@ -24,7 +23,7 @@ func (s *selector) describe() *maliabi.Metadata {
 		varyings, slots = &m.Outputs, sh.Outputs
 	}
 	m.ClipDistances, m.CullDistances = clipDistances(slots, ir.ClipDistance), clipDistances(slots, ir.CullDistance)
-	m.Inputs, m.Outputs = slices.Grow(m.Inputs, len(s.inputs)), slices.Grow(m.Outputs, len(s.outputs))
+	m.Inputs, m.Outputs = s.slabs.Variables.List(len(s.inputs)), s.slabs.Variables.List(len(s.outputs))
 	for i := range s.inputs {
 		m.Inputs = append(m.Inputs, describeVarying(&s.inputs[i], i, varyings == &m.Inputs, abi.Attribute))
 	}

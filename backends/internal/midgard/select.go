@@ -17,6 +17,7 @@ type selector struct {
 	shader *ir.Shader
 	live   ir.Liveness
 	layout mali.Layout
+	slabs  mali.Slabs
 
 	places     []operand // by ir.Value
 	labelOf    []uint32  // by opener: its first label

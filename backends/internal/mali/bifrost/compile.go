@@ -106,7 +106,7 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 func (c *compiler) describe(code *packed, preloaded uint64) *maliabi.Metadata {
 	const onlyInLargeFile = 0xFFFF_FFFF << 16
 	m, registers := c.Describe(c.name), isa.NumRegs/2
-	c.Linkage.Describe(m, c.varyings.describe)
+	c.DescribeLinkage(m, nil, c.varyings.describe)
 	m.FirstImageAttribute = int(c.varyings.firstImage)
 	blends := m.Blend
 	for i := range code.clauses {
@@ -121,7 +121,7 @@ func (c *compiler) describe(code *packed, preloaded uint64) *maliabi.Metadata {
 	if m.Stage == abi.Fragment {
 		preloaded |= 1 << mali.RegCoverage // for a blend shader
 	}
-	m.Programs = []maliabi.Program{{Name: maliabi.Main, WorkRegisters: registers}}
+	m.Programs = c.Slabs.Programs.Clone(maliabi.Program{Name: maliabi.Main, WorkRegisters: registers})
 	m.Programs[0].SetPreloads(maliabi.RegisterMask(preloaded), maliabi.BifrostPreloads(m.Stage))
 	return m
 }

@@ -112,7 +112,7 @@ func (c *compiler) sendEarly() (messages []maliabi.Message) {
 			c.program.Preload(common.Reg(best.Register)+common.Reg(lane), in.Dest+regalloc.Value(lane))
 		}
 		if *in = (mali.Inst{Op: common.Nop}); messages == nil {
-			messages = make([]maliabi.Message, 0, maxEarlyMessages)
+			messages = c.Slabs.Messages.List(maxEarlyMessages)
 		}
 		messages = append(messages, best.Message)
 	}

@@ -81,9 +81,8 @@ func (c *compiler) Compile(s *ir.Shader, run *pass.Runner) target.Program {
 	}
 
 	m := c.Describe(c.name)
-	m.Programs, m.Tables, m.ScratchSize = slices.Clone(c.entries), maliabi.DefaultTables(), int(c.scratchSize)
-	m.Outputs = append(m.Outputs, outputs...)
-	c.Linkage.Describe(m, func(place mali.Place, v *maliabi.Variable) { v.Offset = c.offsetOf(place) })
+	m.Programs, m.Tables, m.ScratchSize = c.Slabs.Programs.Clone(c.entries...), maliabi.DefaultTables(), int(c.scratchSize)
+	c.DescribeLinkage(m, outputs, func(place mali.Place, v *maliabi.Variable) { v.Offset = c.offsetOf(place) })
 	return target.Program{Code: slices.Clone(c.assembler.bytes), Metadata: m, Stats: c.stats}
 }
 
