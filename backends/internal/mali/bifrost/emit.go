@@ -30,6 +30,7 @@ type emitter struct {
 	*legalizer
 	order         []uint32 // the instructions of all runs
 	runs          []run
+	last          *run   // of those
 	spillBase     uint32 // in bytes of thread-local memory
 	spills, fills int
 
@@ -73,6 +74,7 @@ func (e *emitter) emit(l *legalizer, allocation *regalloc.Result, spillBase uint
 
 func (e *emitter) startRun() {
 	e.runs = append(e.runs, run{start: uint32(len(e.order)), end: uint32(len(e.order)), target: noRun})
+	e.last = &e.runs[len(e.runs)-1]
 }
 
 func (e *emitter) emitExit(block *regalloc.Block, exit mali.Exit) {
@@ -83,21 +85,20 @@ func (e *emitter) emitExit(block *regalloc.Block, exit mali.Exit) {
 			branch.shape = e.catalog.native(nativeKey{op: isa.BranchZI32, mods: condition})
 		}
 		e.emitSelected(in)
-		if e.runs[len(e.runs)-1].target = exit.Branch; exit.Jump != regalloc.NoBlock {
+		if e.last.target = exit.Branch; exit.Jump != regalloc.NoBlock {
 			e.startRun()
 		}
 	}
 	if exit.Jump != regalloc.NoBlock {
 		e.newInstruction(e.catalog.native(nativeKey{op: isa.Jump})).fau.branches = true
 		e.enterLast()
-		last := &e.runs[len(e.runs)-1]
-		last.target, last.jumps = exit.Jump, true
+		e.last.target, e.last.jumps = exit.Jump, true
 	}
 }
 
 // enter appends an instruction that has its registers to the last run.
 func (e *emitter) enter(id uint32, in *instruction) {
-	r := &e.runs[len(e.runs)-1]
+	r := e.last
 	r.end, r.reads, r.writes = r.end+1, r.reads|(in.ports|in.stagedReads)&^r.writes, r.writes|in.writes|in.stagedWrites
 	e.order = append(e.order, id)
 }
@@ -108,10 +109,10 @@ func registers(first regalloc.Reg, count int) uint64 { return (1<<count - 1) << 
 
 // emitSelected fills in an instruction's registers, in the order in which the legalizer gave them.
 func (e *emitter) emitSelected(allocated *regalloc.Inst) {
-	in, defs, uses := &e.insts[allocated.ID], e.Defs(allocated), e.Uses(allocated)
+	in, uses := &e.insts[allocated.ID], e.Uses(allocated)
 	if in.traits&sends != 0 {
-		uses = uses[e.stageMessage(in, defs, uses):]
-	} else if len(defs) > 0 {
+		uses = uses[e.stageMessage(in, e.Defs(allocated), uses):]
+	} else if defs := e.Defs(allocated); len(defs) > 0 {
 		in.write(defs[0].Reg, defs[len(defs)-1].Reg)
 	}
 	operands := uint(in.inRegisters)
@@ -156,7 +157,7 @@ func (in *instruction) read(n int, r regalloc.Reg) {
 
 // write gives the result of each unit a register. They differ only for a pair.
 func (in *instruction) write(fma, add regalloc.Reg) {
-	in.pairResult, in.writes = uint8(fma), 1<<(fma%64)|1<<(add%64)
+	in.result, in.writes = uint8(fma), 1<<(fma%64)|1<<(add%64)
 }
 
 func (e *emitter) emitMove(m *regalloc.Move) {

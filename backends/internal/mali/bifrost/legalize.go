@@ -21,7 +21,7 @@ type instruction struct {
 	ports, writes             uint64 // what goes through the ports, or else a passthrough
 	stagedReads, stagedWrites uint64
 	staging                   uint8 // the first
-	pairResult                uint8 // for a pair, the register of the FMA unit's result
+	result                    uint8 // the register that it writes through a port; for a pair, that of the FMA unit
 
 	inRegisters   uint8 // the operands that allocation is to fill in, as bits
 	staged        uint8 // how many staging registers it reads
@@ -64,35 +64,46 @@ func (l *legalizer) legalize(p *mali.Program, catalog *catalog, push *mali.Push)
 		l.carried.Reset()
 		for id := b.Start; id < b.End; id++ {
 			in := &p.Insts[id]
-			if l.origin = in.Origin; in.Op == common.BranchZ {
-				l.addBranch(in, b)
+			if l.origin = in.Origin; isArithmetic[in.Op] {
+				l.addArithmetic(in)
 			} else {
-				l.addSelected(in, int(id) == len(p.Insts)-1)
+				l.addOther(in, b, int(id) == len(p.Insts)-1)
 			}
 		}
 		l.Close(b)
 	}
 }
 
-func (l *legalizer) addSelected(in *mali.Inst, last bool) {
+var isArithmetic = func() (is [math.MaxUint8 + 1]bool) {
+	for op := range common.NumOps {
+		is[op] = op.Info().DestWords > 0 || op == common.DiscardF32
+	}
+	return is
+}()
+
+func (l *legalizer) addOther(in *mali.Inst, b *mali.Block, last bool) {
 	switch in.Op {
+	case common.BranchZ:
+		l.addBranch(in, b)
 	case mali.Native:
 		l.addNative(in)
 	case common.Nop:
 		// A barrier for memory alone needs no instruction, once accesses to every kind wait for each other.
 		l.fenced = l.fenced || in.Writes != 0
 		l.Add(regalloc.Inst{ID: noInstruction, Writes: in.Writes})
-	case common.Barrier, common.LdBufferI32, common.LdVarSpecial, common.ATest, common.ZSEmit, common.Blend:
-		l.addSharedMessage(in, last)
 	default:
-		l.addArithmetic(in)
+		l.addSharedMessage(in, last)
 	}
 }
 
 const noInstruction = math.MaxUint32
 
 func (l *legalizer) addArithmetic(in *mali.Inst) {
-	l.simplify(in)
+	if in.Op != common.FMAF32 {
+		l.simplify(in)
+	} else if in.Src[2].Is(1 << 31) {
+		in.Src[2] = negativeZero
+	}
 	r := l.catalog.recipe(in)
 	for ; r.step != ready; r = l.catalog.recipe(in) {
 		if r.step == carryOut {
@@ -105,16 +116,16 @@ func (l *legalizer) addArithmetic(in *mali.Inst) {
 		l.addOperands(l.start(r.shape, in), &in.Src)
 		return
 	}
-	out := l.newInstruction(r.shape)
-	out.loads, out.stores, out.traits = in.Reads, in.Writes, out.traits|traitIf(in.Reads&mali.Lanes != 0, needsHelpers)
+	id, out := uint32(len(l.insts)), l.newInstruction(r.shape)
 	l.chooseDirect(out, &in.Src)
 	var uses [4]regalloc.Value
 	count := 0
 	for rest := out.inRegisters; rest != 0; rest, count = rest&(rest-1), count+1 {
 		uses[count&3] = l.Value(in.Src[bits.TrailingZeros8(rest)%4])
 	}
-	added := l.AddScalar(uint32(len(l.insts)-1), in.Dest, uses[:count])
-	added.Reads, added.Writes = in.Reads, in.Writes
+	if added := l.AddScalar(id, in.Dest, uses[:count]); in.Reads != 0 { // only other lanes can be read
+		added.Reads, out.loads, out.traits = in.Reads, in.Reads, out.traits|needsHelpers
+	}
 }
 
 // start adds an instruction, to be given its results, then its staging, then its operands.
@@ -160,9 +171,8 @@ func (l *legalizer) addOperands(out *instruction, srcs *[4]mali.Src) {
 func (l *legalizer) chooseDirect(out *instruction, srcs *[4]mali.Src) {
 	s := &l.catalog.shapes[out.shape]
 	temps, words := mali.Kinds(srcs)
-	present := uint8(1)<<(s.operands%8) - 1
-	out.inRegisters = temps&present | s.registerOnly
-	switch direct := words & present &^ (s.zeros | s.registerOnly); {
+	out.inRegisters = temps&s.operands | s.registerOnly
+	switch direct := words & s.operands &^ (s.zeros | s.registerOnly); {
 	case direct == 0:
 	case direct&(direct-1) == 0 && s.traits&(impliesInFMA|impliesInADD|endsClause) == 0: // one word always fits
 		n := bits.TrailingZeros8(direct) % 4

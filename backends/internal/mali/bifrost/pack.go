@@ -136,7 +136,7 @@ func (p *packer) fillTuple(t *tuple) {
 func (p *packer) fillADD(t *tuple, candidates uint64) bool {
 	for ; candidates != 0; candidates &= candidates - 1 {
 		n := bits.TrailingZeros64(candidates)
-		switch in := p.window.inst(n); {
+		switch in := p.window.held[n&63]; {
 		case in.writes&p.next.noLast != 0, in.traits&endsClause != 0 && p.count > 0:
 		case (in.stagedReads|in.stagedWrites)&p.touched != 0: // a message's registers are its own until the clause ends
 		case withoutLowest(in.writes&p.live) != 0 && !p.canStoreTwo(in.writes):
@@ -158,7 +158,7 @@ func (p *packer) placeADD(t *tuple, in *instruction) {
 		t.noLast, t.noStage = in.registersOf(s.noLast), t.noStage|in.registersOf(s.noStage)
 	}
 	if in.units == inBoth {
-		t.insts[isa.FMA], t.results[isa.FMA] = in, in.writes&(1<<(in.pairResult%64))
+		t.insts[isa.FMA], t.results[isa.FMA] = in, in.writes&(1<<(in.result%64))
 		if other := in.writes &^ t.results[isa.FMA]; other != 0 {
 			t.results[isa.ADD], t.stored[isa.FMA] = other, t.results[isa.FMA]&p.live != 0
 		}
@@ -172,7 +172,7 @@ func (p *packer) placeADD(t *tuple, in *instruction) {
 func (p *packer) fillFMA(t *tuple, candidates uint64) bool {
 	for ; candidates != 0; candidates &= candidates - 1 {
 		n := bits.TrailingZeros64(candidates)
-		in := p.window.inst(n)
+		in := p.window.held[n&63]
 		switch result, ports := in.writes&^t.results[isa.ADD], in.ports|t.ports&^in.writes; {
 		case in.writes&t.noStage|result&p.next.noLast|withoutLowest(pastTwo(ports)) != 0:
 		case t.stored[isa.ADD] && result&p.live != 0 && !p.canStoreTwo(result|t.results[isa.ADD]):

@@ -12,10 +12,10 @@ import (
 // Working that out from the ISA's tables is slow, and shaders use few shapes, so
 // a compiler keeps those that it has met.
 type shape struct {
-	by    [2]encoding // by unit
+	by    *[2]encoding // by unit; kept apart, so that the rest of many shapes shares a cache line
 	units unitSet
 
-	operands     uint8
+	operands     uint8 // as bits
 	zeros        uint8 // the operands that are the constant 0, as bits. The encodings supply those
 	registerOnly uint8 // those that must come through a port
 	noStage      uint8 // those that, in the ADD unit, cannot be the FMA result of the same tuple
@@ -166,7 +166,7 @@ func (s *shape) offer(unit isa.Unit, e encoding) bool {
 			continue
 		}
 		bit := uint8(1) << from
-		s.operands = max(s.operands, uint8(from)+1)
+		s.operands |= 2*bit - 1
 		switch {
 		case s.zeros&bit != 0 && unit == isa.FMA:
 			e.from[n] = fromStage
@@ -187,6 +187,9 @@ func (s *shape) offer(unit isa.Unit, e encoding) bool {
 	e.byPosition = [4]origin{fromNowhere, fromNowhere, fromNowhere, fromNowhere}
 	for n, from := range e.from[:e.template.Sources()] {
 		e.byPosition[e.template.Position(n)] = from
+	}
+	if s.by == nil {
+		s.by = new([2]encoding)
 	}
 	s.by[unit], s.units = e, s.units|1<<unit
 	s.traits |= traitIf(e.implies, impliesInFMA<<unit) | traitIf(e.Op.TakesMessageSlot(), sends) |

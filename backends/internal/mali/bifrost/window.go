@@ -1,6 +1,7 @@
 package bifrost
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
@@ -11,7 +12,7 @@ import (
 type window struct {
 	insts []instruction
 	left  []uint32 // all that are yet to be packed, and those of the window that have been
-	ids   [64]uint32
+	held  [64]*instruction
 
 	pending, ready uint64
 	blockers       [64]uint64 // what must be packed first, since it must run later
@@ -20,12 +21,12 @@ type window struct {
 
 	byUnits [8]uint64 // those that have each unitSet
 	sends   uint64
+
+	accesses accesses
 }
 
 // lookAhead is the fewest instructions to choose among, while there are more.
 const lookAhead = 24
-
-func (w *window) inst(n int) *instruction { return &w.insts[w.ids[n&63]] }
 
 // advance moves the window up, once most of it is packed.
 func (w *window) advance() {
@@ -35,43 +36,70 @@ func (w *window) advance() {
 	kept := w.left[:len(w.left)-64]
 	for rest := w.pending; rest != 0; {
 		n := earliest(rest)
-		kept, rest = append(kept, w.ids[n]), rest&^(1<<n)
+		kept, rest = append(kept, w.left[len(w.left)-1-n]), rest&^(1<<n)
 	}
 	w.open(kept)
 }
 
 func earliest(set uint64) int { return (bits.Len64(set) - 1) & 63 }
 
+// An access is the instructions so far that write a register or a kind of state, and those that use it at all.
+type access struct{ writers, users uint64 }
+
+// write and read return the instructions that must run after the one that does so.
+func (a *access) write(own uint64) (later uint64) {
+	later, a.writers, a.users = a.users, own, own
+	return later
+}
+
+func (a *access) read(own uint64) (later uint64) {
+	a.users |= own
+	return a.writers
+}
+
+// accesses are by operand, and by kind of state. An operand that is no register has no writers.
+type accesses struct {
+	operands [math.MaxUint8 + 1]access
+	states   [8]access
+}
+
 func (w *window) open(ids []uint32) {
-	// By register and by kind of state: the instructions so far that write it, and those that use it at all.
-	var registers [isa.NumRegs]struct{ writers, users uint64 }
-	var states [8]struct{ writers, users uint64 }
-	count := min(len(ids), 64)
+	a, count := &w.accesses, min(len(ids), 64)
+	*(*[isa.NumRegs]access)(a.operands[:]), a.states = [isa.NumRegs]access{}, [len(a.states)]access{}
 	w.left, w.pending, w.ready, w.byUnits, w.sends = ids, 1<<count-1, 0, [len(w.byUnits)]uint64{}, 0
+	own := uint64(1)
 	for n := range count {
-		id, own, blockers := ids[len(ids)-1-n], uint64(1)<<(n&63), uint64(0)
-		in := &w.insts[id]
-		for rest := in.writes | in.stagedWrites; rest != 0; rest &= rest - 1 {
-			r := &registers[bits.TrailingZeros64(rest)&63]
-			blockers, r.writers, r.users = blockers|r.users, own, own
-		}
-		for rest := in.ports | in.stagedReads; rest != 0; rest &= rest - 1 {
-			r := &registers[bits.TrailingZeros64(rest)&63]
-			blockers, r.users = blockers|r.writers, r.users|own
-		}
-		for rest := uint8(in.loads | in.stores); rest != 0; rest &= rest - 1 {
-			if s := &states[bits.TrailingZeros8(rest)&7]; uint8(in.stores)&rest&-rest != 0 {
-				blockers, s.writers, s.users = blockers|s.users, own, own
-			} else {
-				blockers, s.users = blockers|s.writers, s.users|own
-			}
-		}
-		w.ids[n&63], w.blockers[n&63], w.watchers[n&63] = id, blockers&^own, 0
-		w.watch(own, blockers&^own)
-		if w.byUnits[in.units%8] |= own; in.traits&sends != 0 {
+		in, blockers := &w.insts[ids[len(ids)-1-n]], uint64(0)
+		if in.traits&(sends|endsClause) == 0 && in.units != inBoth && in.loads == 0 {
+			blockers = a.operands[in.result].write(own)
+		} else if blockers = a.addUnusual(in, own); in.traits&sends != 0 {
 			w.sends |= own
 		}
+		from := &in.operands
+		blockers |= a.operands[from[0]].read(own) | a.operands[from[1]].read(own) | a.operands[from[2]].read(own) | a.operands[from[3]].read(own)
+		w.held[n&63], w.blockers[n&63], w.watchers[n&63] = in, blockers&^own, 0
+		w.watch(own, blockers&^own)
+		w.byUnits[in.units%8] |= own
+		own <<= 1
 	}
+}
+
+// addUnusual notes all but the operands of an instruction that does other than write one register.
+func (a *accesses) addUnusual(in *instruction, own uint64) (later uint64) {
+	for rest := in.writes | in.stagedWrites; rest != 0; rest &= rest - 1 {
+		later |= a.operands[lowest(rest)].write(own)
+	}
+	for rest := in.stagedReads; rest != 0; rest &= rest - 1 {
+		later |= a.operands[lowest(rest)].read(own)
+	}
+	for rest := uint8(in.loads | in.stores); rest != 0; rest &= rest - 1 {
+		if s := &a.states[bits.TrailingZeros8(rest)&7]; uint8(in.stores)&rest&-rest != 0 {
+			later |= s.write(own)
+		} else {
+			later |= s.read(own)
+		}
+	}
+	return later
 }
 
 // watch makes an instruction wait for the blockers that it has left, if any.
