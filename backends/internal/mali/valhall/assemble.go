@@ -41,7 +41,11 @@ func (a *assembler) assemble(name maliabi.ProgramName, code []instruction, joins
 	}
 	for i := range code {
 		in := &code[i]
-		if a.origin = in.origin; in.before != isa.FlowNone {
+		if a.origin = in.origin; !in.unusual {
+			a.put(in, in.flow.Word())
+			continue
+		}
+		if in.before != isa.FlowNone {
 			a.put(&nop, in.before.Word())
 		}
 		switch {
@@ -71,6 +75,10 @@ func (a *assembler) locateJoins(code []instruction, joins int32) {
 	address := int32(0)
 	for i := range code {
 		in := &code[i]
+		if !in.unusual {
+			address++
+			continue
+		}
 		a.addresses[in.join] = address
 		for _, present := range [...]bool{in.before != isa.FlowNone, !in.isIdle(), in.after != isa.FlowNone} {
 			if present {

@@ -40,17 +40,18 @@ type compiler struct {
 	name string
 	run  *pass.Runner
 
-	lowerer     lower.Lowerer
-	liveness    ir.Liveness
-	builtins    uint8      // the built-in places in the buffer of varyings, as bits
-	unstored    []mali.Src // the first lanes of a varying, which wait for the rest
-	lastElement ir.Value   // the access whose address is remembered as mali.TopicElement
-	programs    [2]mali.Program
-	legalizer   legalizer
-	emitter     emitter
-	flow        flowMarker
-	liveAt      []uint64
-	assembler   assembler
+	lowerer      lower.Lowerer
+	liveness     ir.Liveness
+	builtins     uint8      // the built-in places in the buffer of varyings, as bits
+	unstored     []mali.Src // the first lanes of a varying, which wait for the rest
+	lastElement  ir.Value   // the access whose address is remembered as mali.TopicElement
+	outputStores []ir.Value // of a vertex shader
+	programs     [2]mali.Program
+	legalizer    legalizer
+	emitter      emitter
+	flow         flowMarker
+	liveAt       []uint64
+	assembler    assembler
 
 	// The result so far.
 	entries     []maliabi.Program

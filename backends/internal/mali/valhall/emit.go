@@ -14,19 +14,14 @@ import (
 
 // An instruction is a machine instruction with what the passes after emission need.
 type instruction struct {
-	word          isa.Word // without its flow
-	reads, writes uint64   // registers
-	pinned        uint64   // registers that it stages, and then also those that messages in flight may still read
-	registers     isa.Places
-	origin        ir.Value
-	target        int32 // of a branch: a block, then the index of an instruction. Of BLEND: its render target
-	join          int32 // for the target of a branch, its number counting from 1
+	template
+	reads, writes uint64 // registers
+	pinned        uint64 // registers that it stages, and then also those that messages in flight may still read
+	target        int32  // of a branch: a block, then the index of an instruction. Of BLEND: its render target
+	join          int32  // for the target of a branch, its number counting from 1
 
-	op                      isa.Op
-	work                    isa.Work
-	loads, stores           regalloc.State // memory
-	readsPair, needsHelpers bool           // the first is for its first source
-	before, flow, after     isa.Flow       // its own, and those of NOPs around it, if any
+	readsPair           bool     // as its first source
+	before, flow, after isa.Flow // its own, and those of NOPs around it, if any
 }
 
 func (in *instruction) isJump() bool { return in.word == jump.word }
@@ -39,7 +34,8 @@ func encoded(in isa.Inst) instruction {
 	if err != nil {
 		panic(err)
 	}
-	out := instruction{word: isa.Word(word), op: in.Op, work: in.Op.Work(&in.Modifiers), reads: in.Reads(), writes: in.Writes()}
+	out := instruction{reads: in.Reads(), writes: in.Writes()}
+	out.template = template{word: isa.Word(word), op: in.Op, work: in.Op.Work(&in.Modifiers), unusual: true}
 	out.pinned = registers(regalloc.Reg(in.Staging), in.StagingCount)
 	for n, operand := range in.Op.Info().Srcs {
 		if in.Src[n].Kind == isa.Register {
@@ -130,9 +126,9 @@ func (e *emitter) linkBranches() {
 		e.add(&nop)
 	}
 	for _, i := range e.branches {
-		if target := &e.code[e.code[i].target]; target.join == 0 {
+		if to := e.code[i].target; e.code[to].join == 0 {
 			e.joins++
-			target.join = e.joins
+			e.code[to].join, e.code[to].unusual, e.code[max(to, 1)-1].unusual = e.joins, true, true
 		}
 	}
 }
@@ -150,10 +146,22 @@ func (e *emitter) addRare(in isa.Inst) *instruction {
 // emitSelected fills in the registers of a selected instruction, in the order in which the legalizer gave them.
 func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
 	e.code = append(e.code, instruction{})
-	out, selected, t, uses := &e.code[len(e.code)-1], &e.Program.Insts[in.ID], e.templates[in.ID], e.Uses(in)
-	out.origin, out.op, out.registers, out.work = selected.Origin, selected.Op, t.registers, selected.Op.Work(&selected.Modifiers)
-	out.loads, out.stores = selected.Reads&^mali.Lanes, selected.Writes&^mali.Lanes
-	out.needsHelpers = mali.NeedsHelpers(selected.Op, &selected.Modifiers)
+	out := &e.code[len(e.code)-1]
+	if out.template = e.templates[in.ID]; out.unusual {
+		e.fillUnusual(out, in)
+		return out
+	}
+	dest := e.Defs(in)[0].Reg
+	word, reads, places := out.word|isa.Destination(isa.Reg(dest)), uint64(0), out.registers
+	for _, use := range e.Uses(in) {
+		word, reads, places = word|places.Register(isa.Reg(use.Reg)), reads|1<<(use.Reg%64), places.Rest()
+	}
+	out.word, out.reads, out.writes = word, reads, 1<<(dest%64)
+	return out
+}
+
+func (e *emitter) fillUnusual(out *instruction, in *regalloc.Inst) {
+	selected, uses := &e.Program.Insts[in.ID], e.Uses(in)
 	var dest, staging regalloc.Reg
 	if selected.DestCount > 0 {
 		dest = e.Defs(in)[0].Reg
@@ -165,7 +173,7 @@ func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
 			out.target = int32(selected.Src[0].Bits()-uint32(isa.BlendDescriptor0)) / 2
 		}
 	}
-	word, reads, places := t.word|selected.Op.Info().Registers(isa.Reg(dest), isa.Reg(staging)), out.pinned, t.registers
+	word, reads, places := out.word|out.op.Info().Registers(isa.Reg(dest), isa.Reg(staging)), out.pinned, out.registers
 	for i := range uses {
 		use := &uses[i]
 		if reads |= 1 << (use.Reg % 64); use.Len == 0 {
@@ -175,7 +183,6 @@ func (e *emitter) emitSelected(in *regalloc.Inst) *instruction {
 		}
 	}
 	out.word, out.reads = word, reads
-	return out
 }
 
 // emitUnary adds an instruction with one source and one result.

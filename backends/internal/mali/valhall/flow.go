@@ -86,12 +86,11 @@ func (m *flowMarker) mark(code []instruction, joins int32) {
 	var writes, staging uint64 // of all slots
 	for i := range code {
 		in := &code[i]
-		endsBlock := in.op == isa.BranchZ || joins > 0 && i+1 < len(code) && code[i+1].join != 0
-		if writes&(in.reads|in.writes) == 0 && !in.isMessage() && in.loads|in.stores == 0 && in.join == 0 && !endsBlock {
+		if !in.unusual && writes&(in.reads|in.writes) == 0 {
 			in.pinned = staging
 			continue
 		}
-		m.markOne(i, endsBlock)
+		m.markOne(i, in.op == isa.BranchZ || i+1 < len(code) && code[i+1].join != 0)
 		b := &m.board
 		writes, staging = b[0].Writes|b[1].Writes|b[2].Writes, b[0].Staging|b[1].Staging|b[2].Staging
 	}
@@ -142,7 +141,7 @@ func (m *flowMarker) waitBefore(i int, wait isa.Flow) {
 	if m.canWaitBefore(i) {
 		m.code[i-1].flow = union(m.code[i-1].flow, wait)
 	} else {
-		m.code[i].before = wait
+		m.code[i].before, m.code[i].unusual = wait, true
 	}
 	m.board.wait(wait)
 }

@@ -1,10 +1,9 @@
 package valhall
 
 import (
-	"slices"
-
 	"github.com/shaderd/shaderd/backends/internal/mali"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
+	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/regalloc"
 )
 
@@ -21,34 +20,42 @@ type legalizer struct {
 
 // A template is an instruction that lacks its registers.
 type template struct {
-	word      isa.Word
+	word      isa.Word   // without its flow
 	registers isa.Places // its sources that are to be such
+	origin    ir.Value
+
+	op            isa.Op
+	work          isa.Work
+	loads, stores regalloc.State // memory
+	needsHelpers  bool
+	// unusual is false for arithmetic with one result, unless it later turns out to start or end a block, or to need a NOP.
+	unusual bool
 }
 
 func (l *legalizer) legalize(p *mali.Program, push *mali.Push) {
-	l.push, l.templates = push, slices.Grow(l.templates[:0], len(p.Insts))[:len(p.Insts)]
+	l.push, l.templates = push, append(l.templates[:0], make([]template, len(p.Insts))...)
 	l.Begin(p)
 	for n := range p.Blocks {
 		b := &p.Blocks[n]
 		l.Open(b)
 		for id := b.Start; id < b.End; id++ {
-			l.addInstruction(id, b)
+			l.addInstruction(id, &p.Insts[id], &l.templates[id], b)
 		}
 		l.Close(b)
 	}
 }
 
 // addInstruction adds an instruction's results, then its staging, then its sources that are registers.
-func (l *legalizer) addInstruction(id uint32, b *mali.Block) {
-	in, t := &l.Program.Insts[id], &l.templates[id]
-	*t = template{}
+func (l *legalizer) addInstruction(id uint32, in *mali.Inst, t *template, b *mali.Block) {
 	temps, _ := mali.Kinds(&in.Src)
+	info := in.Op.Info()
 	registers := allSources(in)
 	if words := registers &^ sourceSet(temps); words != 0 {
-		registers = l.encodeDirect(in, words, t)
+		registers, info = l.encodeDirect(in, words, t), in.Op.Info()
 	}
-	info := in.Op.Info()
-	if info.DestWords != 1 {
+	if t.op, t.origin = in.Op, in.Origin; info.DestWords != 1 {
+		t.unusual, t.work, t.needsHelpers = true, in.Op.Work(&in.Modifiers), mali.NeedsHelpers(in.Op, &in.Modifiers)
+		t.loads, t.stores = in.Reads&^mali.Lanes, in.Writes&^mali.Lanes
 		t.word |= l.addUnusual(in, id, b)
 		l.addUnusualSources(in, registers, t)
 		return
@@ -61,9 +68,8 @@ func (l *legalizer) addInstruction(id uint32, b *mali.Block) {
 		t.word, t.registers = t.word|operand.Modified(src.Modifiers()), t.registers|operand.Place()
 		uses[count&3] = l.Value(src)
 	}
-	t.word |= info.Arithmetic(&in.Modifiers)
-	added := l.AddScalar(id, in.Dest, uses[:count])
-	added.Reads, added.Writes = in.Reads, in.Writes
+	t.word, t.work, t.needsHelpers = t.word|info.Arithmetic(&in.Modifiers), isa.Work{Unit: info.Unit, Amount: 1}, in.Reads&mali.Lanes != 0
+	l.AddScalar(id, in.Dest, uses[:count]).Reads = in.Reads
 }
 
 func (l *legalizer) addUnusualSources(in *mali.Inst, registers sourceSet, t *template) {

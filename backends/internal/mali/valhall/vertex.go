@@ -12,8 +12,10 @@ import (
 func (c *compiler) compileVertex(outputs []maliabi.Variable) []maliabi.Variable {
 	sh := c.Shader
 	hasVaryings, hasPointSize := false, false
+	c.outputStores = c.outputStores[:0]
 	for v := range sh.Insts {
 		if in := &sh.Insts[v]; in.Op == ir.OpStoreOutput {
+			c.outputStores = append(c.outputStores, ir.Value(v))
 			out := maliabi.Variable{Components: 1}
 			switch sh.Outputs[in.Imm].Builtin {
 			case ir.OutPosition:
@@ -47,14 +49,13 @@ func (c *compiler) compileVertex(outputs []maliabi.Variable) []maliabi.Variable 
 // selectOutputs selects what the position outputs need, or what the others do.
 func (c *compiler) selectOutputs(p *mali.Program, position bool) {
 	sh := c.Shader
-	hidden := make([]int, 0, 48)
-	for v := range sh.Insts {
-		if in := &sh.Insts[v]; in.Op == ir.OpStoreOutput && isPosition(&sh.Outputs[in.Imm]) != position {
-			in.Op, hidden = ir.OpNop, append(hidden, v)
+	for _, v := range c.outputStores {
+		if in := &sh.Insts[v]; isPosition(&sh.Outputs[in.Imm]) != position {
+			in.Op = ir.OpNop
 		}
 	}
 	c.liveness.Analyze(sh)
-	for _, v := range hidden {
+	for _, v := range c.outputStores {
 		sh.Insts[v].Op = ir.OpStoreOutput
 	}
 	c.Select(p, c.liveness.Lanes)

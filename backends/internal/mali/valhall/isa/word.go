@@ -1,10 +1,6 @@
 package isa
 
-import (
-	"math/bits"
-
-	"github.com/shaderd/shaderd/internal/bitfield"
-)
+import "github.com/shaderd/shaderd/internal/bitfield"
 
 // A Word is an encoded instruction, or some parts of one, which combine by bitwise or.
 // A compiler encodes each part when it is settled. The rules that span parts, on the
@@ -71,6 +67,9 @@ func (i *Info) Registers(dest, staging Reg) Word {
 	}
 	return Word(dest|staging) << registerAt
 }
+
+// Destination is Registers for arithmetic.
+func Destination(r Reg) Word { return Word(r) << registerAt }
 
 // Word returns the flow as a part.
 func (f Flow) Word() Word { return Word(f) << flowAt }
@@ -152,12 +151,9 @@ func (p Places) Register(r Reg) Word { return Word(r) * Word(p&-p) }
 
 // WithLastUses returns w with its register sources at some places marked Last, or not if they are among keep.
 func (w Word) WithLastUses(places Places, keep uint64) Word {
-	w &^= Word(places) * lastUseBit
-	for ; places != 0; places = places.Rest() {
-		r := w >> (bits.TrailingZeros32(uint32(places)) & 31) % NumRegs
-		w |= Word(^keep>>r&1) * Word(places&-places) * lastUseBit
-	}
-	return w
+	// Trying all four bytes is quicker than a loop of uncertain length.
+	kept := keep>>(w%NumRegs)&1 | keep>>(w>>8%NumRegs)&1<<8 | keep>>(w>>16%NumRegs)&1<<16 | keep>>(w>>24%NumRegs)&1<<24
+	return w&^(Word(places)*lastUseBit) | Word(places)&^Word(kept)*lastUseBit
 }
 
 // FirstRegister returns the register that is w's first source.
