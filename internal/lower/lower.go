@@ -82,31 +82,47 @@ type Lowerer struct {
 	merger   merger
 	fuser    fuser
 	narrower narrower
-	buffers  [2]ir.Shader
+	buffers  pass.Buffers
 }
 
 // Lower leaves s as it is. The result is the caller's to change, until the next call.
 func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
-	r, first, second := &l.r, &l.buffers[0], &l.buffers[1]
+	r := &l.r
 	l.caps, l.accesses, l.UnmergedArrayBytes, l.ArrayBytes = caps, 0, 0, 0
 	r.Scalar, r.Pairs, r.DropFlags, r.Expands, r.ExpandsNarrow = false, false, 0, ir.OpSet{}, ir.OpSet{}
+	r.Read(s)
 	if len(s.Locals) > 0 && caps.ConstantData && l.tabler.plan(s) {
 		run.Begin("tables")
-		l.tabler.run(r, first, s)
-		s = first
-		run.Finish(s)
+		l.tabler.run(r, l.buffers.Next())
+		run.FinishCopy(r)
 	}
-	if len(s.Locals) > 0 {
+	if len(s.Locals) > 0 && l.promoter.Plan(r, caps.SelectBytes) {
 		run.Begin("select arrays")
-		l.promoter.Run(r, second, s, caps.SelectBytes)
-		s = second
-		run.Finish(s)
+		l.promoter.Run(l.buffers.Next())
+		run.FinishCopy(r)
 	}
-
 	run.Begin("lower")
+	dst := l.buffers.Next()
+	l.lower(dst)
+	run.Finish(dst)
+
+	if caps.MergeAccesses && l.accesses > 1 && l.merger.plan(r, dst) {
+		run.Begin("merge accesses")
+		if r.Expands, r.ExpandsNarrow, r.Expander = (ir.OpSet{}), (ir.OpSet{}), (splitter{}); r.Pairs {
+			r.Expands = lanewise
+		}
+		dst = l.buffers.Next()
+		l.merger.run(dst)
+		run.Finish(dst)
+	}
+	return dst
+}
+
+// lower is the one pass that every shader needs.
+func (l *Lowerer) lower(dst *ir.Shader) {
+	r, s, caps := &l.r, l.r.Src, l.caps
 	l.chooseExpansions()
-	r.Read(s)
-	r.Begin(first, l, ir.OpsOf(ir.OpLoadLocal, ir.OpStoreLocal, ir.OpClearLocal, ir.OpLoadBuiltin))
+	r.Begin(dst, l, ir.OpsOf(ir.OpLoadLocal, ir.OpStoreLocal, ir.OpClearLocal, ir.OpLoadBuiltin))
 	if l.narrower.values = l.narrower.values[:0]; caps.PackHalves {
 		types, flags := s.Summary()
 		if flags&ir.Relaxed != 0 {
@@ -119,24 +135,12 @@ func (l *Lowerer) Lower(s *ir.Shader, caps *Caps, run *pass.Runner) *ir.Shader {
 	}
 	if len(s.Locals) > 0 {
 		l.UnmergedArrayBytes, l.ArrayBytes = l.arrays.plan(s, r.Live.Lanes, caps.Vec4Scratch)
-		first.ScratchSize, first.Locals = uint32(l.ArrayBytes), first.Locals[:0]
+		dst.ScratchSize, dst.Locals = uint32(l.ArrayBytes), dst.Locals[:0]
 	}
 	if l.fuser.uses = l.fuser.uses[:0]; caps.FuseFMA && l.fuser.plan(s, r.Live.Lanes, &l.narrower) {
 		r.Offer(&sums)
 	}
 	r.Run()
-	run.Finish(first)
-
-	if !caps.MergeAccesses || l.accesses < 2 || !l.merger.plan(r, first) {
-		return first
-	}
-	run.Begin("merge accesses")
-	if r.Expands, r.ExpandsNarrow, r.Expander = (ir.OpSet{}), (ir.OpSet{}), (splitter{}); r.Pairs {
-		r.Expands = lanewise
-	}
-	l.merger.run(second)
-	run.Finish(second)
-	return second
 }
 
 // Visit implements ir.Visitor.

@@ -96,8 +96,7 @@ func (t *tabler) lay(table *table, words []word) {
 	}
 }
 
-func (t *tabler) run(r *ir.Rewriter, dst, src *ir.Shader) {
-	r.Read(src)
+func (t *tabler) run(r *ir.Rewriter, dst *ir.Shader) {
 	r.Begin(dst, t, localAccesses)
 	t.r, t.resource = r, uint32(len(dst.Resources))
 	dst.Resources = append(dst.Resources, ir.Resource{Kind: ir.UniformBuffer, Set: ir.ConstantDataSet, Count: 1})

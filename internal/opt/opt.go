@@ -1,10 +1,10 @@
 // Package opt is the optimiser that all targets share.
 //
 // It has two passes, since the ir.Builder that each copies through does the
-// folding, value numbering and dead code removal. Promotion turns variables
-// into SSA values. Restructuring unrolls loops and turns jumps into ifs and ifs
-// into selects. Each can expose work for the other, so they alternate, but a
-// typical shader needs one of them or neither. A sweep then drops what is dead.
+// folding, value numbering and flattening. Promotion turns arrays into SSA
+// values. Restructuring unrolls loops and turns jumps into ifs. Each can expose
+// work for the other, so they alternate, but most shaders need neither. A sweep
+// then drops what is dead.
 package opt
 
 import (
@@ -21,46 +21,31 @@ type Optimizer struct {
 	promoter     Promoter
 	restructurer restructurer
 	sweeper      ir.Sweeper
-	buffers      [2]ir.Shader
-	turn         int
+	buffers      pass.Buffers
 }
 
-// Optimize returns a canonical form of s: shaders that differ only in dead code
-// come out equal. The result is good until the next call.
+// Optimize returns s simplified, and without dead code. The result is good until the next call.
 func (o *Optimizer) Optimize(s *ir.Shader, run *pass.Runner) *ir.Shader {
 	r := &o.rewriter
-	if r.Restructure = true; len(s.Locals) > 0 {
-		s = o.promote(s, run)
-	}
-	o.restructurer.r, o.restructurer.unrollOuter = r, false
-	for round := 1; ; round++ {
-		run.Begin("restructure")
-		if r.Read(s); round == maxRounds || !o.restructurer.hasWork() {
+	r.Restructure, o.restructurer.r, o.restructurer.unrollOuter = true, r, false
+	r.Read(s)
+	for round, promotable := 1, len(s.Locals) > 0; ; round++ {
+		if run.Begin("promote"); promotable && o.promoter.Plan(r, 0) {
+			o.promoter.Run(o.buffers.Next())
+			run.FinishCopy(r)
+		}
+		if run.Begin("restructure"); round == maxRounds || !o.restructurer.hasWork() {
 			break
 		}
-		s = o.spare()
-		unrolled := o.restructurer.run(s)
-		run.Finish(s)
-		if unrolled && len(s.Locals) > 0 && o.promoter.Remaining() {
-			s = o.promote(s, run)
-		}
+		promotable = o.restructurer.run(o.buffers.Next()) && len(s.Locals) > 0 && o.promoter.remaining
+		run.FinishCopy(r)
 	}
 	run.Begin("sweep")
-	dst := o.spare()
-	o.sweeper.Sweep(dst, s, r.Live.Lanes)
+	dst := o.buffers.Next()
+	o.sweeper.Sweep(dst, r.Src, r.Live.Lanes)
 	run.Finish(dst)
 	return dst
 }
 
-func (o *Optimizer) promote(s *ir.Shader, run *pass.Runner) *ir.Shader {
-	run.Begin("promote")
-	dst := o.spare()
-	o.promoter.Run(&o.rewriter, dst, s, 0)
-	run.Finish(dst)
-	return dst
-}
 
-func (o *Optimizer) spare() *ir.Shader {
-	o.turn ^= 1
-	return &o.buffers[o.turn]
-}
+

@@ -20,40 +20,46 @@ type Promoter struct {
 	listedFor []ir.Value // by variable: the last construct to list it
 	carried   []ir.Var
 	merged    []ir.Var
-	remaining bool
+	remaining bool // the last plan keeps some array
 }
 
 const kept = ^ir.Var(0)
 
 var promoted = ir.OpsOf(ir.OpLoop, ir.OpBlock, ir.OpIf, ir.OpLoadLocal, ir.OpStoreLocal, ir.OpClearLocal)
 
-// Run copies src to dst. It promotes the arrays that only constants index, and others of up to selectBytes.
-func (p *Promoter) Run(r *ir.Rewriter, dst, src *ir.Shader, selectBytes uint32) {
-	r.Read(src)
-	r.Begin(dst, p, promoted)
+// Plan reports whether the shader that r has read has anything to promote: an
+// array that only constants index, or another of up to selectBytes.
+func (p *Promoter) Plan(r *ir.Rewriter, selectBytes uint32) (worthwhile bool) {
 	p.r, p.cells, p.remaining = r, p.cells[:0], false
-	p.lifetimes.Analyze(src, r.Live.Lanes)
+	p.lifetimes.Analyze(r.Src, r.Live.Lanes)
+	for i, local := range r.Src.Locals {
+		if life := &p.lifetimes.Of[i]; life.Read != 0 && life.Indexed && local.Bytes() > selectBytes {
+			p.cells, p.remaining = append(p.cells, kept), true
+		} else {
+			p.cells, worthwhile = append(p.cells, 0), worthwhile || life.First != 0
+		}
+	}
+	return worthwhile
+}
+
+// Run follows Plan, and copies the shader to dst.
+func (p *Promoter) Run(dst *ir.Shader) {
+	r := p.r
+	r.Begin(dst, p, promoted)
 	var count ir.Var
-	for i, local := range src.Locals {
-		life, first := &p.lifetimes.Of[i], count
-		switch {
-		case life.Read == 0:
-		case life.Indexed && local.Bytes() > selectBytes:
-			first, p.remaining = kept, true
-		default:
+	for i, local := range r.Src.Locals {
+		if p.cells[i] != kept && p.lifetimes.Of[i].Read != 0 {
+			p.cells[i] = count
 			for range local.Len {
 				count = r.NewVar(local.Type) + 1
 			}
 		}
-		p.cells = append(p.cells, first)
 	}
 	p.listedFor = slices.Grow(p.listedFor[:0], int(count))[:count]
 	clear(p.listedFor)
 	r.Run()
 }
 
-// Remaining reports whether the last Run left any array.
-func (p *Promoter) Remaining() bool { return p.remaining }
 
 // Visit implements ir.Visitor.
 func (p *Promoter) Visit(v ir.Value) ir.Value {

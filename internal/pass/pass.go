@@ -64,6 +64,24 @@ func (r *Runner) Finish(s *ir.Shader) {
 	}
 }
 
+// FinishCopy is Finish for what a Rewriter has built, which it then reads for the next pass.
+func (r *Runner) FinishCopy(rewriter *ir.Rewriter) {
+	r.Finish(rewriter.Shader)
+	rewriter.Read(rewriter.Shader)
+}
+
+// Buffers are the two shaders that a run of passes copies to and fro between.
+type Buffers struct {
+	shaders [2]ir.Shader
+	turn    int
+}
+
+// Next returns the one that the last call did not.
+func (b *Buffers) Next() *ir.Shader {
+	b.turn ^= 1
+	return &b.shaders[b.turn]
+}
+
 // An UnsupportedError says that a valid shader needs something that the GPU, or shaderd, lacks.
 type UnsupportedError struct{ Feature string }
 

@@ -47,6 +47,37 @@ func (m *Module) Decorated(id ID, kind Decoration) (value uint32, ok bool) {
 	return 0, false
 }
 
+// linkUsual is a quick indexAnnotation for a run of sound decorations that are no Settings. It returns where that ends.
+func (m *Module) linkUsual(at int) int {
+	rest, ids, links := m.Words[at:], m.ids, m.annotations
+	for len(rest) > 4 && len(links) < maxAnnotations {
+		count, link := int(rest[0]>>16), annotationLink{member: Whole, kind: Decoration(rest[2])}
+		switch rest[0] {
+		case 3<<16 | uint32(OpDecorate):
+		case 4<<16 | uint32(OpDecorate):
+			link.value = rest[3]
+		case 4<<16 | uint32(OpMemberDecorate):
+			link.member, link.kind = memberNumber(rest[2]), Decoration(rest[3])
+		case 5<<16 | uint32(OpMemberDecorate):
+			link.member, link.kind, link.value = memberNumber(rest[2]), Decoration(rest[3]), rest[4]
+		default:
+			count = 0
+		}
+		if count == 0 || uint(rest[1]) >= uint(len(ids)) || isSetting(link.kind, link.value) {
+			break
+		}
+		first := &ids[rest[1]].annotations
+		links = append(links, annotationLink{link.member, link.kind, link.value, *first})
+		*first, rest = uint32(len(links)-1), rest[count:]
+	}
+	m.annotations = links
+	return len(m.Words) - len(rest)
+}
+
+func isSetting(kind Decoration, value uint32) bool {
+	return kind == DecorationInvariant || kind == DecorationBuiltIn && BuiltIn(value) == BuiltInWorkgroupSize
+}
+
 // indexAnnotation reports whether the ids that an instruction decorates could take it.
 func (m *Module) indexAnnotation(in Inst) bool {
 	switch in.Op() {
@@ -77,7 +108,7 @@ func (m *Module) decorate(in Inst, member int32, decoration []uint32) bool {
 	if len(decoration) > 1 {
 		value = decoration[1]
 	}
-	if kind == DecorationInvariant || kind == DecorationBuiltIn && BuiltIn(value) == BuiltInWorkgroupSize {
+	if isSetting(kind, value) {
 		m.Settings = append(m.Settings, in)
 	}
 	return m.link(in[1], member, kind, value)

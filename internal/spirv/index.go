@@ -57,6 +57,12 @@ func (m *Module) index() error {
 			}
 			break
 		}
+		if does == annotates {
+			if next := m.linkUsual(at); next > at {
+				at = next
+				continue
+			}
+		}
 		in := m.At(at)
 		switch does {
 		case annotates:
