@@ -14,7 +14,9 @@ type Shader struct {
 	// ConstantData is the uniform buffer in ConstantDataSet. Only lowering makes it, and copies share it.
 	ConstantData []byte
 
-	live []Mask // Liveness.Lanes, if a Sweeper made the shader. Such a shader must not be edited
+	// What a Sweeper found, if one made the shader. Such a shader must not be edited.
+	live  []Mask // Liveness.Lanes
+	heads head   // for Summary
 }
 
 // A Position is a place in the source. Line 0 means that it is not known.
@@ -80,11 +82,13 @@ func (s *Shader) Descriptor(r Ref) (resource int, element uint32, dynamic Ref) {
 // Resource returns what a descriptor operand names.
 func (s *Shader) Resource(r Ref) *Resource { return &s.Resources[s.Def(r).Imm] }
 
-// Summary returns the types and the flags of all instructions, each ORed together.
+// Summary returns the types and the flags of all instructions but constants, each ORed together.
 func (s *Shader) Summary() (Type, Flags) {
-	var heads head
-	for i := range s.Insts {
-		heads |= s.Insts[i].head()
+	heads := s.heads
+	for i := 0; s.heads == 0 && i < len(s.Insts); i++ {
+		if in := &s.Insts[i]; !in.Op.Floating() {
+			heads |= in.head()
+		}
 	}
 	return heads.typ(), heads.flags()
 }
@@ -101,7 +105,7 @@ func (s *Shader) Reset(from *Shader) {
 	s.Files, s.ConstantData = append(s.Files[:0], from.Files...), from.ConstantData
 	s.Insts = append(s.Insts[:0], Inst{})
 	s.Positions = append(s.Positions[:0], Position{})
-	s.Lists, s.live = s.Lists[:0], s.live[:0]
+	s.Lists, s.live, s.heads = s.Lists[:0], s.live[:0], 0
 }
 
 // Clone returns a copy that shares no memory with s.

@@ -8,39 +8,49 @@ import "slices"
 type Sweeper struct {
 	dst, src     *Shader
 	live         []Mask
-	moved        []Value // by Value of src
+	moved        []Ref // by Value of src: the new value, and placed
+	exact        bool  // the liveness holds for dst too
 	lastConstant Value
 	pruner       pruner
 }
 
+// placed marks an entry of Sweeper.moved. Of the values that are read, only a constant can lack it.
+const placed Ref = 1
+
+// movedTo returns r's lanes of the value that another operand reads.
+func (r Ref) movedTo(other Ref) Ref { return other&^refSelection | r&refSelection }
+
 // Sweep copies src, whose live lanes are given, to dst.
 func (w *Sweeper) Sweep(dst, src *Shader, live []Mask) {
 	at := w.begin(dst, src, live)
-	from, to, moved, exact := src.Insts, dst.Insts, w.moved, true
-	for v := 1; v < len(from); v++ {
+	from := src.Insts
+	count := len(from)
+	positions, live, moved := src.Positions[:count], live[:count], w.moved[:count]
+	to, toPositions, toLive := dst.Insts[:count], dst.Positions[:count], dst.live[:count]
+	var heads head
+	for v := 1; v < count; v++ {
 		in := &from[v]
 		if in.Op <= OpUndef || live[v] == 0 && in.Op != OpElse && in.Op != OpEnd {
 			if in.Op.Opens() {
-				v, exact = int(in.Imm), false // its own tests may be all that keeps something else alive
+				v, w.exact = int(in.Imm), false // its own tests may be all that keeps something else alive
 			}
 			continue
 		}
 		at++
 		out := &to[at]
-		*out, dst.Positions[at], dst.live[at], moved[v] = *in, src.Positions[v], live[v], at
-		if !in.Op.has(evaluable) {
+		*out, toPositions[at], toLive[at], moved[v] = *in, positions[v], live[v], at.Lane(0)|placed
+		if heads |= in.head(); !in.Op.has(evaluable) {
 			w.relink(at, out, live[v])
 			continue
 		}
-		out.Args[0] = w.operand(in.Args[0])
-		if in.Args[1] != None {
-			out.Args[1] = w.operand(in.Args[1])
-		}
-		if in.Args[2] != None {
-			out.Args[2] = w.operand(in.Args[2])
+		x, y, z := in.Args[0], in.Args[1], in.Args[2]
+		if toX, toY, toZ := moved[x.Value()], moved[y.Value()], moved[z.Value()]; toX&toY&toZ&placed != 0 {
+			out.Args[0], out.Args[1], out.Args[2] = x.movedTo(toX), y.movedTo(toY), z.movedTo(toZ)
+		} else {
+			w.operands(out.Args[:3])
 		}
 	}
-	if dst.Insts, dst.Positions, dst.live = to[:at+1], dst.Positions[:at+1], dst.live[:at+1]; !exact {
+	if dst.Insts, dst.Positions, dst.live, dst.heads = to[:at+1], toPositions[:at+1], toLive[:at+1], heads; !w.exact {
 		dst.live = dst.live[:0]
 	}
 	w.pruner.prune(dst)
@@ -52,11 +62,12 @@ func (w *Sweeper) begin(dst, src *Shader, live []Mask) (constants Value) {
 	dst.Reset(src)
 	dst.Insts, dst.Positions = slices.Grow(dst.Insts, count)[:count], slices.Grow(dst.Positions, count)[:count]
 	dst.live, w.moved = slices.Grow(dst.live, count)[:count], slices.Grow(w.moved[:0], count)[:count]
-	w.dst, w.src, w.live, w.lastConstant = dst, src, live, 0
+	w.dst, w.src, w.live, w.lastConstant, w.exact = dst, src, live, 0, true
 	w.pruner.reset(src)
 	clear(w.moved)
-	for v, lanes := range live[:count] {
-		if src.Insts[v].Op.Floating() && lanes != 0 {
+	w.moved[0] = placed
+	for v, insts := 0, src.Insts; v < len(insts); v++ {
+		if insts[v].Op.Floating() && live[v] != 0 {
 			constants++
 		}
 	}
@@ -65,26 +76,20 @@ func (w *Sweeper) begin(dst, src *Shader, live []Mask) (constants Value) {
 	return constants
 }
 
-// operand renumbers one that is not None.
-func (w *Sweeper) operand(r Ref) Ref {
-	if v := w.moved[r>>refValueShift]; v != 0 {
-		return Ref(v)<<refValueShift | r&refSelection
-	}
-	return w.placeConstant(r)
-}
-
-func (w *Sweeper) placeConstant(r Ref) Ref {
+func (w *Sweeper) placeConstant(old Value) {
 	w.lastConstant++
-	old, v := r.Value(), w.lastConstant
-	w.dst.Insts[v], w.dst.Positions[v], w.dst.live[v], w.moved[old] = w.src.Insts[old], Position{}, w.live[old], v
-	return Ref(v)<<refValueShift | r&refSelection
+	dst, v := w.dst, w.lastConstant
+	dst.Insts[v], dst.Positions[v], dst.live[v], w.moved[old] = w.src.Insts[old], Position{}, w.live[old], v.Lane(0)|placed
 }
 
+// operands renumbers some.
 func (w *Sweeper) operands(list []Ref) {
 	for i, r := range list {
-		if r != None {
-			list[i] = w.operand(r)
+		to := &w.moved[r.Value()]
+		if *to == 0 {
+			w.placeConstant(r.Value())
 		}
+		list[i] = r.movedTo(*to)
 	}
 }
 
@@ -99,7 +104,7 @@ func (w *Sweeper) relink(v Value, in *Inst, live Mask) {
 		}
 	case OpElse <= in.Op && in.Op <= OpLoopPhi && !in.Op.Opens():
 		if w.relinkToOpener(v, in); in.Op == OpLoopPhi {
-			in.Args[0] = w.operand(in.Args[0]) // the other has to wait for the End
+			w.operands(in.Args[:1]) // the other has to wait for the End
 			return
 		}
 	case tables[in.Op] != noTable:
@@ -113,7 +118,7 @@ func (w *Sweeper) relink(v Value, in *Inst, live Mask) {
 }
 
 func (w *Sweeper) relinkToOpener(v Value, in *Inst) {
-	opener := w.moved[in.Imm]
+	opener := w.moved[in.Imm].Value()
 	switch in.Imm = uint32(opener); in.Op {
 	case OpElse:
 		w.dst.Insts[opener].Args[1] = Ref(v)

@@ -127,7 +127,8 @@ func (m *Module) Bound() int { return len(m.ids) }
 
 // At returns the instruction that starts at an offset in Words.
 func (m *Module) At(offset int) Inst {
-	return m.Words[offset : offset+int(m.Words[offset]>>16)]
+	end := offset + int(m.Words[offset]>>16)
+	return m.Words[offset:end:end]
 }
 
 // Offset returns where in Words an id is defined, or 0 if nothing known defines it.

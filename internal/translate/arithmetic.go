@@ -84,6 +84,7 @@ func (t *Translator) plainBinary() bool {
 	}
 	x := t.plain(t.in[3])
 	if x != ir.None {
+		t.readFlags(t.in[2])
 		t.definePart(how.build(&t.b, x, t.ref(t.in[4])))
 	}
 	return x != ir.None

@@ -16,18 +16,18 @@ type call struct {
 	// A function that returns only at its end hands its result over directly. Others use a variable.
 	result   entry
 	variable pointer
-	// neverReturned says that the call just made ends the invocation on every path.
-	neverReturned bool
 }
 
-func (t *Translator) functionCall() {
+// functionCall reports whether the call can return. It cannot if it ends the invocation on every path.
+func (t *Translator) functionCall() bool {
 	in := t.in
 	for _, id := range in[4:] {
 		t.operand(id)
 	}
 	result, returned := t.inline(in[3], in[4:])
-	t.in, t.call.neverReturned = in, !returned
+	t.in = in
 	t.setResult(result)
+	return returned
 }
 
 func (t *Translator) inline(id spirv.ID, args []spirv.ID) (result entry, returned bool) {

@@ -83,13 +83,8 @@ func (t *Translator) step(label, stop spirv.ID) spirv.ID {
 }
 
 func (t *Translator) body(of *block, stop spirv.ID) spirv.ID {
-	for words := t.m.Words[of.start:of.end]; len(words) > 0; {
-		count := words[0] >> 16
-		t.in, words = words[:count], words[count:]
-		if t.instruction(); !t.b.Reachable() || t.call.neverReturned {
-			t.call.neverReturned = false
-			return 0
-		}
+	if !t.instructions(of.start, of.end) {
+		return 0
 	}
 	t.in = of.terminator
 	switch in := t.in; in.Op() {

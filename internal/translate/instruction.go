@@ -6,25 +6,42 @@ import (
 	"github.com/shaderd/shaderd/internal/spirv"
 )
 
-// instruction translates t.in, which is neither a merge nor a block's terminator.
-func (t *Translator) instruction() {
+// instructions translates a block's, up to its merge or terminator, and reports whether control gets there.
+func (t *Translator) instructions(at, end int) bool {
+	for at < end {
+		t.in = t.m.At(at)
+		switch at += len(t.in); t.in.Op() {
+		case spirv.OpLoad:
+			t.loadInstruction()
+		case spirv.OpStore:
+			t.storeInstruction()
+		case spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
+			t.accessChain()
+		case spirv.OpCompositeExtract:
+			t.extract()
+		case spirv.OpCompositeConstruct:
+			t.construct()
+		case spirv.OpVectorShuffle:
+			t.shuffle()
+		case spirv.OpVariable:
+			t.functionVariable()
+		case spirv.OpFunctionCall:
+			if !t.functionCall() || !t.b.Reachable() {
+				return false
+			}
+		default:
+			if !t.plainBinary() {
+				t.otherInstruction()
+			}
+		}
+	}
+	return true
+}
+
+func (t *Translator) otherInstruction() {
 	switch op := t.in.Op(); op {
-	case spirv.OpLoad:
-		t.loadInstruction()
-	case spirv.OpStore:
-		t.storeInstruction()
-	case spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpPtrAccessChain, spirv.OpInBoundsPtrAccessChain:
-		t.accessChain()
-	case spirv.OpCompositeExtract:
-		t.extract()
-	case spirv.OpCompositeConstruct:
-		t.construct()
-	case spirv.OpVariable:
-		t.functionVariable()
 	case spirv.OpPhi:
 		t.defineFrom(t.take(t.phiVariable(t.in)))
-	case spirv.OpFunctionCall:
-		t.functionCall()
 	case spirv.OpCopyMemory:
 		t.store(t.pointer(t.in[1]), t.parts[t.load(t.pointer(t.in[2])):])
 	case spirv.OpArrayLength:
@@ -47,7 +64,7 @@ func (t *Translator) instruction() {
 		}
 		if op == spirv.OpExtInst {
 			t.extended()
-		} else if !t.plainBinary() && !t.compute() && !t.image() && !t.atomic() && !t.subgroup() {
+		} else if !t.image() && !t.compute() && !t.atomic() && !t.subgroup() {
 			pass.Unsupported("instruction %v", op)
 		}
 	}

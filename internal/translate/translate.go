@@ -202,14 +202,18 @@ func (t *Translator) word(i int) uint32 {
 
 // def returns the instruction that defines an id.
 func (t *Translator) def(id spirv.ID) spirv.Inst {
-	def := t.m.Def(id)
-	if def == nil && t.unknownCapability != 0 {
+	offset := t.m.Offset(id)
+	if offset == 0 {
+		t.undefined(id)
+	}
+	return t.m.At(offset)
+}
+
+func (t *Translator) undefined(id spirv.ID) {
+	if t.unknownCapability != 0 {
 		pass.Unsupported("%v", t.unknownCapability)
 	}
-	if def == nil {
-		t.invalid("uses id %d, which is not defined", id)
-	}
-	return def
+	t.invalid("uses id %d, which is not defined", id)
 }
 
 func (t *Translator) spend(work int) {
