@@ -165,10 +165,11 @@ func (b *Builder) push(opener Value) *frame {
 
 // closeScope hides the values of an arm or body, and undoes its assignments.
 func (b *Builder) closeScope(f *frame) {
-	for v, insts := b.scope+1, b.Insts; int(v) < len(insts); v++ {
+	insts := b.Insts
+	for v, hidden := uint(b.scope+1), b.hidden[:len(insts)]; v < uint(len(insts)); v++ {
 		in := &insts[v]
-		if b.hidden[v] = !in.Op.Floating(); in.Op.Opens() {
-			v = Value(in.Imm) - 1 // what is inside was hidden when it ended
+		if hidden[v] = !in.Op.Floating(); in.Op.Opens() {
+			v = uint(in.Imm) - 1 // what is inside was hidden when it ended
 		}
 	}
 	b.undoAssignments(f)

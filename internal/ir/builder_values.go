@@ -86,14 +86,19 @@ func (b *Builder) Convert(op Op, size Size, x Ref) Ref {
 
 // Op2 builds an Evaluable operation on two operands. A single lane beside a vector is repeated.
 func (b *Builder) Op2(op Op, x, y Ref) Ref {
-	size, lanes := b.SizeOf(x), max(x.Lanes(), y.Lanes())
+	dx, dy := b.Def(x), b.Def(y)
+	size := dx.Type.Size()
 	if op.has(compares) {
 		size = Bool
 	}
 	if x.Lanes() != y.Lanes() {
-		x, y = x.widen(lanes), y.widen(lanes)
+		x, y = x.widen(y.Lanes()), y.widen(x.Lanes())
 	}
-	return b.checked(expr{head: headOf(op, Vector(size, lanes), b.flagsFor(op)), x: x, y: y})
+	e := expr{head: headOf(op, Vector(size, x.Lanes()), b.flagsFor(op)), x: x, y: y}
+	if dx.Type&dy.Type >= Word && x.Lanes() == y.Lanes() && dx.Op != OpDescriptor && dy.Op != OpDescriptor {
+		return b.arithmetic(e) // every such operation takes words
+	}
+	return b.checked(e)
 }
 
 // Op3 builds an OpFFma or an OpSelect, repeating single lanes as Op2 does.

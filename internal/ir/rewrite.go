@@ -234,7 +234,7 @@ func (r *Rewriter) DefineLanes(v Value, lanes Mask, value Ref) {
 	to := &r.copies[v]
 	if n := lanes.End(); value == value.Value().Ref(n) && r.Live.Lanes[v]&^lanes == 0 && r.Def(value).Op != OpVec {
 		first := value.Value().Lane(0)
-		*to = copied{[4]Ref{first, first + 1, first + 2, first + 3}, value.Value()}
+		to.lanes[0], to.lanes[1], to.lanes[2], to.lanes[3], to.whole = first, first+1, first+2, first+3, value.Value()
 		return
 	}
 	for i := 0; lanes != 0; i, lanes = i+1, lanes&(lanes-1) {

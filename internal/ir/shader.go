@@ -95,14 +95,12 @@ func (s *Shader) Summary() (Type, Flags) {
 
 // Reset empties the shader, keeps its memory, and gives it a copy of from's interface and files.
 func (s *Shader) Reset(from *Shader) {
-	s.Interface = Interface{
-		Properties: from.Properties,
-		Resources:  append(s.Resources[:0], from.Resources...),
-		Inputs:     append(s.Inputs[:0], from.Inputs...),
-		Outputs:    append(s.Outputs[:0], from.Outputs...),
-		Locals:     append(s.Locals[:0], from.Locals...),
-	}
-	s.Files, s.ConstantData = append(s.Files[:0], from.Files...), from.ConstantData
+	s.Properties, s.ConstantData = from.Properties, from.ConstantData
+	s.Resources = append(s.Resources[:0], from.Resources...)
+	s.Inputs = append(s.Inputs[:0], from.Inputs...)
+	s.Outputs = append(s.Outputs[:0], from.Outputs...)
+	s.Locals = append(s.Locals[:0], from.Locals...)
+	s.Files = append(s.Files[:0], from.Files...)
 	s.Insts = append(s.Insts[:0], Inst{})
 	s.Positions = append(s.Positions[:0], Position{})
 	s.Lists, s.live, s.heads = s.Lists[:0], s.live[:0], 0

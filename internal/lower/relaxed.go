@@ -57,10 +57,15 @@ func (n *narrower) plan(s *ir.Shader, live []ir.Mask) {
 func (n *narrower) eachSource(v ir.Value, f func(operand int, lane ir.Ref)) {
 	in := &n.s.Insts[v]
 	for i, r := range n.s.Operands(in) {
-		for lane := range r.Lanes() {
-			if r != ir.None && (!in.Op.Lanewise() || n.live[v].Has(lane)) {
-				f(i, n.s.Component(r, lane))
-			}
+		if r == ir.None {
+			continue
+		}
+		lanes := n.live[v]
+		if !in.Op.Lanewise() {
+			lanes = ir.FirstLanes(r.Lanes())
+		}
+		for ; lanes != 0; lanes &= lanes - 1 {
+			f(i, n.s.Component(r, lanes.First()))
 		}
 	}
 }
@@ -78,6 +83,9 @@ func (n *narrower) noteNeeds(v ir.Value, in *ir.Inst) {
 		asked = wholeWord
 	}
 	fuses := in.Op == ir.OpFAdd && (own != anySize || !n.canNarrow(in))
+	if asked == anySize && !fuses {
+		return
+	}
 	n.eachSource(v, func(_ int, lane ir.Ref) {
 		source := &n.values[lane.Value()]
 		if source.need = max(source.need, asked); fuses && n.s.Def(lane).Op == ir.OpFMul {

@@ -187,9 +187,11 @@ func (t *Translator) workgroupSize(constant spirv.ID) {
 	}
 }
 
-// invalid gives up on the instruction being translated.
-func (t *Translator) invalid(format string, args ...any) {
-	panic(spirv.Invalidf("invalid SPIR-V: %v "+format, append([]any{t.in.Op()}, args...)...))
+// invalid gives up on the instruction being translated. It is short enough to inline, which shows the Go compiler what paths are cold.
+func (t *Translator) invalid(format string, args ...any) { panic(t.invalidError(format, args)) }
+
+func (t *Translator) invalidError(format string, args []any) error {
+	return spirv.Invalidf("invalid SPIR-V: %v "+format, append([]any{t.in.Op()}, args...)...)
 }
 
 // word returns an operand of the instruction being translated that the grammar lets it lack.

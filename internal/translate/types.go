@@ -75,15 +75,16 @@ func (t *Translator) newType(id spirv.ID) typeRef {
 	t.descend()
 	t.readType(&made, t.def(id))
 	t.depth--
-	e := entry{state: isType, typ: typeRef(len(t.types))}
-	if made.id = id; made.kind == vectorKind && made.length == 1 {
-		made.elem = e.typ
+	ref, e := typeRef(len(t.types)), &t.entries[id]
+	t.types = append(t.types, made)
+	if t.types[ref].id = id; made.kind == vectorKind && made.length == 1 {
+		t.types[ref].elem = ref
 	}
-	if made.plain() {
+	*e = entry{}
+	if e.state, e.typ = isType, ref; made.plain() {
 		e.leaf = made.leaf
 	}
-	t.types, t.entries[id] = append(t.types, made), e
-	return e.typ
+	return ref
 }
 
 // typeAt is typeOf, for a caller that wants the type itself.

@@ -228,11 +228,13 @@ func (t *Translator) setResult(e entry) { t.entries[t.in[2]] = e }
 
 // definePointer gives the instruction being translated a pointer, image or sampler as its result.
 func (t *Translator) definePointer(p *pointer) {
-	e := entry{state: isPointer, at: uint32(len(t.pointers))}
-	if t.pointers = append(t.pointers, *p); p.space == globalSpace {
+	t.pointers = append(t.pointers, pointer{})
+	t.pointers[len(t.pointers)-1] = *p
+	e := &t.entries[t.in[2]]
+	*e = entry{}
+	if e.state, e.at = isPointer, uint32(len(t.pointers)-1); p.space == globalSpace {
 		e.typ = t.typeOf(t.in[1]) // it may be used as a number
 	}
-	t.setResult(e)
 }
 
 // defineVariable is definePointer for a new variable.
