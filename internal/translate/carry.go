@@ -14,9 +14,16 @@ import (
 // maxChain is how many access chains are followed back from a store.
 const maxChain = 8
 
+// A loopPhi is a plain phi of a loop's header. Code after the loop may use it, and is given what a variable brings out.
+type loopPhi struct {
+	id             spirv.ID
+	variable, last ir.Var
+}
+
 // openLoop opens an IR loop that carries the short locals that a SPIR-V loop seems to assign.
 func (t *Translator) openLoop(header *block, hint ir.LoopHint) ir.Label {
 	t.carriedVars = t.carriedVars[:0]
+	outer := len(t.loopPhis)
 	if t.shortLength > 0 {
 		end := t.m.Offset(header.merge[1])
 		if end < header.start {
@@ -27,16 +34,26 @@ func (t *Translator) openLoop(header *block, hint ir.LoopHint) ir.Label {
 		t.skim(header.start, end, true)
 	}
 	t.loops++
-	return t.b.Loop(hint, t.carriedVars, nil)
+	label := t.b.Loop(hint, t.carriedVars, nil)
+	for _, phi := range t.loopPhis[outer:] {
+		t.b.Set(phi.last, t.b.Get(phi.variable))
+	}
+	return label
 }
 
-// closeLoop is given the length that t.carried had before openLoop.
-func (t *Translator) closeLoop(outer int) {
+// closeLoop follows the loop's End. It is given the lengths that t.carried and t.loopPhis had before openLoop.
+func (t *Translator) closeLoop(carried, phis int) {
 	t.loops--
-	for _, index := range t.carried[outer:] {
+	for _, index := range t.carried[carried:] {
 		t.locals[index].loops = t.loops
 	}
-	t.carried = t.carried[:outer]
+	for _, phi := range t.loopPhis[phis:] {
+		if e := &t.entries[phi.id]; t.b.Reachable() && e.part[0] != ir.None {
+			e.part[0] = t.b.Get(phi.last)
+			t.b.Set(phi.last, ir.None)
+		}
+	}
+	t.carried, t.loopPhis = t.carried[:carried], t.loopPhis[:phis]
 }
 
 func (t *Translator) carryPhis(header *block) {
@@ -45,6 +62,9 @@ func (t *Translator) carryPhis(header *block) {
 			locals := t.localsOf(t.phiVariable(phi))
 			for i := range locals {
 				t.carryElements(&locals[i])
+			}
+			if t.typeAt(phi[1]).plain() {
+				t.loopPhis = append(t.loopPhis, loopPhi{phi[2], locals[0].element(0), t.b.NewVar(locals[0].Type)})
 			}
 		}
 	}

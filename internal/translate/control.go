@@ -133,6 +133,10 @@ func (t *Translator) conditional(of *block, stop spirv.ID) spirv.ID {
 	t.b.If(condition)
 	t.nesting++
 	arrives := t.walk(yes, stop)
+	if !t.b.Reachable() { // an arm that jumps away needs no else
+		t.end()
+		return t.arrival(t.walk(no, stop), stop)
+	}
 	t.b.Else()
 	arrives = t.walk(no, stop) || arrives
 	t.end()
@@ -196,7 +200,7 @@ func (t *Translator) loop(header *block) spirv.ID {
 	case control&unrollControl != 0:
 		hint = ir.Unroll
 	}
-	carried := len(t.carried)
+	carried, phis := len(t.carried), len(t.loopPhis)
 	loop := t.openLoop(header, hint)
 	outer := t.openRegion(loop, merge)
 	inner := t.openRegion(t.b.Block(), next)
@@ -208,8 +212,9 @@ func (t *Translator) loop(header *block) spirv.ID {
 	if !repeats && t.b.Reachable() {
 		t.b.Break(loop) // for an invocation that has been terminated
 	}
-	t.closeLoop(carried)
-	return t.arrival(t.closeRegion(merge, outer), merge)
+	leaves := t.closeRegion(merge, outer)
+	t.closeLoop(carried, phis)
+	return t.arrival(leaves, merge)
 }
 
 // storePhis gives the phis of a block their values for the edge from another.

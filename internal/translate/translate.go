@@ -51,6 +51,7 @@ type Translator struct {
 	loops       uint16   // that are open
 	carried     []uint32 // the locals that those carry
 	carriedVars []ir.Var
+	loopPhis    []loopPhi
 	skims       uint32
 	unforeseen  bool // a loop assigned to a short local that it does not carry
 
@@ -111,7 +112,7 @@ func (t *Translator) reset(dst *ir.Shader) {
 	t.types, t.members, t.parts, t.pointers = t.types[:0], t.members[:0], t.parts[:0], t.pointers[:0]
 	t.slots, t.outputs, t.locals, t.declared, t.handles = t.slots[:0], t.outputs[:0], t.locals[:0], t.declared[:0], t.handles[:0]
 	t.escapes, t.escaped, t.regions, t.cases = t.escapes[:0], t.escaped[:0], t.regions[:0], t.cases[:0]
-	t.loops, t.carried, t.skims, t.unforeseen = 0, t.carried[:0], 0, false
+	t.loops, t.carried, t.loopPhis, t.skims, t.unforeseen = 0, t.carried[:0], t.loopPhis[:0], 0, false
 	t.call, t.exact, t.unknownCapability, t.work, t.depth, t.nesting = call{}, 0, 0, 0, 0, 0
 }
 
