@@ -37,8 +37,8 @@ func (c *Compiler) SetDeadline(deadline time.Time) { c.run.Deadline = deadline }
 // SetTrace has Generate describe its code in t, or with nil no longer.
 func (c *Compiler) SetTrace(t *trace.Trace) { c.run.Trace = t }
 
-// Translate returns the IR of m.EntryPoints[entry] before optimisation. It is
-// good until the next Translate or Optimize.
+// Translate returns the IR of m.EntryPoints[entry], near to the module and not optimised.
+// It is good until the next Translate or Optimize.
 func (c *Compiler) Translate(m *spirv.Module, entry int, spec spirv.Specialization) (s *ir.Shader, err error) {
 	defer c.run.Guard(&err)
 	c.translator.Literal = true

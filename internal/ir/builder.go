@@ -1,21 +1,5 @@
 package ir
 
-import "fmt"
-
-// MaxInsts bounds a shader once calls are inlined, loops unrolled and vectors split.
-const MaxInsts = 1 << 20
-
-// A LimitError says that a shader is past one of the compiler's stated limits.
-// Passes panic with it, and the compiler returns it as an error.
-type LimitError struct {
-	What  string
-	Limit int
-}
-
-func (e *LimitError) Error() string {
-	return fmt.Sprintf("the shader is over the limit of %d %s", e.Limit, e.What)
-}
-
 // An Expander rewrites operations that a target lacks in terms of others.
 type Expander interface {
 	// Expand builds what replaces in, and returns its result; or false to keep in.

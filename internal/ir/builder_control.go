@@ -1,8 +1,5 @@
 package ir
 
-// MaxNesting bounds how deep constructs nest once calls are inlined.
-const MaxNesting = 4096
-
 // A Label names an open block or loop, to break out of.
 type Label int32
 

@@ -65,39 +65,6 @@ func (b *Builder) evaluate(e expr) Ref {
 	return b.Consts(size, result[:lanes]...)
 }
 
-// Match reports whether r is computed by a lanewise op, and if so returns that
-// instruction's first two operands as r sees them.
-func (s *Shader) Match(op Op, r Ref) (x, y Ref, ok bool) {
-	if def := &s.Insts[r>>refValueShift]; def.Op == op {
-		return def.seenBy(r)
-	}
-	return
-}
-
-func (in *Inst) seenBy(r Ref) (x, y Ref, ok bool) {
-	if in.Args[1] != None {
-		y = in.Args[1].Through(r)
-	}
-	return in.Args[0].Through(r), y, true
-}
-
-// matchConst is Match where the second operand must be a constant.
-func (b *Builder) matchConst(op Op, r Ref) (x, k Ref, ok bool) {
-	x, k, ok = b.Match(op, r)
-	return x, k, ok && b.isConst(k)
-}
-
-func (b *Builder) isConst(r Ref) bool { return b.Def(r).Op == OpConst }
-
-// matchChoice reports whether r selects between two constants.
-func (b *Builder) matchChoice(r Ref) (condition, yes, no Ref, ok bool) {
-	def := b.Def(r)
-	if def.Op != OpSelect || !b.isConst(def.Args[1]) || !b.isConst(def.Args[2]) {
-		return None, None, None, false
-	}
-	return def.Args[0].Through(r), def.Args[1].Through(r), def.Args[2].Through(r), true
-}
-
 // foldOverChoice turns op(c ? j : k, constants) into c ? op(j) : op(k). It is
 // what undoes a Bool's trip through a number.
 func (b *Builder) foldOverChoice(e expr) Ref {

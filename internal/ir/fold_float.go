@@ -2,19 +2,6 @@ package ir
 
 import "math"
 
-// isFloat reports whether every lane of r is the constant x. Zero matches either sign.
-func (s *Shader) isFloat(r Ref, x float64) bool { return s.floatOrNaN(r) == x }
-
-// floatOrNaN returns the constant that is in every lane of r, or else a NaN, which equals nothing.
-func (s *Shader) floatOrNaN(r Ref) float64 {
-	if def := s.Def(r); def.Op == OpConst {
-		if bits, ok := def.sameBits(r); ok {
-			return def.Type.Size().Float(bits)
-		}
-	}
-	return math.NaN()
-}
-
 // matchSum reports whether r is x + k, for a constant k that may be moved.
 func (b *Builder) matchSum(r Ref) (x, k Ref, ok bool) {
 	if def := b.Def(r); def.Op == OpFAdd && def.Flags&Exact == 0 && b.isConst(def.Args[1]) {

@@ -11,8 +11,8 @@ import "github.com/shaderd/shaderd/internal/ir"
 //	  break                       B
 //	end                         end
 //
-// That turns early returns, continues and switches into plain ifs, which may
-// then flatten. Where several arms fall through, the rest would be repeated in
+// The Builder does that itself where each such if stands directly in the block. Here they
+// may nest. Where several arms fall through, the rest would be repeated in
 // each, so the block stays unless that is next to nothing.
 
 const maxRepeatedWeight = 4

@@ -46,6 +46,3 @@ func (o *Optimizer) Optimize(s *ir.Shader, run *pass.Runner) *ir.Shader {
 	run.Finish(dst)
 	return dst
 }
-
-
-

@@ -60,7 +60,6 @@ func (p *Promoter) Run(dst *ir.Shader) {
 	r.Run()
 }
 
-
 // Visit implements ir.Visitor.
 func (p *Promoter) Visit(v ir.Value) ir.Value {
 	in := &p.r.Src.Insts[v]

@@ -40,13 +40,6 @@ func (r *Runner) Begin(name string) {
 	r.Current = name
 }
 
-// A TimeoutError says that a compile was stopped at its Deadline.
-type TimeoutError struct{ Pass string }
-
-func (e *TimeoutError) Error() string {
-	return fmt.Sprintf("the compiler was stopped at the time limit (timeout), before pass %q", e.Pass)
-}
-
 // Show dumps what the current pass made, if that was asked for.
 func (r *Runner) Show(program fmt.Stringer) {
 	if r.Dump != nil {
@@ -80,14 +73,4 @@ type Buffers struct {
 func (b *Buffers) Next() *ir.Shader {
 	b.turn ^= 1
 	return &b.shaders[b.turn]
-}
-
-// An UnsupportedError says that a valid shader needs something that the GPU, or shaderd, lacks.
-type UnsupportedError struct{ Feature string }
-
-func (e *UnsupportedError) Error() string { return "unsupported: " + e.Feature }
-
-// Unsupported abandons the compile, however deep in a pass. Guard turns that into an *UnsupportedError.
-func Unsupported(format string, args ...any) {
-	panic(&UnsupportedError{fmt.Sprintf(format, args...)})
 }

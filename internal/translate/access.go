@@ -141,7 +141,7 @@ func (t *Translator) store(p *pointer, parts []ir.Ref) []ir.Ref {
 	return parts[of.parts:]
 }
 
-// loadVector reads one part of a vector or scalar in a Local or an input.
+// loadVector reads one part of a vector or scalar in a local or an input.
 func (t *Translator) loadVector(p *pointer, part uint32) ir.Ref {
 	var whole ir.Ref
 	if p.space == inputSpace {

@@ -128,14 +128,14 @@ func (t *Translator) pointedTo(id spirv.ID, own bool, chain int) (first uint32, 
 			first, to, found = t.pointedTo(def[3], own, chain-1)
 		}
 		for i := 4; found && i < len(def); i++ {
-			of, index := &t.types[to], t.m.Def(def[i])
-			if of.kind == arrayKind {
+			switch of, index := &t.types[to], t.m.Def(def[i]); {
+			case of.kind == arrayKind:
 				to = of.elem
-			} else if of.kind == structKind && index.Op() == spirv.OpConstant && index[3] < of.length {
+			case of.kind == structKind && index.Op() == spirv.OpConstant && index[3] < of.length:
 				member := &t.members[of.first+index[3]]
 				first, to = first+member.leaf, member.typ
-			} else {
-				break
+			default:
+				return first, to, true
 			}
 		}
 		return first, to, found

@@ -1,16 +1,17 @@
 package translate
 
-import (
-	"github.com/shaderd/shaderd/internal/ir"
-)
+import "github.com/shaderd/shaderd/internal/ir"
 
 // Function, Private and Output variables, SPIR-V's phis and the results of calls
 // are taken apart into locals. The elements of a short local are variables of
 // the Builder, which makes their phis, so most shaders need no promotion pass.
 // Any other local is an ir.Local.
 
-// maxShortLength covers matrices. Every target keeps so short an array in registers.
-const maxShortLength = 4
+const (
+	// maxShortLength covers matrices. Every target keeps so short an array in registers.
+	maxShortLength   = 4
+	maxLocalElements = 1 << 16
+)
 
 // A local is an array of vectors.
 type local struct {

@@ -26,14 +26,14 @@ const (
 type pointer struct {
 	space space
 	to    typeRef
-	// root is the first Local, the first slot or the resource.
+	// root is the first local, the first slot or the resource.
 	root uint32
-	// The position is index + offset: in elements of a Local, slots, or bytes.
+	// The position is index + offset: in elements of a local, slots, or bytes.
 	index  ir.Ref
 	offset uint32
 	// base is the element of a descriptor array, or a global address.
 	base ir.Ref
-	// lane, if set, picks a component of a Local's or slot's vector, which has the type vector.
+	// lane, if set, picks a component of a local's or slot's vector, which has the type vector.
 	lane   ir.Ref
 	vector typeRef
 

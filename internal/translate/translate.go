@@ -102,11 +102,11 @@ func (t *Translator) attempt(dst *ir.Shader, entry *spirv.EntryPoint, shortLengt
 
 func (t *Translator) reset(dst *ir.Shader) {
 	m := t.m
+	t.in = nil
 	t.b.Reset(dst, &ir.Shader{}, (len(m.Words)-m.Body)/6)
 	if t.b.Reject == nil {
 		t.b.Reject = func(err error) { t.invalid("has operands that do not fit: %v", err) }
 	}
-	t.in = nil
 	t.entries = slices.Grow(t.entries[:0], m.Bound())[:m.Bound()]
 	clear(t.entries)
 	t.types, t.members, t.parts, t.pointers = t.types[:0], t.members[:0], t.parts[:0], t.pointers[:0]
@@ -114,78 +114,6 @@ func (t *Translator) reset(dst *ir.Shader) {
 	t.escapes, t.escaped, t.regions, t.cases = t.escapes[:0], t.escaped[:0], t.regions[:0], t.cases[:0]
 	t.loops, t.carried, t.loopPhis, t.skims, t.unforeseen = 0, t.carried[:0], t.loopPhis[:0], 0, false
 	t.call, t.exact, t.unknownCapability, t.work, t.depth, t.nesting = call{}, 0, 0, 0, 0, 0
-}
-
-// settings reads what applies to the entry point without being named by its code.
-func (t *Translator) settings(function spirv.ID) {
-	var sizeConstant spirv.ID
-	for _, t.in = range t.m.Settings {
-		switch in := t.in; in.Op() {
-		case spirv.OpCapability:
-			t.capability(spirv.Capability(in[1]))
-		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
-			if in[1] == function {
-				t.executionMode(spirv.ExecutionMode(in[2]))
-			}
-		case spirv.OpDecorate, spirv.OpMemberDecorate:
-			decoration := in[2:]
-			if in.Op() == spirv.OpMemberDecorate {
-				decoration = in[3:]
-			}
-			switch kind := spirv.Decoration(decoration[0]); {
-			case kind == spirv.DecorationInvariant:
-				t.exact = ir.Exact
-			case kind == spirv.DecorationBuiltIn && spirv.BuiltIn(in[len(in)-1]) == spirv.BuiltInWorkgroupSize:
-				sizeConstant = in[1]
-			}
-		case spirv.OpVariable:
-			t.initialize(in)
-		}
-	}
-	if t.b.Stage == ir.Compute {
-		t.workgroupSize(sizeConstant)
-		t.clearShared()
-	}
-}
-
-func (t *Translator) capability(c spirv.Capability) {
-	switch c {
-	case spirv.CapabilityKernel, spirv.CapabilityAddresses, spirv.CapabilityWorkgroupMemoryExplicitLayoutKHR:
-		pass.Unsupported("capability %v", c)
-	}
-	if !c.Known() {
-		t.unknownCapability = c
-	}
-}
-
-func (t *Translator) executionMode(mode spirv.ExecutionMode) {
-	switch mode {
-	case spirv.ExecutionModeLocalSize:
-		t.b.WorkgroupSize = [3]uint32{t.word(3), t.word(4), t.word(5)}
-	case spirv.ExecutionModeLocalSizeId:
-		t.b.WorkgroupSize = [3]uint32{t.constant(t.word(3)), t.constant(t.word(4)), t.constant(t.word(5))}
-	case spirv.ExecutionModeEarlyFragmentTests:
-		t.b.EarlyFragmentTests = true
-	case spirv.ExecutionModeSignedZeroInfNanPreserve:
-		t.exact = ir.Exact
-	}
-}
-
-func (t *Translator) workgroupSize(constant spirv.ID) {
-	if constant != 0 && t.m.Def(constant).Op() != spirv.OpVariable {
-		size := t.ref(constant)
-		for i := range t.b.WorkgroupSize {
-			t.b.WorkgroupSize[i], _ = t.b.Constant(size.Lane(i))
-		}
-	}
-	const most = 1 << 16
-	size := t.b.WorkgroupSize
-	switch {
-	case slices.Contains(size[:], 0):
-		panic(spirv.Invalidf("the workgroup size %v is missing or has a zero", size))
-	case slices.Max(size[:]) > most || uint64(size[0])*uint64(size[1])*uint64(size[2]) > most:
-		panic(&ir.LimitError{What: "invocations in a workgroup", Limit: most})
-	}
 }
 
 // invalid gives up on the instruction being translated. It is short enough to inline, which shows the Go compiler what paths are cold.

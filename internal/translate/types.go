@@ -33,7 +33,7 @@ type typ struct {
 	first  uint32  // member, in Translator.members
 
 	parts  uint32 // how many ir.Refs a value is, up to huge
-	leaves uint32 // how many Locals a variable is
+	leaves uint32 // how many locals a variable is
 	// The layout in shared memory, which SPIR-V leaves to us.
 	size, align uint32
 }

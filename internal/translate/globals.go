@@ -10,44 +10,10 @@ import (
 )
 
 const (
-	maxLocalElements = 1 << 16
-	maxSharedBytes   = 1 << 20
+	maxSharedBytes = 1 << 20
 	// Every buffer is bound at a multiple of 16 bytes.
 	bufferAlignment = 4
 )
-
-// initialize gives a global variable its initial value.
-func (t *Translator) initialize(variable spirv.Inst) {
-	switch class := spirv.StorageClass(variable[3]); {
-	case class == spirv.StorageClassWorkgroup && t.def(variable[4]).Op() == spirv.OpConstantNull:
-		if t.b.Stage == ir.Compute {
-			t.pointer(variable[2]) // which gives it a place for clearShared to find
-		}
-	case class == spirv.StorageClassPrivate || class == spirv.StorageClassOutput:
-		_, parts := t.value(variable[4])
-		t.store(t.pointer(variable[2]), parts)
-	default:
-		pass.Unsupported("an initialiser in %v storage", class)
-	}
-}
-
-// clearShared has the workgroup zero the shared memory that is laid out so far, a word each in turn.
-func (t *Translator) clearShared() {
-	b, size := &t.b, t.b.WorkgroupSize
-	if b.SharedSize = alignUp(b.SharedSize, 4); b.SharedSize == 0 {
-		return
-	}
-	offset := b.NewVar(ir.Word)
-	b.Set(offset, b.OpInt(ir.OpIMul, b.LocalIndex(), 4))
-	loop := b.Loop(ir.NoHint, []ir.Var{offset}, nil)
-	b.If(b.OpInt(ir.OpUGe, b.Get(offset), b.SharedSize))
-	b.Break(loop)
-	b.End()
-	b.Emit(ir.Inst{Op: ir.OpStoreShared, Aux: 2, Args: [4]ir.Ref{1: b.Get(offset), 2: t.zero}})
-	b.Set(offset, b.OpInt(ir.OpIAdd, b.Get(offset), 4*size[0]*size[1]*size[2]))
-	b.End()
-	b.Emit(ir.Inst{Op: ir.OpBarrier, Aux: 1})
-}
 
 func (t *Translator) globalVariable(in spirv.Inst) pointer {
 	to := t.pointee(in[1])

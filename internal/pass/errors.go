@@ -37,3 +37,20 @@ func (r *Runner) Guard(err *error) {
 		*err = &PanicError{Pass: r.Current, Cause: fmt.Sprint(cause), Stack: string(debug.Stack())}
 	}
 }
+
+// A TimeoutError says that a compile was stopped at its Deadline.
+type TimeoutError struct{ Pass string }
+
+func (e *TimeoutError) Error() string {
+	return fmt.Sprintf("the compiler was stopped at the time limit (timeout), before pass %q", e.Pass)
+}
+
+// An UnsupportedError says that a valid shader needs something that the GPU, or shaderd, lacks.
+type UnsupportedError struct{ Feature string }
+
+func (e *UnsupportedError) Error() string { return "unsupported: " + e.Feature }
+
+// Unsupported abandons the compile, however deep in a pass. Guard turns that into an *UnsupportedError.
+func Unsupported(format string, args ...any) {
+	panic(&UnsupportedError{fmt.Sprintf(format, args...)})
+}

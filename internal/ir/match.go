@@ -1,0 +1,49 @@
+package ir
+
+import "math"
+
+// Match reports whether r is computed by a lanewise op, and if so returns that
+// instruction's first two operands as r sees them.
+func (s *Shader) Match(op Op, r Ref) (x, y Ref, ok bool) {
+	if def := &s.Insts[r>>refValueShift]; def.Op == op {
+		return def.seenBy(r)
+	}
+	return
+}
+
+func (in *Inst) seenBy(r Ref) (x, y Ref, ok bool) {
+	if in.Args[1] != None {
+		y = in.Args[1].Through(r)
+	}
+	return in.Args[0].Through(r), y, true
+}
+
+// matchConst is Match where the second operand must be a constant.
+func (b *Builder) matchConst(op Op, r Ref) (x, k Ref, ok bool) {
+	x, k, ok = b.Match(op, r)
+	return x, k, ok && b.isConst(k)
+}
+
+func (b *Builder) isConst(r Ref) bool { return b.Def(r).Op == OpConst }
+
+// matchChoice reports whether r selects between two constants.
+func (b *Builder) matchChoice(r Ref) (condition, yes, no Ref, ok bool) {
+	def := b.Def(r)
+	if def.Op != OpSelect || !b.isConst(def.Args[1]) || !b.isConst(def.Args[2]) {
+		return None, None, None, false
+	}
+	return def.Args[0].Through(r), def.Args[1].Through(r), def.Args[2].Through(r), true
+}
+
+// isFloat reports whether every lane of r is the constant x. Zero matches either sign.
+func (s *Shader) isFloat(r Ref, x float64) bool { return s.floatOrNaN(r) == x }
+
+// floatOrNaN returns the constant that is in every lane of r, or else a NaN, which equals nothing.
+func (s *Shader) floatOrNaN(r Ref) float64 {
+	if def := s.Def(r); def.Op == OpConst {
+		if bits, ok := def.sameBits(r); ok {
+			return def.Type.Size().Float(bits)
+		}
+	}
+	return math.NaN()
+}
