@@ -85,6 +85,8 @@ type Allocator struct {
 	neededAt  [MaxUnits]uint32 // under LookAhead, when the lane that a unit is reserved for is defined; or 0
 	lingering Set              // reserved only because an instruction may still be reading them,
 	lingerEnd uint32           // until this position
+	inFlight Set // the results of such instructions, which are best not moved
+	landsAt uint32 // until the first of them is read
 	remats    Set              // where values that can be made again are, or once were
 	sweep     sweep
 
@@ -159,7 +161,7 @@ func (a *Allocator) attempt(tier int, maySpill bool) bool {
 	if len(a.copies) > 0 { // a panic cut one short
 		clear(a.readers[:])
 	}
-	a.touched, a.copies = a.touched[:0], a.copies[:0]
+	a.touched, a.copies, a.landsAt = a.touched[:0], a.copies[:0], 0
 	a.noteConstraints()
 	if a.opts.LookAhead {
 		clear(a.neededAt[:])

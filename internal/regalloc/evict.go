@@ -16,6 +16,7 @@ const (
 	// copyCost is the cost of one instruction. Distances to next uses, in
 	// instructions, only break ties.
 	copyCost = 1 << 24
+	waitCost = 8 * copyCost
 	farAway  = copyCost / 64
 
 	// sweepSlack is the fraction of the best distance that a sweep does without.
@@ -122,6 +123,9 @@ func (a *Allocator) cheapest(lanes []Operand, gathering bool, avoid *Set) Reg {
 				if gathering && a.values[lanes[i].Value].reg == r {
 					cost -= copyCost
 					continue
+				}
+				if a.pos < a.landsAt && a.inFlight.overlaps(r, class.size) {
+					cost += waitCost
 				}
 				for unit := r; unit < r+class.size; unit++ {
 					if v := a.occupant(unit); v != 0 {

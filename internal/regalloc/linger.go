@@ -17,10 +17,11 @@ func (a *Allocator) overwriteOwnSource(def *Operand, uses []Operand, chosen Reg)
 	return chosen
 }
 
-// linger reserves the registers that uses have just given up.
+// linger reserves the registers that uses have just given up, or may soon.
 func (a *Allocator) linger(uses []Operand) {
 	for i := range uses {
-		if r, size := uses[i].Reg, a.classes[uses[i].Class].size; !a.taken.overlaps(r, size) && !a.reserved.overlaps(r, size) {
+		r, size := uses[i].Reg, a.classes[uses[i].Class].size
+		if (uses[i].Flags&Last == 0 || !a.taken.overlaps(r, size)) && !a.reserved.overlaps(r, size) {
 			a.reserved.add(r, size)
 			a.lingering.add(r, size)
 			a.lingerEnd = a.pos + lingerSpan
@@ -33,4 +34,15 @@ func (a *Allocator) endLingering() {
 		a.reserved[w] &^= units
 	}
 	a.lingering, a.lingerEnd = Set{}, never
+}
+
+// noteInFlight notes the results of an instruction that lingers. One wait is taken to bring all that are on their way.
+func (a *Allocator) noteInFlight(defs []Operand) {
+	if a.pos >= a.landsAt {
+		a.inFlight, a.landsAt = Set{}, never
+	}
+	for i := range defs {
+		a.inFlight.add(defs[i].Reg, a.classes[defs[i].Class].size)
+		a.landsAt = min(a.landsAt, defs[i].next)
+	}
 }

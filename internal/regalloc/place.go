@@ -92,6 +92,7 @@ func (a *Allocator) place(in *Inst) {
 	}
 	if flags&Lingers != 0 {
 		a.linger(uses)
+		a.noteInFlight(a.f.Defs(in))
 	}
 	if a.opts.ForceSpills {
 		a.spillIdle()
