@@ -55,6 +55,7 @@ func (a *Allocator) findFree(class *tierClass, n int, avoid *Set) Reg {
 
 // findScalar is findFree for one register and nothing to avoid.
 func (a *Allocator) findScalar(class *tierClass) Reg {
+	var open uint64
 	for w := range class.words {
 		if free := class.within(w, ^(a.taken[w%8] | a.reserved[w%8] | a.recent[w%8])); free != 0 {
 			unit := bits.TrailingZeros64(free)
@@ -63,6 +64,10 @@ func (a *Allocator) findScalar(class *tierClass) Reg {
 			}
 			return Reg(64*w + unit)
 		}
+		open |= ^(a.taken[w%8] | class.outside[w%8])
+	}
+	if open == 0 {
+		return NoReg
 	}
 	return a.findFree(class, 1, &nothing)
 }

@@ -25,6 +25,9 @@ var machines = func() (m [5]*regalloc.Machine) {
 // lastGRF is never handed out: on Gen8, a message may not return into it over its own payload.
 const lastGRF = isa.NumGRFs - 1
 
+// manySpills is how many are worth one more, for the room to store them in pairs.
+const manySpills = 16
+
 type allocator struct {
 	*selector
 	f         regalloc.Func
@@ -53,6 +56,9 @@ func (a *allocator) allocate(s *selector, run *pass.Runner) *regalloc.Result {
 	a.staging = ring{first: firstFree, size: a.minStaging.size}
 	if roomy := min(3*a.staging.size, max(a.staging.size, 20)); a.stages && pressure+2*roomy+firstFree < isa.NumGRFs*3/4 {
 		a.staging.size = roomy
+	}
+	if !a.messageRegisters && firstFree+a.staging.size+pressure > lastGRF+len(s.preloads)+manySpills {
+		a.staging.size = max(a.staging.size, pairRegs)
 	}
 	firstFree += a.staging.size
 	if firstFree+minFreeValues/2*s.span() > lastGRF {

@@ -61,6 +61,15 @@ func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
 	}
 }
 
+func TestNeighbouringSpillsShareAMessage(t *testing.T) {
+	for _, gpu := range targets() {
+		stats := targettest.MustCompile(t, gpu, manyLiveValues(t, 200)).Stats
+		if stores := stats.Sends - stats.Fills; stores > stats.Spills*2/3 {
+			t.Errorf("%s: %d messages for %d spills", gpu.Name, stores, stats.Spills)
+		}
+	}
+}
+
 func TestThreadsAreAsWideAsTheWorkgroupNeeds(t *testing.T) {
 	for _, c := range []struct {
 		gpu         *target.Target

@@ -46,6 +46,7 @@ type emitter struct {
 	// The last registers to be staged, and how many they are, if they start with the header of a block message.
 	blockHeader isa.Operand
 	blockRoom   int
+	halfPair    halfPair
 
 	// A value can be computed straight into a message register or the accumulator
 	// if only that needs it, and nothing has touched that in the meantime. Positions
@@ -93,7 +94,9 @@ func (e *emitter) emitProgram(a *allocator, allocation *regalloc.Result, spillBa
 func (e *emitter) add(op isa.Op, dst isa.Operand, srcs ...isa.Operand) *placed {
 	p := e.addBare(op)
 	p.Dst = dst
-	copy(p.Src[:], srcs)
+	for i := range srcs {
+		p.Src[i] = srcs[i]
+	}
 	return p
 }
 
@@ -282,28 +285,39 @@ func (e *emitter) emitMulAdd(in *inst, defs []regalloc.Operand) {
 	e.accTouched = int32(len(e.code))
 }
 
+// wholeRegs holds each general register as words. To copy an operand is much quicker than to build it.
+var wholeRegs = func() (regs [256]isa.Operand) {
+	for nr := range regs {
+		regs[nr] = isa.Reg(uint8(nr), isa.UD)
+	}
+	return regs
+}()
+
 func (e *emitter) emitMove(m *regalloc.Move) {
-	dst, from := isa.Reg(uint8(m.Dst), isa.UD), isa.Reg(uint8(m.Src), isa.UD)
+	dst, from := &wholeRegs[uint8(m.Dst)], &wholeRegs[uint8(m.Src)]
 	switch m.Kind {
 	case regalloc.Copy:
-		e.add(isa.Mov, dst, from)
+		e.add(isa.Mov, *dst, *from)
 		e.writer[m.Src], e.writer[m.Dst] = 0, int32(len(e.code))
 	case regalloc.Swap:
-		e.add(isa.Xor, dst, dst, from)
-		e.add(isa.Xor, from, dst, from)
-		e.add(isa.Xor, dst, dst, from)
+		e.add(isa.Xor, *dst, *dst, *from)
+		e.add(isa.Xor, *from, *dst, *from)
+		e.add(isa.Xor, *dst, *dst, *from)
 		e.writer[m.Src], e.writer[m.Dst] = 0, 0
 	case regalloc.Remat:
 		if x := &e.values[m.Value].source; x.kind != absent {
-			e.add(isa.Mov, dst.As(moveType(*x)), e.source(x))
+			p := e.addBare(isa.Mov)
+			p.Dst = *dst
+			p.Dst.Type = moveType(*x)
+			e.setSource(&p.Src[0], x)
 		}
 		e.writer[m.Dst] = 0
 	case regalloc.Spill:
-		e.storeSlot(e.spillBase+int(m.Slot), from)
+		e.storeSlot(e.spillBase+int(m.Slot), *from)
 		e.writer[m.Src] = 0
 		e.spills++
 	case regalloc.Fill:
-		e.loadSlot(dst, e.spillBase+int(m.Slot))
+		e.loadSlot(*dst, e.spillBase+int(m.Slot))
 		e.writer[m.Dst] = 0
 		e.fills++
 	}
