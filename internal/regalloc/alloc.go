@@ -16,7 +16,7 @@
 // Colombet et al., "Graph-coloring and treescan register allocation using
 // repairing". A value gets its register at its definition, guided by where it
 // will be wanted (constraint.go, hint.go). A constraint that is not met is repaired on the
-// spot by a parallel copy (place.go, copy.go), as are the edges into a join
+// spot by a parallel copy (place.go, gather.go, copy.go), as are the edges into a join
 // (edge.go). When nothing is free, the value whose next use is furthest gives
 // way (evict.go, spill.go). [Check] proves the result by another method.
 package regalloc
@@ -85,8 +85,8 @@ type Allocator struct {
 	neededAt  [MaxUnits]uint32 // under LookAhead, when the lane that a unit is reserved for is defined; or 0
 	lingering Set              // reserved only because an instruction may still be reading them,
 	lingerEnd uint32           // until this position
-	inFlight Set // the results of such instructions, which are best not moved
-	landsAt uint32 // until the first of them is read
+	inFlight  Set              // the results of such instructions, which are best not moved
+	landsAt   uint32           // until the first of them is read
 	remats    Set              // where values that can be made again are, or once were
 	sweep     sweep
 

@@ -1,6 +1,7 @@
 package regalloc
 
-// A register that an instruction may still be reading is reserved for a while after its value dies.
+// A slow instruction goes on reading its sources, and is late with its results. To touch either is
+// to wait for it, so its sources are reserved for a while, and its results are the last to be moved.
 
 // lingerSpan is for how many instructions a register that Lingers is avoided.
 const lingerSpan = 12

@@ -2,7 +2,6 @@ package adreno
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
 	"github.com/shaderd/shaderd/internal/ir"
@@ -10,23 +9,12 @@ import (
 
 // The hardware has no interlocks, so legalisation adds what keeps an instruction
 // from running too soon: nops after the ALU, and (ss) or (sy) after all else.
-//
-// It is one pass. A label takes over what is unfinished at every branch that
-// leads to it. A loop's header is done by the time its back edge is met, so
-// there the pass waits for whatever the header did not allow for.
 
 // A write is a result of the ALU.
 type write struct {
 	cycle    int32 // of its issue; at a label, relative to that
 	register operand
 	next     int32 // at a label, one more than the index of another
-}
-
-// An arrival is what the branches to a label bring.
-type arrival struct {
-	state  int32 // one more than an index in legalizer.states
-	writes int32 // one more than an index in legalizer.carried
-	at     int32 // one more than its index in the result, once it is passed
 }
 
 type legalizer struct {
@@ -79,26 +67,6 @@ func (l *legalizer) legalize(e *emitter) []inst {
 	}
 	l.releaseAddress()
 	return l.out
-}
-
-func (l *legalizer) enter(label int32) {
-	a := &l.arrivals[label]
-	for i := a.writes; i != 0; i = l.carried[i-1].next {
-		l.noteWrite(l.carried[i-1].register, l.cycle+l.carried[i-1].cycle, true)
-	}
-	l.onlyFallenInto, l.owedAtLabel = a.state == 0, l.owed&isa.JP
-	l.recordState(a)
-	l.pending, l.owed, a.at = l.states[a.state-1], l.owed|isa.JP, int32(len(l.out)+1)
-	l.out = append(l.out, inst{Inst: isa.Inst{Imm: label}, macro: labelMacro})
-}
-
-func (l *legalizer) recordState(a *arrival) {
-	if a.state == 0 {
-		l.states = append(l.states, l.pending)
-		a.state = int32(len(l.states))
-	} else {
-		l.states[a.state-1].merge(&l.pending)
-	}
 }
 
 func (l *legalizer) noteWrite(register operand, cycle int32, merging bool) {
@@ -157,26 +125,6 @@ func (l *legalizer) needs(in *inst) (flags isa.Flags, cycle int32) {
 		cycle = max(cycle, l.ready[2*isa.A1][0])
 	}
 	return flags, cycle
-}
-
-// awaits returns the waits for the results that are on their way to a register.
-func (l *legalizer) awaits(first, count int) (flags isa.Flags) {
-	if l.units[writingSS].has(first, count) {
-		flags = isa.SS
-	}
-	if l.units[writingSY].has(first, count) {
-		flags |= isa.SY
-	}
-	return flags
-}
-
-// overwrites adds to flags the waits that an instruction needs before it writes a register.
-func (l *legalizer) overwrites(first, count int, flags isa.Flags) isa.Flags {
-	flags |= l.awaits(first, count)
-	if l.units[readingSS].has(first, count) || flags&isa.SY == 0 && l.units[readingSY].has(first, count) {
-		flags |= isa.SS
-	}
-	return flags
 }
 
 func (l *legalizer) waitsFor(in *inst, flags isa.Flags) isa.Flags {
@@ -301,27 +249,6 @@ func (l *legalizer) idle(next *inst, flags isa.Flags, cycles int32) isa.Flags {
 	return flags &^ onNop
 }
 
-// loopDue returns the cycle from which a jump back to the code at some index is safe.
-func (l *legalizer) loopDue(at int) (due int32) {
-	for passed := int32(0); passed <= isa.LongDelay; at++ {
-		if at == len(l.out) || l.out[at].Op.Branches() {
-			return max(due, l.settled()-passed)
-		}
-		if in := &l.out[at]; in.macro != labelMacro {
-			_, cycle := l.needs(in)
-			if due = max(due, cycle-passed); in.Op.FillsDelay() {
-				passed += int32(in.Cycles())
-			}
-		}
-	}
-	return due
-}
-
-// settled returns the cycle from which anything can read what the ALU has written so far.
-func (l *legalizer) settled() int32 {
-	return max(l.recent[(l.writes-1)%8].cycle+1+isa.LongDelay, l.mergedUntil)
-}
-
 // retire notes what an instruction leaves unfinished.
 func (l *legalizer) retire(in *inst) {
 	wait := in.Wait()
@@ -404,28 +331,5 @@ func (l *legalizer) leaveInFlight(in *inst, wait isa.Flags) {
 		l.constsWait |= wait
 	case isa.ResInfo:
 		l.owed = isa.SS
-	}
-}
-
-// depart passes what is unfinished along a branch.
-func (l *legalizer) depart(branch *inst) {
-	a := &l.arrivals[branch.Imm]
-	if a.at != 0 && branch.Op != isa.Jump {
-		l.owed = isa.JP // the lanes that leave the loop are parked here
-	} else if a.at == 0 {
-		l.recordState(a)
-		l.merged = slices.DeleteFunc(l.merged, func(w write) bool { return w.cycle+isa.LongDelay < l.cycle })
-		for _, writes := range [...][]write{l.recent[:], l.merged} {
-			for _, w := range writes {
-				if w.cycle+isa.LongDelay >= l.cycle {
-					l.carried = append(l.carried, write{w.cycle - l.cycle, w.register, a.writes})
-					a.writes = int32(len(l.carried))
-				}
-			}
-		}
-	}
-	if branch.Op == isa.Jump {
-		l.keepShared()
-		l.cycle += 1 + isa.LongDelay
 	}
 }

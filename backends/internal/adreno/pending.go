@@ -71,3 +71,23 @@ func (p *pending) keepShared() {
 		p.units[kind] = unitSet{sharedWord: p.units[kind][sharedWord]}
 	}
 }
+
+// awaits returns the waits for the results that are on their way to a register.
+func (p *pending) awaits(first, count int) (flags isa.Flags) {
+	if p.units[writingSS].has(first, count) {
+		flags = isa.SS
+	}
+	if p.units[writingSY].has(first, count) {
+		flags |= isa.SY
+	}
+	return flags
+}
+
+// overwrites adds to flags the waits that an instruction needs before it writes a register.
+func (p *pending) overwrites(first, count int, flags isa.Flags) isa.Flags {
+	flags |= p.awaits(first, count)
+	if p.units[readingSS].has(first, count) || flags&isa.SY == 0 && p.units[readingSY].has(first, count) {
+		flags |= isa.SS
+	}
+	return flags
+}

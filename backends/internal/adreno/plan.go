@@ -102,21 +102,6 @@ func (p *plan) noteMarker(v ir.Value, in *ir.Inst) ir.Value {
 	return v
 }
 
-// isRelaxed reports whether an operation is float arithmetic that may be done at 16 bits.
-func isRelaxed(in *ir.Inst) bool {
-	return in.Flags&ir.Relaxed != 0 && in.Op.TakesFloats() && in.Op != ir.OpF2F && in.Op != ir.OpFNeg && in.Op != ir.OpFAbs
-}
-
-// paysAtHalf reports whether some operand comes at 16 bits for nothing. If all had to be converted, 32 bits would be quicker.
-func (p *plan) paysAtHalf(operands []ir.Ref) bool {
-	for _, r := range operands {
-		if p.facts[r.Value()].is(isHalf) || p.shader.Stage == ir.Fragment && p.shader.Def(r).Op == ir.OpLoadInput {
-			return true
-		}
-	}
-	return false
-}
-
 func (p *plan) note(v ir.Value, in *ir.Inst) {
 	f := &p.facts[v]
 	if f.block = p.block; in.Op.Floating() {
@@ -162,22 +147,6 @@ var wastes = func() (traits [256]trait) {
 	return traits
 }()
 
-// noteWidth decides whether an instruction that is not uniform computes at 16 bits.
-func (p *plan) noteWidth(f *facts, in *ir.Inst, operands []ir.Ref) {
-	if (!isRelaxed(in) || !p.paysAtHalf(operands)) && !p.inheritsHalf(in, operands) {
-		return
-	}
-	if f.traits, p.hasHalves = f.traits|computesHalf, true; in.Type.Size() == ir.Bits32 {
-		f.traits |= isHalf
-	}
-	if in.Op == ir.OpSelect {
-		operands = operands[1:]
-	}
-	for _, r := range operands {
-		p.facts[r.Value()].halfUses++
-	}
-}
-
 // noteOther notes an instruction that is not arithmetic, and reports whether the preamble could run it.
 func (p *plan) noteOther(in *ir.Inst) bool {
 	switch op := in.Op; {
@@ -213,83 +182,4 @@ func (p *plan) noteOther(in *ir.Inst) bool {
 		p.writesMemory = true
 	}
 	return false
-}
-
-func (p *plan) halfTexture(in *ir.Inst) bool {
-	return in.Flags&ir.Relaxed != 0 && ir.TexOp(in.Aux) <= ir.TexFetch && p.shader.Resource(p.shader.Operands(in)[ir.TexImage]).Base == ir.Float
-}
-
-// inheritsHalf reports whether an instruction only passes on values that may all be kept in 16 bits.
-func (p *plan) inheritsHalf(in *ir.Inst, operands []ir.Ref) bool {
-	switch in.Op {
-	case ir.OpSelect:
-		operands = operands[1:]
-	case ir.OpFNeg, ir.OpFAbs, ir.OpPhi, ir.OpLoopPhi:
-	default:
-		return false
-	}
-	some := false
-	for _, r := range operands {
-		switch def := p.shader.Def(r); {
-		case p.facts[r.Value()].is(isHalf):
-			some = true
-		case isRelaxed(def) && def.Type == ir.Word && in.Op != ir.OpFNeg && in.Op != ir.OpFAbs: // it may be narrowed, and may be yet to come
-			some = some || in.Op == ir.OpLoopPhi && r == operands[1] && p.shader.Stage == ir.Fragment
-		case r != ir.None && def.Op != ir.OpUndef && (def.Op != ir.OpConst || !fitsHalf(def.Bits(r.Source(0)))):
-			return false
-		}
-	}
-	return some
-}
-
-func fitsHalf(bits uint32) bool { return widenFloat(narrowFloat(bits)) == bits }
-
-func narrowFloat(bits uint32) uint32 { return ir.Bits16.FromFloat(ir.Bits32.Float(bits)) }
-func widenFloat(bits uint32) uint32  { return ir.Bits32.FromFloat(ir.Bits16.Float(bits)) }
-
-// hoist divides the uniform values between the preamble and the rest, and returns how many words are stored.
-func (p *plan) hoist() (stored int) {
-	for _, v := range p.uniforms {
-		p.price(v)
-	}
-	for _, v := range slices.Backward(p.uniforms) {
-		f := &p.facts[v]
-		if !f.is(inMain | inPreamble) {
-			continue
-		}
-		in := &p.shader.Insts[v]
-		if lanes := p.live[v].Count(); f.is(inMain) && worthStoring(f, in) && stored+lanes <= maxStoredWords {
-			f.traits, stored = f.traits&^inMain|isStored|inPreamble, stored+lanes
-		}
-		given := f.traits & (inMain | inPreamble)
-		if f.is(inMain) && (f.is(feedsALU) || !f.is(isFree)) {
-			given |= feedsALU
-		}
-		for _, r := range p.shader.Operands(in) {
-			p.facts[r.Value()].traits |= given
-		}
-	}
-	return stored
-}
-
-func (p *plan) price(v ir.Value) {
-	f, in, cost := &p.facts[v], &p.shader.Insts[v], 1
-	switch op := in.Op; {
-	case op == ir.OpVec, op == ir.OpDescriptor, op == ir.OpFNeg, op == ir.OpFAbs, op == ir.OpLoadBuiltin,
-		op == ir.OpNot && in.Type.Size() == ir.Bool,
-		op == ir.OpLoadUniform && in.Args[1] == ir.None && in.Type.Size() == ir.Bits32 && p.consts.find(in, &p.layout) != nil:
-		f.traits, cost = f.traits|isFree, 0
-	case !op.Evaluable() || op >= ir.OpFRcp && op <= ir.OpFCos:
-		cost = 4
-	}
-	for _, r := range p.shader.Operands(in) {
-		cost += int(p.facts[r.Value()].cost)
-	}
-	f.cost = uint8(min(cost, 100))
-}
-
-// worthStoring reports whether reading a value from the constant file saves more than the move that it may need.
-func worthStoring(f *facts, in *ir.Inst) bool {
-	size := in.Type.Size()
-	return !f.is(isFree) && (size == ir.Bits32 && f.is(feedsALU) || (size == ir.Bits32 || size == ir.Bool) && f.cost > 1)
 }

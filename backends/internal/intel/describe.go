@@ -88,21 +88,13 @@ func (s *selector) describePush(m *intelabi.Metadata) {
 	}
 }
 
-// The variables of each location, which all metadata shares.
-var attributes, varyings, colors = func() (a, v, c [maxLocations]abi.Variable) {
-	for i := range a {
-		a[i], v[i], c[i] = abi.Attribute(i), abi.Varying(i), abi.Color(i)
-	}
-	return a, v, c
-}()
-
 var placeNames = [placeLocations]string{
 	placePosition: abi.Position, placeClipLow: abi.ClipDistance, placeClipHigh: abi.ClipDistHigh,
 	placePrimitiveID: abi.PrimitiveID, placePointCoord: abi.PointCoord,
 }
 
 // appendVariables appends what lies in one place: v, with a name for each thing.
-func appendVariables(list []intelabi.Variable, v intelabi.Variable, at place, slots []ir.Slot, located *[maxLocations]abi.Variable) []intelabi.Variable {
+func appendVariables(list []intelabi.Variable, v intelabi.Variable, at place, slots []ir.Slot, located func(int) abi.Variable) []intelabi.Variable {
 	named := func(name string, component int) {
 		v.Name, v.Component = name, component
 		list = append(list, v)
@@ -128,7 +120,7 @@ func appendVariables(list []intelabi.Variable, v intelabi.Variable, at place, sl
 	case at == placeDrawID:
 		named(intelabi.DrawID, 0)
 	default:
-		v.Variable = located[at-placeLocations]
+		v.Variable = located(int(at - placeLocations))
 		list = append(list, v)
 	}
 	return list
@@ -136,7 +128,7 @@ func appendVariables(list []intelabi.Variable, v intelabi.Variable, at place, sl
 
 // describeInputs also makes room for the outputs.
 func (s *selector) describeInputs(m *intelabi.Metadata) {
-	p, located := &s.payload, &attributes
+	p, located := &s.payload, abi.Attribute
 	inputs := p.inputs.slot(numPlaces)
 	if p.inputs.has(placeIndices) {
 		inputs += 3
@@ -147,7 +139,7 @@ func (s *selector) describeInputs(m *intelabi.Metadata) {
 		at := rest.first()
 		v := intelabi.Variable{Slot: slot, GRF: p.zones[zoneInputs>>16] + slot*regsPerInput(s.mode, s.shader.Stage)}
 		if s.shader.Stage == ir.Fragment {
-			if located, v.Interpolation = &varyings, intelabi.Barycentric; p.flat.has(at) {
+			if located, v.Interpolation = abi.Varying, intelabi.Barycentric; p.flat.has(at) {
 				v.Interpolation = abi.Flat
 			}
 		}
@@ -159,7 +151,7 @@ func (s *selector) describeVertex(m *intelabi.Metadata) {
 	slots := s.outputs.vertexSlots()
 	m.URBReadLength, m.VUESlots = max((s.payload.inputs.slot(numPlaces)+1)/2, 1), slots.slot(numPlaces)
 	for rest := s.outputs.written; rest != 0; rest &= rest - 1 {
-		m.Outputs = appendVariables(m.Outputs, intelabi.Variable{Slot: slots.slot(rest.first())}, rest.first(), s.shader.Outputs, &varyings)
+		m.Outputs = appendVariables(m.Outputs, intelabi.Variable{Slot: slots.slot(rest.first())}, rest.first(), s.shader.Outputs, abi.Varying)
 	}
 }
 
@@ -170,7 +162,7 @@ func (s *selector) describeFragment(m *intelabi.Metadata) {
 		UsesKill: s.survey.discards, PullsBary: o.pullsBarycentrics,
 	}
 	for rest := o.written; rest != 0; rest &= rest - 1 {
-		m.Outputs = append(m.Outputs, intelabi.Variable{Variable: colors[rest.first()], RenderTarget: int(rest.first())})
+		m.Outputs = append(m.Outputs, intelabi.Variable{Variable: abi.Color(int(rest.first())), RenderTarget: int(rest.first())})
 	}
 	if m.ComputedDepth {
 		m.Outputs = append(m.Outputs, intelabi.Variable{Variable: abi.Variable{Name: abi.FragDepth}})

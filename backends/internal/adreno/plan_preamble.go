@@ -1,0 +1,54 @@
+package adreno
+
+import (
+	"slices"
+
+	"github.com/shaderd/shaderd/internal/ir"
+)
+
+// hoist divides the uniform values between the preamble and the rest, and returns how many words are stored.
+func (p *plan) hoist() (stored int) {
+	for _, v := range p.uniforms {
+		p.price(v)
+	}
+	for _, v := range slices.Backward(p.uniforms) {
+		f := &p.facts[v]
+		if !f.is(inMain | inPreamble) {
+			continue
+		}
+		in := &p.shader.Insts[v]
+		if lanes := p.live[v].Count(); f.is(inMain) && worthStoring(f, in) && stored+lanes <= maxStoredWords {
+			f.traits, stored = f.traits&^inMain|isStored|inPreamble, stored+lanes
+		}
+		given := f.traits & (inMain | inPreamble)
+		if f.is(inMain) && (f.is(feedsALU) || !f.is(isFree)) {
+			given |= feedsALU
+		}
+		for _, r := range p.shader.Operands(in) {
+			p.facts[r.Value()].traits |= given
+		}
+	}
+	return stored
+}
+
+func (p *plan) price(v ir.Value) {
+	f, in, cost := &p.facts[v], &p.shader.Insts[v], 1
+	switch op := in.Op; {
+	case op == ir.OpVec, op == ir.OpDescriptor, op == ir.OpFNeg, op == ir.OpFAbs, op == ir.OpLoadBuiltin,
+		op == ir.OpNot && in.Type.Size() == ir.Bool,
+		op == ir.OpLoadUniform && in.Args[1] == ir.None && in.Type.Size() == ir.Bits32 && p.consts.find(in, &p.layout) != nil:
+		f.traits, cost = f.traits|isFree, 0
+	case !op.Evaluable() || op >= ir.OpFRcp && op <= ir.OpFCos:
+		cost = 4
+	}
+	for _, r := range p.shader.Operands(in) {
+		cost += int(p.facts[r.Value()].cost)
+	}
+	f.cost = uint8(min(cost, 100))
+}
+
+// worthStoring reports whether reading a value from the constant file saves more than the move that it may need.
+func worthStoring(f *facts, in *ir.Inst) bool {
+	size := in.Type.Size()
+	return !f.is(isFree) && (size == ir.Bits32 && f.is(feedsALU) || (size == ir.Bits32 || size == ir.Bool) && f.cost > 1)
+}
