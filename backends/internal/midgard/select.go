@@ -237,6 +237,18 @@ func (s *selector) collectInto(dest nodeID, lanes []operand) {
 	}
 }
 
+// together returns single lanes as one operand if they all lie in one place, without modifiers. If not, it is absent.
+func together(lanes []operand) operand {
+	whole := lanes[0]
+	for i, o := range lanes {
+		if o.kind != whole.kind || o.index != whole.index || o.mod != 0 {
+			return operand{}
+		}
+		whole.swizzle = whole.swizzle.With(i, o.swizzle.Lane(0))
+	}
+	return whole
+}
+
 // component returns one lane of an operand, from where it was computed.
 func (s *selector) component(r ir.Ref, i int) operand {
 	return s.floatOperand(s.shader.Component(r, i))

@@ -134,59 +134,6 @@ func (s *selector) close(end, opener ir.Value) {
 	s.depth--
 }
 
-// takeEdge copies what one edge brings into the phis after a marker.
-func (s *selector) takeEdge(marker ir.Value, edge int) {
-	sh := s.shader
-	repeats := sh.Insts[marker].Op == ir.OpLoop && edge == 1
-	var pending [][4]operand
-	for phi := range sh.Phis(marker) {
-		operands, lanes := sh.Operands(&sh.Insts[phi]), s.live.Lanes[phi]
-		switch {
-		case lanes == 0:
-			continue
-		case len(operands) == 1:
-			s.places[phi] = s.floatOperand(operands[0])
-			continue
-		case s.places[phi].kind == absent:
-			s.places[phi] = s.newNode(workClass).operand()
-			n := &s.nodes[s.places[phi].index]
-			if n.mutable = true; sh.Insts[phi].Op == ir.OpLoopPhi {
-				n.lanes = lanes
-			}
-		}
-		from := s.edgeLanes(phi, operands[edge], repeats)
-		if repeats {
-			pending = append(pending, from)
-		} else {
-			s.collectInto(nodeID(s.places[phi].index), from[:])
-		}
-	}
-	for phi := range sh.Phis(marker) {
-		if repeats && s.live.Lanes[phi] != 0 {
-			s.collectInto(nodeID(s.places[phi].index), pending[0][:])
-			pending = pending[1:]
-		}
-	}
-}
-
-// edgeLanes returns where each lane of a phi comes from. The copies at the end of a
-// loop happen at once, so one that reads a node that they write goes through a spare.
-func (s *selector) edgeLanes(phi ir.Value, r ir.Ref, repeats bool) (from [4]operand) {
-	for i := range r.Lanes() {
-		if !s.live.Lanes[phi].Has(i) {
-			continue
-		}
-		switch from[i] = s.component(r, i); {
-		case !repeats || from[i].kind != inNode || !s.nodes[from[i].index].mutable:
-		case from[i] == s.places[phi].lane(i):
-			from[i] = operand{}
-		default:
-			from[i] = s.collect(workClass, from[i:i+1]).operand().lane(0)
-		}
-	}
-	return from
-}
-
 func (s *selector) barrier(v ir.Value, waits bool) {
 	// A block of its own keeps every access on its side.
 	if s.startBlock(v); waits {

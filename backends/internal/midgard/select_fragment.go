@@ -87,16 +87,11 @@ func (s *selector) writeFragment() {
 
 // output returns an operand for a writeout, whose own move can read what is whole already.
 func (s *selector) output(lanes *[4]operand) operand {
-	whole := lanes[0]
-	for i, o := range lanes {
-		if o.kind == absent || o.kind != whole.kind || o.index != whole.index || o.mod != 0 {
-			return s.staged(workClass, lanes[:]...)
-		}
-		whole.swizzle = whole.swizzle.With(i, o.swizzle.Lane(0))
-	}
-	if whole.reads = 15; whole.kind == inNode && whole.swizzle != isa.Identity {
+	whole := together(lanes[:])
+	if whole.kind == absent || whole.kind == inNode && whole.swizzle != isa.Identity {
 		return s.staged(workClass, lanes[:]...) // which its writers may do, in r0
 	}
+	whole.reads = 15
 	return whole
 }
 

@@ -130,10 +130,14 @@ func (s *selector) toWindow(clip [4]operand) [4]operand {
 	const xyz, largest = 0b0111, 32768 // the limit keeps a w of zero finite, for the tiler
 	scale := clip[3]
 	affine := scale.kind == inConstants && scale.mod == 0 && s.constants[scale.index][scale.swizzle.Lane(0)] == math.Float32bits(1)
+	lanes := clip[:]
 	if affine {
-		clip[3] = operand{}
+		lanes = clip[:3]
 	}
-	whole := s.collect(workClass, clip[:]).operand()
+	whole := together(lanes)
+	if whole.kind == absent {
+		whole = s.collect(workClass, lanes).operand()
+	}
 	window := s.alu(xyz, isa.FMul, whole, s.sysval(maliabi.Sysval{Name: maliabi.ViewportScale}, xyz))
 	if !affine {
 		scale = s.alu(1, isa.FMax, s.alu(1, isa.FRcp, whole.lane(3), zero), s.constant(math.Float32bits(-largest)))
