@@ -25,9 +25,9 @@ const pushConstantBuffer = 0
 // Reset lays out a shader's resources.
 func (l *Layout) Reset(s *ir.Shader) {
 	l.shader, l.sysvals, l.order, l.slots = s, l.sysvals[:0], l.order[:0], l.slots[:0]
-	for i, r := range s.Resources {
+	for i := range s.Resources {
 		l.slots = append(l.slots, pushConstantBuffer)
-		if r.Kind != ir.PushConstants {
+		if s.Resources[i].Kind != ir.PushConstants {
 			l.order = append(l.order, i)
 		}
 	}
@@ -79,8 +79,9 @@ func FirstImage(s *ir.Shader) (first uint32) {
 
 // Sysval returns the uniform buffer that holds a system value, and its offset there.
 func (l *Layout) Sysval(which maliabi.Sysval) (buffer, offset uint32) {
-	for _, known := range l.sysvals {
-		if which.Offset = known.Offset; which == known {
+	for i := range l.sysvals {
+		known := &l.sysvals[i]
+		if known.Name == which.Name && known.Index == which.Index && known.Dimensions == which.Dimensions && known.Array == which.Array {
 			return l.sysvalBuffer, uint32(known.Offset)
 		}
 	}

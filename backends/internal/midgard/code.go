@@ -1,6 +1,7 @@
 package midgard
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
@@ -194,10 +195,11 @@ func (s operandSet) rest() operandSet { return s & (s - 1) }
 
 // operands returns those that are in nodes, and those that are constants.
 func (in *inst) operands() (nodes, constants operandSet) {
-	sets := &[4]operandSet{inNode: 1, inConstants: 16}
-	both := sets[in.src[0].kind%4] | sets[in.src[1].kind%4]<<1 | sets[in.src[2].kind%4]<<2 | sets[in.src[3].kind%4]<<3
+	both := kindSets[in.src[0].kind] | kindSets[in.src[1].kind]<<1 | kindSets[in.src[2].kind]<<2 | kindSets[in.src[3].kind]<<3
 	return both % 16, both / 16
 }
+
+var kindSets = [math.MaxUint8 + 1]operandSet{inNode: 1, inConstants: 16}
 
 // isCopy reports whether in only moves bits, from src[1].
 func (in *inst) isCopy() bool { return in.kind == aluKind && in.op == isa.Mov }

@@ -113,8 +113,8 @@ func (s *selector) other(v ir.Value, in *ir.Inst) {
 
 // swizzleOf returns an operand's swizzle, with its last lane repeated to make four.
 func swizzleOf(r ir.Ref) isa.Swizzle {
-	n := r.Lanes()
-	return isa.Swizzle(r) | isa.Splat(r.Source(n-1))<<(2*n)
+	last := uint(2*r.Lanes()-2) & 7
+	return isa.Swizzle(r) | isa.Splat(int(r>>last&3))<<last
 }
 
 // floatOperand returns an operand for an instruction that can negate it, and take its absolute value.

@@ -89,6 +89,9 @@ func (e *earlyMessages) holdsFirstColor() bool {
 
 // sendEarly replaces the best offers by preloaded registers, and returns them for the metadata.
 func (c *compiler) sendEarly() (messages []maliabi.Message) {
+	if len(c.early.offers) == 0 {
+		return nil
+	}
 	c.weighColors()
 	taken := [maxEarlyMessages]bool{}
 	for range maxEarlyMessages {
@@ -116,7 +119,9 @@ func (c *compiler) sendEarly() (messages []maliabi.Message) {
 		}
 		messages = append(messages, best.Message)
 	}
-	slices.SortFunc(messages, func(a, b maliabi.Message) int { return a.Register - b.Register })
+	if len(messages) > 0 && messages[0].Register != 0 {
+		slices.Reverse(messages)
+	}
 	return messages
 }
 

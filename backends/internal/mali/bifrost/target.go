@@ -41,11 +41,12 @@ func count(code []byte, m *maliabi.Metadata) (target.Stats, error) {
 const threadsPerCore = 768
 
 func figures(s *isa.Stats, registers int) target.Stats {
+	busiest := s.Busiest()
 	return target.Stats{
 		Instructions: s.Instructions, Bundles: s.Tuples, Clauses: s.Clauses, CodeBytes: s.Bytes,
 		Threads:   threadsPerCore * 32 / registers,
 		Registers: registers, Occupancy: 32 / float64(registers),
-		Cycles: s.Cycles(s.Busiest()), Bound: s.Busiest().String(),
+		Cycles: s.Cycles(busiest), Bound: busiest.String(),
 		ArithmeticCycles: s.Cycles(isa.ArithmeticPipe), LoadStoreCycles: s.Cycles(isa.LoadStorePipe),
 		VaryingCycles: s.Cycles(isa.VaryingPipe), TextureCycles: s.Cycles(isa.TexturePipe),
 	}

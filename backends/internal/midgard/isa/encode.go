@@ -46,14 +46,6 @@ func (b *Bundle) SetALUTag() {
 	b.Tag += Tag(b.operationQuadwords()-1) + Tag(flag(b.HasConstants))
 }
 
-func (a *ALU) operationFields(c *codec, u Unit) {
-	if u.Scalar() {
-		a.scalarFields(c)
-	} else {
-		a.vectorFields(c)
-	}
-}
-
 // Append adds the bundle's bytes to code. A value that does not fit its field panics.
 func (b *Bundle) Append(code []byte) []byte {
 	low, high := codec{word: uint64(b.Tag) | uint64(b.Next)<<4}, codec{}
@@ -75,12 +67,10 @@ func (b *Bundle) appendALU(code []byte, control uint32) []byte {
 	var out [4*QuadwordSize + 8]byte // each field is written as 8 bytes
 	registers, at := controlBytes, controlBytes+registerBytes*b.Units.Count()
 	for units := b.Units; units != 0; units = units.Rest() {
-		var regs, operation codec
 		u := units.First()
-		b.ALU[u].registerFields(&regs)
-		b.ALU[u].operationFields(&operation, u)
-		binary.LittleEndian.PutUint16(out[registers&63:], uint16(regs.word))
-		binary.LittleEndian.PutUint64(out[at&63:], operation.word)
+		regs, operation := b.ALU[u].encode(u)
+		binary.LittleEndian.PutUint16(out[registers&63:], regs)
+		binary.LittleEndian.PutUint64(out[at&63:], operation)
 		control, registers, at = control|1<<((firstUnitBit+2*u)%32), registers+registerBytes, at+u.bytes()
 	}
 	if b.Branch.Op != NoBranch {
@@ -152,8 +142,7 @@ func (b *Bundle) decodeALU(code []byte) (known bool) {
 	known = true
 	for u := range NumUnits {
 		if b.Units.Has(u) {
-			b.ALU[u].registerFields(read(registers))
-			b.ALU[u].operationFields(read(at), u)
+			b.ALU[u] = decodeOperation(u, read(registers).word, read(at).word)
 			known, registers, at = known && b.ALU[u].Op.Units() != 0, registers+registerBytes, at+u.bytes()
 		}
 	}

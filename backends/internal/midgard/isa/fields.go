@@ -46,64 +46,6 @@ func (c *codec) fixed(lo uint8, value uint64) {
 	}
 }
 
-// immediate moves some bits of an inline constant, which is scattered over two words.
-func (c *codec) immediate(lo, width, from uint8, value *uint16) {
-	part := *value >> from & (1<<width - 1)
-	field(c, lo, width, &part)
-	*value |= part << from
-}
-
-func (a *ALU) registerFields(c *codec) {
-	field(c, 0, 5, &a.Src[0].Reg)
-	field(c, 10, 5, &a.Dest)
-	if c.bit(15, &a.Inline, true); a.Inline {
-		c.immediate(5, 5, 11, &a.Immediate)
-	} else {
-		field(c, 5, 5, &a.Src[1].Reg)
-	}
-}
-
-func (s *Source) vectorFields(c *codec, lo uint8) {
-	field(c, lo, 2, &s.Mod)
-	field(c, lo+2, 3, &s.Expand)
-	field(c, lo+5, 8, &s.Swizzle)
-}
-
-func (s *Source) scalarFields(c *codec, lo uint8) {
-	field(c, lo, 2, &s.Mod)
-	c.bit(lo+2, &s.Half, false)
-	field(c, lo+3, 3, &s.At)
-}
-
-func (a *ALU) vectorFields(c *codec) {
-	field(c, 0, 8, &a.Op)
-	field(c, 8, 2, &a.Mode)
-	if a.Src[0].vectorFields(c, 10); a.Inline {
-		c.immediate(25, 3, 8, &a.Immediate)
-		c.immediate(28, 8, 0, &a.Immediate)
-	} else {
-		a.Src[1].vectorFields(c, 23)
-	}
-	field(c, 36, 2, &a.Shrink)
-	field(c, 38, 2, &a.OutMod)
-	field(c, 40, 8, &a.Mask)
-}
-
-func (a *ALU) scalarFields(c *codec) {
-	field(c, 0, 8, &a.Op)
-	if a.Src[0].scalarFields(c, 8); a.Inline {
-		c.immediate(14, 2, 9, &a.Immediate)
-		c.immediate(16, 1, 8, &a.Immediate)
-		c.immediate(17, 3, 5, &a.Immediate)
-		c.immediate(20, 5, 0, &a.Immediate)
-	} else {
-		a.Src[1].scalarFields(c, 14)
-	}
-	field(c, 26, 2, &a.OutMod)
-	c.bit(28, &a.Half, false)
-	field(c, 29, 3, &a.At)
-}
-
 func (b *Branch) fields(c *codec) {
 	field(c, 0, 3, &b.Op)
 	field(c, 3, 4, &b.DestTag)

@@ -192,10 +192,19 @@ func (op Op) Commutes() bool { return opTable[op].traits&commutes != 0 }
 func (op Op) Unsigned() bool { return opTable[op].traits&unsigned != 0 }
 
 // TakesInts reports whether the sources are integers.
-func (op Op) TakesInts() bool { return IAdd <= op && op < FEq || IEq <= op && op <= Select }
+func (op Op) TakesInts() bool { return ints[op].takes }
 
 // GivesInts reports whether the result is an integer.
-func (op Op) GivesInts() bool { return op.TakesInts() != (opTable[op].traits&converts != 0) }
+func (op Op) GivesInts() bool { return ints[op].gives }
+
+var ints = func() (table [len(opTable)]struct{ takes, gives bool }) {
+	for i := range table {
+		op := Op(i)
+		table[op].takes = IAdd <= op && op < FEq || IEq <= op && op <= Select
+		table[op].gives = table[op].takes != (opTable[op].traits&converts != 0)
+	}
+	return table
+}()
 
 // OneLane reports whether an instruction may write only one lane.
 func (op Op) OneLane() bool { return opTable[op].traits&(oneLane|reduces) != 0 }

@@ -85,9 +85,10 @@ func (s *Stats) Cycles(p Pipe) float64 { return float64(s.Work[p]) / perCycle[p]
 
 // Busiest returns the pipe that limits the program.
 func (s *Stats) Busiest() (busiest Pipe) {
+	most := 0.0
 	for p := range NumPipes {
-		if s.Cycles(p) > s.Cycles(busiest) {
-			busiest = p
+		if cycles := s.Cycles(p); cycles > most {
+			busiest, most = p, cycles
 		}
 	}
 	return busiest

@@ -74,9 +74,10 @@ func (s *Stats) Cycles(u Unit) float64 { return float64(s.Work[u]) / perCycle[u]
 
 // Busiest returns the unit that limits the program.
 func (s *Stats) Busiest() (busiest Unit) {
+	most := 0.0
 	for u := range NoUnit {
-		if s.Cycles(u) > s.Cycles(busiest) {
-			busiest = u
+		if cycles := s.Cycles(u); cycles > most {
+			busiest, most = u, cycles
 		}
 	}
 	return busiest
