@@ -1,10 +1,8 @@
 package mali_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 
@@ -31,10 +29,8 @@ func TestListings(t *testing.T) { targettest.Listings(t, g52, g57) }
 
 func mustCompile(t *testing.T, gpu *target.Target, source string) (p target.Program, listing string) {
 	t.Helper()
-	p, err := targettest.Compile(gpu.NewCompiler(), targettest.Parse(t, source), pass.Options{Check: true})
-	if err == nil {
-		listing, err = gpu.Disassemble(p.Code)
-	}
+	p = targettest.MustCompile(t, gpu, targettest.Parse(t, source))
+	listing, err := gpu.Disassemble(p.Code)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,31 +38,12 @@ func mustCompile(t *testing.T, gpu *target.Target, source string) (p target.Prog
 }
 
 func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
-	onBoth(t, func(t *testing.T, gpu *target.Target) {
-		used := gpu.NewCompiler()
-		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
-			if _, err := targettest.Compile(used, manyLiveValues(t, 200), pass.Options{ForceSpill: true}); err != nil {
-				t.Fatal(err)
-			}
-			got, _ := targettest.Compile(used, s, pass.Options{})
-			if want, err := targettest.Compile(gpu.NewCompiler(), s, pass.Options{}); err != nil || !reflect.DeepEqual(got, want) {
-				t.Errorf("got %+v, want %+v (error %v)", got, want, err)
-			}
-		})
-	})
+	onBoth(t, func(t *testing.T, gpu *target.Target) { targettest.Reusable(t, gpu, manyLiveValues(t, 200)) })
 }
 
-func TestAWarmCompileAllocatesOnlyItsResult(t *testing.T) {
-	onBoth(t, func(t *testing.T, gpu *target.Target) {
-		c, run := gpu.NewCompiler(), &pass.Runner{}
-		targettest.EachExample(t, func(t *testing.T, s *ir.Shader) {
-			// The code, the metadata, its lists and maps, and a name and location for each variable.
-			limit := float64(12 + 2*(len(s.Inputs)+len(s.Outputs)))
-			if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
-				t.Errorf("%v allocations, want at most %v", n, limit)
-			}
-		})
-	})
+// They are the code and the pushed words. The rest of the metadata comes from slabs.
+func TestAWarmCompileAllocatesTwice(t *testing.T) {
+	onBoth(t, func(t *testing.T, gpu *target.Target) { targettest.AllocatesAtMost(t, gpu, 2) })
 }
 
 // manyLiveValues returns a shader that holds n values across a barrier.
@@ -102,10 +79,7 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 			"render targets": "output {\"location\":8,\"type\":\"32\"}\n%v:32 = const 1\nstoreoutput %v",
 			"demotes":        "%h:1 = ishelper\ndemote %h",
 		} {
-			_, err := targettest.Compile(gpu.NewCompiler(), targettest.Parse(t, "shader {\"stage\":\"fragment\"}\n"+source), pass.Options{})
-			if unsupported := new(pass.UnsupportedError); !errors.As(err, &unsupported) || !strings.Contains(unsupported.Feature, feature) {
-				t.Errorf("error %v, want one that names %q", err, feature)
-			}
+			targettest.Unsupported(t, gpu, feature, "shader {\"stage\":\"fragment\"}\n"+source)
 		}
 	})
 }

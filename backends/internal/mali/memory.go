@@ -129,3 +129,25 @@ func (s *Selector) TexelData(data []Src, in *ir.Inst) []Src {
 	}
 	return data
 }
+
+// Pack appends to words the lanes of r, as they lie in memory.
+func (s *Selector) Pack(words []Src, r ir.Ref) []Src {
+	n := r.Lanes()
+	switch size := s.Shader.SizeOf(r); {
+	case size == ir.Bits32 || n == 1:
+		for i := range n {
+			words = append(words, s.Lane(r, i))
+		}
+	case size == ir.Bits16:
+		for i := 0; i < n; i += 2 {
+			words = append(words, s.wordOf(r.Slice(i, min(n-i, 2))))
+		}
+	default:
+		upper := Int(0)
+		if n > 2 {
+			upper = s.Do(isa.MkVecV2I8, s.Lane(r, 2), s.Lane(r, n-1), upper)
+		}
+		words = append(words, s.Do(isa.MkVecV2I8, s.Lane(r, 0), s.Lane(r, 1), upper))
+	}
+	return words
+}

@@ -4,7 +4,6 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/intmap"
-	"github.com/shaderd/shaderd/internal/ir"
 )
 
 // The driver copies up to 128 words of uniform buffers to fast uniforms, which
@@ -165,36 +164,4 @@ func (p *Push) Describe() []maliabi.PushWord {
 		words[i] = maliabi.PushWord{UBO: p.words[w].buffer, Offset: p.words[w].offset}
 	}
 	return words
-}
-
-// pushLoad replaces a load by pushed words, if its address is constant and there is room.
-func (s *Selector) pushLoad(v ir.Value, in *ir.Inst) bool {
-	buffer, dynamic := s.Layout.Slot(in.Args[0])
-	size := in.Type.Size()
-	words := int(in.Imm%4+uint32(s.Live[v].End())*size.Bytes()+3) / 4
-	if dynamic != ir.None || in.Args[1] != ir.None || in.Imm%size.Bytes() != 0 || !s.Push.hasRoom(buffer, in.Imm&^3, words) {
-		return false
-	}
-	for lane := range in.Type.Lanes() {
-		if offset := in.Imm + uint32(lane)*size.Bytes(); s.Live[v].Has(lane) {
-			s.Set(v, lane, narrow(s.Push.request(buffer, offset&^3), size, int(offset%4/size.Bytes())))
-		}
-	}
-	return true
-}
-
-// Sysval returns one word of a value that the driver supplies.
-func (s *Selector) Sysval(which maliabi.Sysval, word int) Src {
-	buffer, offset := s.Layout.Sysval(which)
-	offset += 4 * uint32(word)
-	if s.Push.hasRoom(buffer, offset, 1) {
-		return s.Push.request(buffer, offset)
-	}
-	return s.loadUniform(buffer, Int(offset))
-}
-
-func (s *Selector) loadUniform(buffer uint32, offset Src) Src {
-	load := s.Send(isa.LdBufferI32, 1, nil, offset, Int(maliabi.TableUBO<<24|buffer))
-	load.Flags = isa.Unsigned
-	return load.Out(0)
 }

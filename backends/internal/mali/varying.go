@@ -1,6 +1,7 @@
 package mali
 
 import (
+	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
@@ -170,4 +171,27 @@ func (s *Selector) PointSize(value ir.Ref) Src {
 		return s.Do(isa.FMaxF32, size, Float(1))
 	}
 	return Float(1)
+}
+
+// Viewport turns a clip position into what the tiler reads: window x, y and z, and 1/w.
+func (s *Selector) Viewport(position ir.Ref) [4]Src {
+	// A tiny w would lose the precision that clipping needs.
+	const limit = 1 << 15
+	rcp := s.Do(isa.FRcpF32, s.Lane(position, 3))
+	rcp = s.Do(isa.FMinF32, s.Do(isa.FMaxF32, rcp, Float(-limit)), Float(limit))
+	if w := s.Lane(position, 3); w == Float(1) {
+		rcp = w
+	}
+	window := [4]Src{3: rcp}
+	for i := range 3 {
+		device, offset := s.Lane(position, i), s.Sysval(maliabi.Sysval{Name: maliabi.ViewportOffset}, i)
+		if window[i] = offset; device.Is(0) {
+			continue
+		}
+		if rcp != Float(1) {
+			device = s.mul(device, rcp)
+		}
+		window[i] = s.Do(isa.FMAF32, device, s.Sysval(maliabi.Sysval{Name: maliabi.ViewportScale}, i), offset)
+	}
+	return window
 }

@@ -10,66 +10,10 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
 	"github.com/shaderd/shaderd/internal/interp"
-	"github.com/shaderd/shaderd/internal/ir"
-	"github.com/shaderd/shaderd/internal/ir/irtest"
-	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/sim"
 	"github.com/shaderd/shaderd/internal/target"
+	"github.com/shaderd/shaderd/internal/target/targettest"
 )
-
-func swizzle(text string) (s isa.Swizzle) {
-	for i, letter := range text {
-		s = s.With(i, strings.IndexRune("xyzw", letter))
-	}
-	return s
-}
-
-func TestInstallComposesSwizzles(t *testing.T) {
-	for _, c := range []struct {
-		old          string
-		dest, source uint8
-		want         isa.Swizzle
-	}{
-		{"yxxx", 1, 2, 0xaf}, // add yz, from zw
-		{"wzyx", 1, 0, 0x6f}, // add yzw, from xyzw
-		{"xyzz", 0, 1, 0xf9}, // a dot product, from yzw
-		{"xyzw", 2, 0, 0x40}, // load zw
-	} {
-		if got := install(swizzle(c.old), c.dest, c.source); got != c.want {
-			t.Errorf("%+v gives %#x", c, got)
-		}
-	}
-}
-
-// slotsOf allocates nodes of some widths over some ranges, and returns each one's register and first lane.
-func slotsOf(widths []int, ranges [][2]time) (slots [][2]int) {
-	var a allocator
-	var c code
-	for i, width := range widths {
-		life := lifetime{first: ranges[i][0], last: ranges[i][1], written: ir.FirstLanes(width)}
-		life.from.set(life.written, life.first)
-		life.to.set(life.written, life.last)
-		a.of, a.order, c.nodes = append(a.of, life), append(a.order, nodeID(i)), append(c.nodes, node{lanes: life.written})
-	}
-	a.scan(&c, make([]bundle, 4), isa.MaxWorkRegisters, false)
-	for _, n := range c.nodes {
-		slots = append(slots, [2]int{int(n.reg), int(n.shift)})
-	}
-	return slots
-}
-
-func TestValuesTakeTheLowestFreeSlot(t *testing.T) {
-	got := slotsOf([]int{3, 1, 2, 2}, [][2]time{{1, 9}, {2, 9}, {3, 9}, {4, 9}})
-	if want := [][2]int{{0, 0}, {0, 3}, {1, 0}, {1, 2}}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestDisjointRangesDoNotInterfere(t *testing.T) {
-	if got := slotsOf([]int{4, 4}, [][2]time{{2, 4}, {10, 12}}); got[0] != got[1] {
-		t.Errorf("got %v", got)
-	}
-}
 
 const header = `shader {"stage":"compute","workgroup_size":[1,1,1]}
 resource {"kind":"ssbo","count":1}
@@ -81,8 +25,8 @@ resource {"kind":"ubo","binding":1,"count":1}
 // agree compiles a compute shader, and checks that the simulator leaves in its buffer what the interpreter does.
 func agree(t *testing.T, body string) target.Program {
 	t.Helper()
-	s := irtest.Parse(t, header+body)
-	p := new(compiler).Compile(s, &pass.Runner{Options: pass.Options{Check: true}})
+	s := targettest.Parse(t, header+body)
+	p := targettest.MustCompile(t, T860(), s)
 	metadata, err := p.MetadataJSON()
 	if err != nil {
 		t.Fatal(err)
@@ -190,13 +134,38 @@ func TestUniformsGiveWayBeforeAnythingSpills(t *testing.T) {
 }
 
 func TestSubgroupsAreRefusedByName(t *testing.T) {
-	var err error
-	func() {
-		var run pass.Runner
-		defer run.Guard(&err)
-		new(compiler).Compile(irtest.Parse(t, header+"%yes:1 = const 1\n%all:32x4 = ballot %yes\nstorebuffer %buffer, _, %all aux=4"), &run)
-	}()
-	if err == nil || err.Error() != "unsupported: subgroup operations (subgroupBallot)" {
-		t.Errorf("got %v", err)
+	targettest.Unsupported(t, T860(), "subgroup operations (subgroupBallot)", header+"%yes:1 = const 1\n%all:32x4 = ballot %yes\nstorebuffer %buffer, _, %all aux=4")
+}
+
+func TestListings(t *testing.T) { targettest.Listings(t, T860()) }
+
+func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
+	targettest.Reusable(t, T860(), targettest.Parse(t, header+pressure(24)))
+}
+
+// They are the code and the pushed words. The rest of the metadata comes from slabs.
+func TestAWarmCompileAllocatesTwice(t *testing.T) { targettest.AllocatesAtMost(t, T860(), 2) }
+
+// The inner phi is one node with the first outer one, and the second reads it swizzled.
+func TestNestedPhisAgreeOnEveryPath(t *testing.T) {
+	for path := range 4 {
+		agree(t, fmt.Sprintf(`%%v:32x4 = loadbuffer %%buffer aux=4
+%%first:32 = const %d
+%%second:32 = const %d
+%%outer:1 = ieq %%v.x, %%first
+%%inner:1 = ieq %%v.x, %%second
+if %%outer
+  if %%inner
+    %%a:32x2 = loadbuffer %%buffer aux=3 imm=16
+  else
+    %%b:32x2 = loadbuffer %%buffer aux=3 imm=32
+  end
+  %%near:32x2 = phi %%a, %%b
+else
+end
+%%x:32x2 = phi %%near, %%v.xy
+%%y:32x2 = phi %%near.yx, %%v.zw
+%%both:32x4 = vec %%x.x, %%x.y, %%y.x, %%y.y
+storebuffer %%buffer, _, %%both aux=4`, path%2, path/2))
 	}
 }

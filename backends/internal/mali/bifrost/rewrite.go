@@ -30,7 +30,7 @@ var negativeZero = mali.Int(0).Flagged(common.Neg)
 func (l *legalizer) simplify(in *mali.Inst) {
 	src := &in.Src
 	switch in.Op {
-	case common.FMARScale:
+	case common.FMAF32, common.FMARScale:
 		if src[2].Is(1 << 31) {
 			src[2] = negativeZero
 		}

@@ -211,29 +211,3 @@ func (m *flowMarker) leave(i int) {
 		m.board = scoreboard{}
 	}
 }
-
-// endHelpers stops a fragment shader's helper and discarded threads at the
-// first free flow field after which no instruction can need them.
-func endHelpers(code []instruction) {
-	last := 0
-	for i := range code {
-		if in := &code[i]; in.needsHelpers || in.op == isa.BranchZ && int(in.target) <= last {
-			last = i
-		}
-	}
-	joined := 0 // from here on, no branch seen so far skips an instruction
-	due := 0    // from here on, some thread may be there to stop
-	for i := range code {
-		switch in := &code[i]; in.op {
-		case isa.BranchZ:
-			joined = max(joined, int(in.target))
-		case isa.DiscardF32:
-			due = min(due, i)
-		}
-		if in := &code[i]; i >= max(last, due) && in.flow == isa.FlowNone && in.op != isa.Blend {
-			if in.flow, due = isa.Discard, joined; i >= joined {
-				due = len(code)
-			}
-		}
-	}
-}

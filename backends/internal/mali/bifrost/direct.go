@@ -1,0 +1,92 @@
+package bifrost
+
+import (
+	"math/bits"
+
+	"github.com/shaderd/shaderd/backends/internal/mali"
+	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
+)
+
+// Which of an instruction's constants and uniforms it reads directly, through the FAU. The rest need registers.
+
+// chooseDirect decides which sources go through the FAU.
+func (l *legalizer) chooseDirect(out *instruction, srcs *[4]mali.Src) {
+	s := &l.catalog.shapes[out.shape]
+	temps, words := mali.Kinds(srcs)
+	out.inRegisters = temps&s.operands | s.registerOnly
+	switch direct := words & s.operands &^ (s.zeros | s.registerOnly); {
+	case direct == 0:
+	case direct&(direct-1) == 0 && s.traits&(impliesInFMA|impliesInADD|endsClause) == 0: // one word always fits
+		n := bits.TrailingZeros8(direct) % 4
+		out.operands[n], out.fau.words[0], out.fau.kind, out.fau.count = firstWord, srcs[n].Bits(), srcs[n].Kind(), 1
+	default:
+		l.admit(out, s, srcs, direct)
+	}
+}
+
+// admit gives the FAU to as many of the direct operands as it can serve.
+func (l *legalizer) admit(out *instruction, s *shape, srcs *[4]mali.Src, direct uint8) {
+	const impliesInBoth = impliesInFMA | impliesInADD
+	need := &out.fau
+	if s.traits&impliesInBoth == impliesInBoth {
+		need.add(mali.Const, s.by[isa.ADD].constant, nil)
+	}
+	start := *need
+	if l.addWords(need, srcs, direct) != direct {
+		*need = l.prefer(&start, srcs, direct)
+	}
+	for rest := direct; rest != 0; rest &= rest - 1 {
+		n := bits.TrailingZeros8(rest) % 4
+		switch src := srcs[n]; {
+		case src.Kind() == need.kind && src.Bits() == need.words[0]:
+			out.operands[n] = firstWord
+		case src.Kind() == need.kind && src.Bits() == need.words[1] && need.count == 2:
+			out.operands[n] = secondWord
+		default:
+			out.inRegisters |= rest & -rest
+		}
+	}
+	if need.kind == mali.Uniform && need.count == 2 {
+		l.push.PlacePair(mali.Word(need.words[0]), mali.Word(need.words[1]))
+	}
+	for unit := range s.by {
+		if e := &s.by[unit]; e.implies {
+			if with := *need; !with.add(mali.Const, e.constant, nil) {
+				out.units &^= 1 << unit
+			}
+		}
+	}
+}
+
+// addWords adds some operands to f, and returns those that fit.
+func (l *legalizer) addWords(f *fau, srcs *[4]mali.Src, operands uint8) (added uint8) {
+	for ; operands != 0; operands &= operands - 1 {
+		if src := srcs[bits.TrailingZeros8(operands)%4]; f.add(src.Kind(), src.Bits(), l.push) {
+			added |= operands & -operands
+		}
+	}
+	return added
+}
+
+// prefer fills the FAU with the kind of word that leaves the fewest to be loaded.
+// What is in a register already can wait. Of the rest, a constant is likelier to be wanted again.
+func (l *legalizer) prefer(start *fau, srcs *[4]mali.Src, direct uint8) fau {
+	var byKind [mali.Special + 1]uint8
+	best, bestSaved, loaded := *start, 0, uint8(0)
+	for rest := direct; rest != 0; rest &= rest - 1 {
+		src := srcs[bits.TrailingZeros8(rest)%4]
+		if byKind[src.Kind()] |= rest & -rest; l.Loaded(src) {
+			loaded |= rest & -rest
+		}
+	}
+	for kind := mali.Special; kind >= mali.Const; kind-- {
+		if operands := byKind[kind]; operands != 0 {
+			need := *start
+			saved := 4 * bits.OnesCount8(l.addWords(&need, srcs, operands&^loaded))
+			if saved += bits.OnesCount8(l.addWords(&need, srcs, operands&loaded)); saved > bestSaved {
+				best, bestSaved = need, saved
+			}
+		}
+	}
+	return best
+}
