@@ -62,11 +62,22 @@ func (e *emitter) link(bundles []bundle) {
 		target, branch := int32(n), &e.out[n].Branch
 		switch branch.Op {
 		case isa.BranchIf:
-			target = e.bundleAt(e.labels[e.insts[bundles[n].branch-1].extra], bundles)
+			target = e.targetOf(n, bundles)
 			fallthrough
 		case isa.Writeout:
 			branch.DestTag, branch.Offset = e.tagAt(target), e.starts[target]-e.starts[n+1]
 		}
+	}
+}
+
+// targetOf returns where bundle n branches to, past any later bundles that only jump on.
+func (e *emitter) targetOf(n int, bundles []bundle) int32 {
+	for {
+		to := e.bundleAt(e.labels[e.insts[bundles[n].branch-1].extra], bundles)
+		if int(to) <= n || int(to) == len(bundles) || bundles[to].used != 0 || e.out[to].Branch.Op != isa.BranchIf {
+			return to
+		}
+		n = int(to)
 	}
 }
 
