@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/ir"
@@ -12,22 +13,33 @@ import (
 	"github.com/shaderd/shaderd/internal/testenv"
 )
 
+const usual = `#version 460
+layout(location = 0) in vec4 tint;
+layout(location = 1) flat in int count;
+layout(location = 0) out vec4 colour;
+
+float shape(float x) {
+    if (x < 0.25) return 0.0;
+    if (x < 0.5) return x * x;
+    else return sqrt(x);
+}
+
+void main() {
+    if (tint.a < 0.5) discard;
+    vec4 sum = tint;
+    for (int i = 0; i < count; i++) {
+        if (sum.x > 4.0) continue;
+        sum += shape(sum.y);
+    }
+    colour = sum;
+}
+`
+
 // TestUsualControlFlowIsBuiltOnce holds what makes the front end quick, on variables as glslang writes them and on spirv-opt's phis.
 func TestUsualControlFlowIsBuiltOnce(t *testing.T) {
 	for _, flag := range []string{"-O0", "-O"} {
-		data, err := exec.Command(testenv.Tool(t, "glslc"), flag, "-o", "-", "testdata/usual.frag").Output()
-		var m spirv.Module
-		if err == nil {
-			err = m.Parse(data)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
 		var passes []string
-		s, err := New(pass.Options{Check: true, Dump: func(name string, _ fmt.Stringer) { passes = append(passes, name) }}).Optimize(&m, 0, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		s := optimize(t, usual, flag, func(name string, _ *ir.Shader) { passes = append(passes, name) })
 		if want := []string{"translate", "sweep"}; !slices.Equal(passes, want) {
 			t.Errorf("%s: ran %v, want %v", flag, passes, want)
 		}
@@ -39,4 +51,42 @@ func TestUsualControlFlowIsBuiltOnce(t *testing.T) {
 			t.Errorf("%s: want only the loop and its test, but got:\n%s", flag, s)
 		}
 	}
+}
+
+func TestDeadVariablesAreNotMergedOnEveryBreak(t *testing.T) {
+	const breaks = 300
+	var source strings.Builder
+	source.WriteString("#version 460\nlayout(location = 0) in float x;\nlayout(location = 0) out float y;\nvoid main() { for (y = 0.0; ; ) {\n")
+	for i := range breaks {
+		fmt.Fprintf(&source, "float v%d = y * x; if (v%[1]d > 9.0) break; y += v%[1]d;\n", i)
+	}
+	operands := 0
+	optimize(t, source.String()+"} }", "-O0", func(_ string, s *ir.Shader) { operands = max(operands, len(s.Lists)) })
+	if operands != breaks {
+		t.Errorf("%d phi operands for %d breaks", operands, breaks)
+	}
+}
+
+// optimize compiles a fragment shader, and shows each pass's result.
+func optimize(t *testing.T, source, flag string, show func(name string, s *ir.Shader)) *ir.Shader {
+	t.Helper()
+	glslc := exec.Command(testenv.Tool(t, "glslc"), flag, "-fshader-stage=frag", "-o", "-", "-")
+	glslc.Stdin = strings.NewReader(source)
+	data, err := glslc.Output()
+	var m spirv.Module
+	if err == nil {
+		err = m.Parse(data)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := New(pass.Options{Check: true, Dump: func(name string, program fmt.Stringer) {
+		if s, ok := program.(*ir.Shader); ok {
+			show(name, s)
+		}
+	}}).Optimize(&m, 0, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
 }

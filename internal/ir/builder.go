@@ -38,9 +38,10 @@ type Builder struct {
 	scope  Value // the marker that began the open arm or body
 	dead   bool
 
-	vars   []variable
-	trail  []assignment // of the open scopes
-	search uint32       // counts those of the trail
+	vars     []variable
+	trail    []assignment // of the open scopes
+	search   uint32       // counts those of the trail
+	searched int          // variables, in all of them
 }
 
 // Reset starts building about count instructions into s, which is emptied and given from's interface.
@@ -49,7 +50,7 @@ func (b *Builder) Reset(s, from *Shader, count int) {
 	b.Shader, b.Flags, b.Position, b.lastWrite, b.lastLocalWrite, b.dead = s, 0, Position{}, 0, 0, false
 	b.hidden = b.hidden[:0]
 	b.reserve(count)
-	b.frames, b.scope, b.vars, b.trail, b.search = b.frames[:0], 0, b.vars[:0], b.trail[:0], 0
+	b.frames, b.scope, b.vars, b.trail, b.search, b.searched = b.frames[:0], 0, b.vars[:0], b.trail[:0], 0, 0
 }
 
 // Emit builds an instruction, or something equal and cheaper. It returns None if there is no result.

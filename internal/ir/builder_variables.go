@@ -127,6 +127,9 @@ func (b *Builder) addRow(f *frame) {
 	}
 }
 
+// MergesTooMuch reports whether MergeAll's work has begun to grow as variables times edges.
+func (b *Builder) MergesTooMuch() bool { return b.searched > 4096+24*(len(b.vars)+int(b.search)) }
+
 // findChanged gives a column to each variable that has changed since a construct began.
 func (b *Builder) findChanged(f *frame) {
 	if b.search++; b.search == 1 { // a later column may need one for this edge
@@ -134,6 +137,7 @@ func (b *Builder) findChanged(f *frame) {
 			b.Undef(Vector(size, 1))
 		}
 	}
+	b.searched += len(f.columns) + len(b.trail) - f.trailDepth
 	for _, c := range f.columns {
 		b.vars[c.Var].seen = b.search
 	}

@@ -75,6 +75,9 @@ func (t *Translator) walk(label, stop spirv.ID) bool {
 
 // step translates a block, or the whole construct that it heads. It returns the label that control goes on to, or 0.
 func (t *Translator) step(label, stop spirv.ID) spirv.ID {
+	if t.b.MergesTooMuch() { // promotion copes, since it knows which variables are dead
+		t.startAgain()
+	}
 	first := t.block(label)
 	if first.merge.Op() == spirv.OpLoopMerge {
 		return t.loop(&first)

@@ -153,7 +153,7 @@ func (t *Translator) noteStore(l *local, value ir.Ref) {
 		t.invalid("stores what does not fit")
 	}
 	if l.written = true; l.loops < t.loops && l.short {
-		t.unforeseen = true
+		t.startAgain() // a loop does not carry it
 	}
 }
 

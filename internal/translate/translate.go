@@ -43,17 +43,17 @@ type Translator struct {
 	escapes []ir.Store
 	escaped []ir.Value // by ir.Value: one more than the Local that it escapes through
 
-	locals      []local
-	shortLength uint32   // of the longest short local
-	declared    []uint32 // the short locals of the open calls
-	handles     []entry  // the pointers and images that locals were last given
+	locals        []local
+	shortLength   uint32 // of the longest short local
+	startingAgain bool
+	declared      []uint32 // the short locals of the open calls
+	handles       []entry  // the pointers and images that locals were last given
 
 	loops       uint16   // that are open
 	carried     []uint32 // the locals that those carry
 	carriedVars []ir.Var
 	loopPhis    []loopPhi
 	skims       uint32
-	unforeseen  bool // a loop assigned to a short local that it does not carry
 
 	regions []region
 	cases   []switchCase
@@ -68,15 +68,28 @@ type Translator struct {
 // Translate builds an entry point into dst. It gives up by the panics that pass.Runner.Guard knows.
 func (t *Translator) Translate(dst *ir.Shader, m *spirv.Module, entry *spirv.EntryPoint, spec spirv.Specialization) {
 	t.m, t.spec, t.b.MergeAll, t.b.Restructure = m, spec, true, !t.Literal
-	if !t.Literal {
-		t.attempt(dst, entry, maxShortLength)
-	}
-	if t.Literal || t.unforeseen {
-		t.attempt(dst, entry, 0)
+	if t.Literal || !t.tryShortLocals(dst, entry) {
+		t.translate(dst, entry, 0)
 	}
 }
 
-func (t *Translator) attempt(dst *ir.Shader, entry *spirv.EntryPoint, shortLength uint32) {
+func (t *Translator) tryShortLocals(dst *ir.Shader, entry *spirv.EntryPoint) (done bool) {
+	defer func() {
+		if t.startingAgain {
+			_ = recover()
+		}
+	}()
+	t.translate(dst, entry, maxShortLength)
+	return true
+}
+
+// startAgain gives up on short locals.
+func (t *Translator) startAgain() {
+	t.startingAgain = true
+	panic("translate: starting again")
+}
+
+func (t *Translator) translate(dst *ir.Shader, entry *spirv.EntryPoint, shortLength uint32) {
 	t.reset(dst)
 	t.shortLength = shortLength
 	switch entry.Model {
@@ -112,7 +125,7 @@ func (t *Translator) reset(dst *ir.Shader) {
 	t.types, t.members, t.parts, t.pointers = t.types[:0], t.members[:0], t.parts[:0], t.pointers[:0]
 	t.slots, t.outputs, t.locals, t.declared, t.handles = t.slots[:0], t.outputs[:0], t.locals[:0], t.declared[:0], t.handles[:0]
 	t.escapes, t.escaped, t.regions, t.cases = t.escapes[:0], t.escaped[:0], t.regions[:0], t.cases[:0]
-	t.loops, t.carried, t.loopPhis, t.skims, t.unforeseen = 0, t.carried[:0], t.loopPhis[:0], 0, false
+	t.loops, t.carried, t.loopPhis, t.skims, t.startingAgain = 0, t.carried[:0], t.loopPhis[:0], 0, false
 	t.call, t.exact, t.unknownCapability, t.work, t.depth, t.nesting = call{}, 0, 0, 0, 0, 0
 }
 
