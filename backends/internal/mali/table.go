@@ -39,8 +39,9 @@ type Table struct {
 	regalloc.Func
 	Program *Program
 
-	loadable  []Src // by value, from the first after the program's own
-	values    intmap.Map[regalloc.Value]
+	loadable  []Src                            // by value, from the first after the program's own
+	uniforms  [isa.MaxPushWords]regalloc.Value // by Word: its value, or 0
+	values    intmap.Map[regalloc.Value]       // likewise, for the other kinds
 	scheduler sched.Scheduler
 	allocator regalloc.Allocator
 }
@@ -48,6 +49,7 @@ type Table struct {
 // Begin starts on a program.
 func (t *Table) Begin(p *Program) {
 	t.Program, t.loadable = p, t.loadable[:0]
+	t.uniforms = [len(t.uniforms)]regalloc.Value{}
 	t.values.Reset()
 	t.Reset()
 	t.Values = append(t.Values, make([]regalloc.ValueInfo, p.numValues()-1)...)
@@ -88,12 +90,24 @@ func (t *Table) Value(src Src) regalloc.Value {
 }
 
 func (t *Table) load(src Src) regalloc.Value {
-	v, ok := t.values.Get(loadableKey(src))
-	if !ok {
-		v = t.NewValue(regalloc.ValueInfo{Remat: true})
-		t.values.Set(loadableKey(src), v)
-		t.loadable = append(t.loadable, src)
+	v := t.loaded(src)
+	if v != 0 {
+		return v
 	}
+	v, t.loadable = t.NewValue(regalloc.ValueInfo{Remat: true}), append(t.loadable, src)
+	if src.Kind() == Uniform {
+		t.uniforms[src.Bits()] = v
+	} else {
+		t.values.Set(loadableKey(src), v)
+	}
+	return v
+}
+
+func (t *Table) loaded(src Src) regalloc.Value {
+	if src.Kind() == Uniform {
+		return t.uniforms[src.Bits()]
+	}
+	v, _ := t.values.Get(loadableKey(src))
 	return v
 }
 
@@ -104,10 +118,7 @@ func (t *Table) NewTemp() Src {
 }
 
 // Loaded reports whether an earlier instruction needed src in a register, where it may still be.
-func (t *Table) Loaded(src Src) bool {
-	_, ok := t.values.Get(loadableKey(src))
-	return ok
-}
+func (t *Table) Loaded(src Src) bool { return t.loaded(src) != 0 }
 
 // Loadable returns the constant or uniform that a regalloc.Remat move loads.
 func (t *Table) Loadable(v regalloc.Value) Src { return t.loadable[int(v)-t.Program.numValues()] }

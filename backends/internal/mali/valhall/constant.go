@@ -21,27 +21,49 @@ const (
 	asWidenedFloat // a half, as the 32-bit float that it converts to
 )
 
-// tableSources takes a reading and a value to the source that gives it. It is only read.
-var tableSources = func() (m intmap.Map[isa.Src]) {
+// A constantTable finds the source that gives a value by some reading.
+type constantTable struct {
+	sources intmap.Map[isa.Src]
+	// Most constants are not in it. This has a bit for the hash of each that may be, as it is, negated or inverted.
+	possible [64]uint64
+}
+
+// table is only read.
+var table = func() (t constantTable) {
 	for i := len(isa.Constants) - 1; i >= 0; i-- { // so that the first place wins
 		word, src := isa.Constants[i], isa.Src{Kind: isa.Constant, Index: uint8(i)}
-		m.Set(uint64(asWord)|uint64(word), src)
+		t.add(asWord, word, src)
 		for n := 3; n >= 0; n-- {
-			m.Set(uint64(asByte)|uint64(word>>(8*n)&0xFF), src.Swizzled(isa.Byte(n)))
+			t.add(asByte, word>>(8*n)&0xFF, src.Swizzled(isa.Byte(n)))
 		}
 		for n := 1; n >= 0; n-- {
 			half, part := word>>(16*n)&0xFFFF, src.Swizzled(isa.H0+isa.Swizzle(n))
-			m.Set(uint64(asHalf)|uint64(half), part)
+			t.add(asHalf, half, part)
 			if exponent := half >> 10 & 31; exponent != 0 && exponent != 31 {
-				m.Set(uint64(asWidenedFloat)|uint64(ir.Bits32.FromFloat(ir.Bits16.Float(half))), part)
+				t.add(asWidenedFloat, ir.Bits32.FromFloat(ir.Bits16.Float(half)), part)
 			}
 		}
 	}
-	return m
+	return t
 }()
 
+const sign = 1 << 31
+
+func hashOf(value uint32) uint32 { return value * 0x9E37_79B9 >> 20 }
+
+func (t *constantTable) add(how reading, value uint32, src isa.Src) {
+	t.sources.Set(uint64(how)|uint64(value), src)
+	for _, v := range [...]uint32{value, value ^ sign, ^value} {
+		t.possible[hashOf(v)/64] |= 1 << (hashOf(v) % 64)
+	}
+}
+
+func (t *constantTable) mayHold(value uint32) bool {
+	return t.possible[hashOf(value)/64]>>(hashOf(value)%64)&1 != 0
+}
+
 func lookUp(how reading, value uint32) (isa.Src, bool) {
-	return tableSources.Get(uint64(how) | uint64(value))
+	return table.sources.Get(uint64(how) | uint64(value))
 }
 
 // fromTable returns a source that reads a constant from the table, if an operand can.
@@ -67,9 +89,8 @@ func fromTable(operand *isa.Operand, c mali.Src) (src isa.Src, ok bool) {
 func negates(operand *isa.Operand) bool { return operand.Flags&isa.Neg != 0 && operand.Bits == 32 }
 
 func wordFromTable(operand *isa.Operand, bits uint32) (isa.Src, bool) {
-	const sign = 1 << 31
-	if bits == 0 {
-		return isa.Zero(), true
+	if bits == 0 || !table.mayHold(bits) {
+		return isa.Zero(), bits == 0
 	}
 	if src, ok := lookUp(asWord, bits); ok || operand.Bits != 32 {
 		return src, ok

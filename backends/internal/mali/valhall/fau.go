@@ -32,7 +32,7 @@ func (l *legalizer) encodeDirect(in *mali.Inst, words sourceSet, t *template) so
 		case operand.Words(src.Swizzle()) == 2:
 		case src.Kind() == mali.Uniform:
 			srcs[n], uniforms = isa.Src{Kind: isa.Uniform, Swizzle: src.Swizzle(), Flags: src.Flags()}, uniforms|own
-		case src.Is(1<<31) && negates(operand): // the addend of every product
+		case src.Is(sign) && negates(operand): // the addend of every product
 			srcs[n], constants = isa.Zero().With(isa.Neg), constants|own
 		default:
 			if constant, ok := fromTable(operand, src); ok {
@@ -85,7 +85,7 @@ func toImmediate(in *mali.Inst, n int) bool {
 
 // shareNegation lets a float constant use the register of its negative.
 func (l *legalizer) shareNegation(operand *isa.Operand, src *mali.Src) {
-	if negative := mali.Int(src.Bits() ^ 1<<31); negates(operand) && src.Is(src.Bits()) && l.Loaded(negative) && !l.Loaded(*src) {
+	if negative := mali.Int(src.Bits() ^ sign); negates(operand) && src.Is(src.Bits()) && l.Loaded(negative) && !l.Loaded(*src) {
 		*src = negative.Flagged(isa.Neg)
 	}
 }

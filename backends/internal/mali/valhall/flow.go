@@ -35,12 +35,22 @@ func (in *instruction) sends() mali.InFlight {
 // blocking returns the slots that in must wait for. A message stalls whatever
 // would overwrite its staging registers, so that needs no wait.
 func (s *scoreboard) blocking(in *instruction) (wait isa.Flow) {
+	for slot, touched := 0, in.reads|in.writes; slot < len(s); slot++ {
+		var own isa.Flow
+		if s[slot].Writes&touched != 0 {
+			own = 1
+		}
+		wait |= own << slot
+	}
+	if in.loads|in.stores == 0 && in.work.Unit != isa.V {
+		return wait
+	}
 	sends := in.sends()
 	if in.op == isa.DiscardF32 {
 		sends.Stores = 0
 	}
 	for slot := range s {
-		if f := &s[slot]; f.Writes&(in.reads|in.writes) != 0 || f.Blocks(&sends) || in.op == isa.Barrier && !f.Idle() {
+		if f := &s[slot]; f.Blocks(&sends) || in.op == isa.Barrier && !f.Idle() {
 			wait |= 1 << slot
 		}
 	}
