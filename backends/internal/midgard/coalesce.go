@@ -140,7 +140,7 @@ func (c *coalescer) retarget(at int32, b block) bool {
 	var buffer [4]int32
 	writers := buffer[:0]
 	for w := c.facts[from.index].lastWriter; w != 0; w = c.earlierWriter[w-1] {
-		if w <= b.start || !c.canWrite(&c.insts[w-1], w, move) {
+		if w <= b.start || !c.canWrite(&c.insts[w-1], w, move, b) {
 			return false
 		}
 		writers = append(writers, w-1)
@@ -171,7 +171,7 @@ func lanesFrom(move *inst, source ir.Mask) (lanes ir.Mask) {
 	return lanes
 }
 
-func (c *coalescer) canWrite(in *inst, position int32, move *inst) bool {
+func (c *coalescer) canWrite(in *inst, position int32, move *inst, b block) bool {
 	dest := &c.nodes[move.dest]
 	switch {
 	case c.oneLane(in) && lanesFrom(move, in.mask).Count() != 1:
@@ -180,7 +180,7 @@ func (c *coalescer) canWrite(in *inst, position int32, move *inst) bool {
 		return false
 	case dest.mutable && c.facts[move.dest].lastAccess > position:
 		return false
-	case dest.class == workClass && !dest.mutable:
+	case dest.class == workClass && (!dest.mutable || c.facts[move.dest].lastAccess <= b.start): // it has no reader to wait for
 		return true
 	}
 	return c.neverWaits(in)

@@ -112,6 +112,11 @@ func (s *selector) openIf(v ir.Value) ir.Value {
 	}
 	if s.emptyElse(v) {
 		s.takeEdge(sh.EndOf(v), 1)
+	} else if first == sh.ElseOf(v) {
+		s.takeEdge(sh.EndOf(v), 0)
+		s.branch(s.labelOf[v]+1, condition, true)
+		s.startBlock(v)
+		return first
 	}
 	s.branch(s.labelOf[v], condition, false)
 	s.startBlock(v)
