@@ -16,7 +16,7 @@ const (
 	// copyCost is the cost of one instruction. Distances to next uses, in
 	// instructions, only break ties.
 	copyCost = 1 << 24
-	waitCost = 8 * copyCost
+	waitCost = 2 * copyCost
 	farAway  = copyCost / 64
 
 	// sweepSlack is the fraction of the best distance that a sweep does without.
