@@ -19,6 +19,9 @@ func (a *Allocator) findUntil(class *tierClass, end uint32, avoid *Set) Reg {
 	unreserved, latest, latestAt := NoReg, NoReg, uint32(0)
 	for w := range class.words {
 		open := class.open(w, &a.taken, avoid)
+		if open == 0 {
+			continue
+		}
 		plain := open & class.open(w, &a.reserved, &nothing)
 		if plain != 0 && unreserved == NoReg {
 			unreserved = Reg(64*w + bits.TrailingZeros64(plain))

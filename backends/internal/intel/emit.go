@@ -53,7 +53,7 @@ type emitter struct {
 	// here are one more than an index in code.
 	writer     [isa.NumGRFs]int32 // the last instruction to write the value, unless it was read since
 	touched    [2][isa.NumGRFs]int32
-	claimed    bool
+	claimed    []*int32 // of those, the ones that are in use
 	accTouched int32
 	blockStart int32
 
@@ -62,7 +62,7 @@ type emitter struct {
 
 func (e *emitter) emitProgram(a *allocator, allocation *regalloc.Result, spillBase int) {
 	*e = emitter{
-		selector: a.selector, code: e.code[:0], f: &a.f, moves: allocation.Moves, constructs: e.constructs[:0],
+		selector: a.selector, code: e.code[:0], f: &a.f, moves: allocation.Moves, constructs: e.constructs[:0], claimed: e.claimed[:0],
 		staging: a.staging, messageRing: ring{first: 1, size: isa.NumMRFs - 1}, spillBase: spillBase,
 	}
 	e.emitPrologue()
@@ -130,25 +130,18 @@ func (e *emitter) temporary(regs int, t isa.Type) isa.Operand {
 // claim notes that registers are in use from here until the next call to emitInst.
 func (e *emitter) claim(o isa.Operand, regs int) isa.Operand {
 	for n := range regs {
-		e.touched[o.File-isa.GRF][int(o.Nr)+n] = -1
+		touched := &e.touched[o.File-isa.GRF][int(o.Nr)+n]
+		*touched, e.claimed = -1, append(e.claimed, touched)
 	}
-	e.claimed = true
 	return o
 }
 
 // release dates the claims.
 func (e *emitter) release() {
-	if !e.claimed {
-		return
+	for _, touched := range e.claimed {
+		*touched = int32(len(e.code))
 	}
-	for file, r := range [...]ring{e.staging, e.messageRing} {
-		for n := r.first; n < r.first+r.size; n++ {
-			if e.touched[file][n] < 0 {
-				e.touched[file][n] = int32(len(e.code))
-			}
-		}
-	}
-	e.claimed = false
+	e.claimed = e.claimed[:0]
 }
 
 // wordApart is the region of a value, by the size of its type.

@@ -12,7 +12,7 @@ import (
 // those whose operands are ready, the one with the longest path after it goes first.
 
 // window is how many ready instructions a step considers.
-const window = 32
+const window = 16
 
 type scheduler struct {
 	gen   isa.Gen

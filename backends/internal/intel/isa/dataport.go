@@ -97,6 +97,18 @@ var routes = [...][numPortOps]route{
 	},
 }
 
+// routed is the inverse of routes.
+var routed = func() (ops [len(routes)][16][32]PortOp) {
+	for g := range routes {
+		for op, r := range routes[g] {
+			if r.sfid != 0 {
+				ops[g][r.sfid][r.kind] = PortOp(op)
+			}
+		}
+	}
+	return ops
+}()
+
 func (g Gen) portFields() (kind, control bitfield.Field) {
 	switch g {
 	case Gen6:
@@ -126,11 +138,8 @@ func (g Gen) PortOf(m Message) (PortOp, Control) {
 		return ScratchRead + PortOp(m.Desc.get(scratchWrite)), 0
 	}
 	kind, control := g.portFields()
-	wanted := route{m.SFID, uint8(m.Desc.get(kind))}
-	for op, r := range &routes[g] {
-		if r == wanted && r.sfid != 0 {
-			return PortOp(op), Control(m.Desc.get(control))
-		}
+	if op := routed[g][m.SFID%16][m.Desc.get(kind)]; op != NoPortOp {
+		return op, Control(m.Desc.get(control))
 	}
 	return NoPortOp, 0
 }

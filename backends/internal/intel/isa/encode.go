@@ -25,14 +25,15 @@ func (w *words) fill(g Gen, in *Inst) {
 	if !g.Has(in.Op) {
 		panic(fmt.Sprintf("%v has no opcode %d", g, in.Op))
 	}
-	if w[0] = fieldOp.pack(uint8(in.Op)); in.Op == Nop {
+	if w[0] = uint64(in.Op); in.Op == Nop {
 		return
 	}
 	l := &layouts[g]
-	for options := in.Options &^ (EOT | Compacted); options != 0; options &= options - 1 {
-		w.put(l.options[mathbits.TrailingZeros16(uint16(options))], 1)
+	if in.Options&l.lackedOptions != 0 {
+		panic(fmt.Sprintf("%v lacks an option of %v", g, in.Op))
 	}
-	w[0] |= fieldSize.pack(log2(in.Size)) | fieldQuarter.pack(in.Group/8) | fieldPred.pack(uint8(in.Pred)) |
+	w[0] |= l.optionBits[0][in.Options%optionSets] | l.optionBits[1][in.Options/optionSets%optionSets] |
+		fieldSize.pack(log2(in.Size)) | fieldQuarter.pack(in.Group/8) | fieldPred.pack(uint8(in.Pred)) |
 		fieldFunction.pack(uint8(in.Cond)|uint8(in.Func)|uint8(in.SFID))
 	if in.Group&4 != 0 {
 		w.put(l.nibble, 1)
@@ -52,8 +53,8 @@ func (w *words) fill(g Gen, in *Inst) {
 	switch first := &in.Src[0]; {
 	case first.File == Imm && first.Type.Size() == 8:
 		w[1] = uint64(in.Src[1].Imm)<<32 | uint64(first.Imm)
-	case in.Src[1] == Operand{} || first.File == Imm && in.Src[1].IsNull():
-		w.putKind(&l.src[1], ARF, kindType.of(w.get(l.src[0].kind))) // the null register must have the first source's type
+	case in.Src[1].IsNull() && (first.File == Imm || in.Src[1] == Operand{}):
+		w.putKind(&l.src[1], ARF, first.typeCode()) // the null register must have the first source's type
 	case first.File == Imm:
 		panic("only the last source may be an immediate")
 	default:
@@ -81,6 +82,13 @@ func (w *words) flag(nr, sub field, f FlagReg) {
 		w.put(sub, uint8(f&1))
 		w.put(nr, uint8(f>>1))
 	}
+}
+
+func (o *Operand) typeCode() uint8 {
+	if o.File == Imm {
+		return immediateCodes[o.Type]
+	}
+	return uint8(o.Type)
 }
 
 func (w *words) putKind(f *operandFields, file File, typeCode uint8) {
@@ -116,7 +124,7 @@ func (w *words) source(f *operandFields, in *Inst, o *Operand) {
 		if o.Negate || o.Abs {
 			panic("an immediate takes no modifier")
 		}
-		w.putKind(f, Imm, immediateCodes[o.Type])
+		w.putKind(f, Imm, o.typeCode())
 		w.putWide(fieldImm, uint64(o.Imm))
 		return
 	}

@@ -124,6 +124,25 @@ type layout struct {
 	srcType3          field
 	isHalf3           [3]field
 	modifiers3        field
+
+	// These follow from options: the bits of each set of the first five and of the last five, and those that have no field.
+	optionBits    [2][optionSets]uint64
+	lackedOptions Options
+}
+
+const optionSets = 1 << 5
+
+func (l layout) tabulated() layout {
+	for i, f := range l.options {
+		if f == 0 {
+			l.lackedOptions |= 1 << i
+			continue
+		}
+		for set := range optionSets {
+			l.optionBits[i/5][set] |= f.packBool(set>>(i%5)&1 != 0)
+		}
+	}
+	return l
 }
 
 func sourceFields(start uint8, kind field) operandFields {
@@ -164,7 +183,7 @@ func gen8Layout() layout {
 	return l
 }
 
-var layouts = [...]layout{Gen6: gen6Layout(), Gen7: gen7Layout(), Gen8: gen8Layout()}
+var layouts = [...]layout{Gen6: gen6Layout().tabulated(), Gen7: gen7Layout().tabulated(), Gen8: gen8Layout().tabulated()}
 
 func (l *layout) jipOf(op Op) field {
 	if op <= While {

@@ -139,6 +139,7 @@ func TestEncodingRefusesWhatDoesNotFit(t *testing.T) {
 	for name, in := range map[string]Inst{
 		"a jump of over 16 bits":        {Op: While, Size: 8, JIP: -40_000},
 		"a flag that Gen6 lacks":        with(alu8(Mov, Reg(2, F), Reg(3, F)), func(in *Inst) { in.Flag = F10 }),
+		"an option that Gen6 lacks":     {Op: Else, Size: 8, Options: BranchCtrl},
 		"an opcode that Gen6 lacks":     alu8(Cbit, Reg(2, UD), Reg(3, UD)),
 		"a virtual opcode":              {Op: NumOps, Size: 8},
 		"an immediate that comes first": alu8(Add, Reg(2, F), one, Reg(3, F)),
