@@ -23,8 +23,8 @@ var machines = func() (m [5]*regalloc.Machine) {
 // lastGRF is never handed out: on Gen8, a message may not return into it over its own payload.
 const lastGRF = isa.NumGRFs - 1
 
-// manySpills is how many are worth one more, for the room to store them in pairs.
-const manySpills = 16
+// manySpills is how many are worth a few more, for the room to store several with one message.
+const manySpills = 24
 
 type allocator struct {
 	*selector
@@ -56,7 +56,7 @@ func (a *allocator) allocate(s *selector, run *pass.Runner) *regalloc.Result {
 		a.staging.size = roomy
 	}
 	if !a.messageRegisters && firstFree+a.staging.size+pressure > lastGRF+len(s.preloads)+manySpills {
-		a.staging.size = max(a.staging.size, pairRegs)
+		a.staging.size = max(a.staging.size, 1+maxBlockRegs)
 	}
 	firstFree += a.staging.size
 	if firstFree+minFreeValues/2*s.span() > lastGRF {

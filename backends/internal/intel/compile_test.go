@@ -64,7 +64,7 @@ func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
 func TestNeighbouringSpillsShareAMessage(t *testing.T) {
 	for _, gpu := range targets() {
 		stats := targettest.MustCompile(t, gpu, manyLiveValues(t, 200)).Stats
-		if stores := stats.Sends - stats.Fills; stores > stats.Spills*2/3 {
+		if stores := stats.Sends - stats.Fills; stores > stats.Spills/2 {
 			t.Errorf("%s: %d messages for %d spills", gpu.Name, stores, stats.Spills)
 		}
 	}

@@ -46,7 +46,7 @@ type emitter struct {
 	// The last registers to be staged, and how many they are, if they start with the header of a block message.
 	blockHeader isa.Operand
 	blockRoom   int
-	halfPair    halfPair
+	stores      storeRun
 
 	// A value can be computed straight into a message register or the accumulator
 	// if only that needs it, and nothing has touched that in the meantime. Positions
@@ -76,6 +76,10 @@ func (e *emitter) emitProgram(a *allocator, allocation *regalloc.Result, spillBa
 			for ; len(e.moves) > 0 && e.moves[0].Before() == int(pos); e.moves = e.moves[1:] {
 				e.emitMove(&e.moves[0])
 			}
+			if pos == block.End-1 {
+				e.endRun()
+				e.release()
+			}
 			if in.Kind == regalloc.Plain || in.Kind == regalloc.Branch {
 				e.emitInst(&e.insts[in.ID], in)
 			}
@@ -94,9 +98,7 @@ func (e *emitter) emitProgram(a *allocator, allocation *regalloc.Result, spillBa
 func (e *emitter) add(op isa.Op, dst isa.Operand, srcs ...isa.Operand) *placed {
 	p := e.addBare(op)
 	p.Dst = dst
-	for i := range srcs {
-		p.Src[i] = srcs[i]
-	}
+	copy(p.Src[:], srcs)
 	return p
 }
 

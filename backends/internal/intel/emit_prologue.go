@@ -45,7 +45,7 @@ func (e *emitter) emitPrologue() {
 // pullRange reads uniforms in blocks of up to four registers.
 func (e *emitter) pullRange(r uniformRange) {
 	for done := 0; done < r.regs; {
-		regs := min(1<<(bits.Len(uint(r.regs-done))-1), 4)
+		regs := min(1<<(bits.Len(uint(r.regs-done))-1), maxBlockRegs)
 		dst := e.payload.register(r.at+address(done*isa.RegSize), isa.UD)
 		h, offset := dst, r.first.offset()/isa.RegSize+done
 		if e.messageRegisters {

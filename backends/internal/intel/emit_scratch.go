@@ -8,7 +8,7 @@ import (
 // In a run of such messages, only the offset changes.
 func (e *emitter) stageBlock(offset, regs int) isa.Operand {
 	h := e.blockHeader
-	if e.halfPair = (halfPair{}); regs < e.blockRoom {
+	if regs < e.blockRoom {
 		e.addUnmasked(1, isa.Mov, h.Element(2), isa.ImmUD(uint32(2*offset)))
 		return e.claim(h, 1+regs)
 	}
@@ -18,19 +18,16 @@ func (e *emitter) stageBlock(offset, regs int) isa.Operand {
 	return h
 }
 
-// pairRegs is the staging registers that let one message store two values.
-const pairRegs = 3
+// maxBlockRegs is the most registers that one block message takes.
+const maxBlockRegs = 4
 
-// A halfPair is a store of one register that the next may join, if their slots are neighbours.
-type halfPair struct {
-	send   int // its index in the code, or 0
-	offset int
-}
+// A storeRun is values for neighbouring slots, which are staged behind the blockHeader and wait for one message.
+type storeRun struct{ offset, regs, room int }
 
 // storeSlot writes a value to scratch memory, at an offset in registers. It leaves the slots of waiting channels alone.
 func (e *emitter) storeSlot(offset int, x isa.Operand) {
-	if e.width == 8 && len(e.constructs) == 0 && (e.messageRegisters || e.staging.size >= pairRegs) {
-		e.storeInPairs(offset, x)
+	if e.width == 8 && len(e.constructs) == 0 {
+		e.storeInRun(offset, x)
 		return
 	}
 	width := min(int(e.width), 16)
@@ -41,19 +38,36 @@ func (e *emitter) storeSlot(offset int, x isa.Operand) {
 	}
 }
 
-// storeInPairs is storeSlot where no channel is waiting, so that a message can do without the mask.
-func (e *emitter) storeInPairs(offset int, x isa.Operand) {
-	if first := e.halfPair; first.send != 0 && first.offset+1 == offset && e.blockRoom >= pairRegs {
-		h := e.claim(e.blockHeader, pairRegs)
-		e.code[first.send].Op, e.halfPair = opDropped, halfPair{}
-		e.add(isa.Mov, h.Offset(2*isa.RegSize), x)
-		e.writeBlock(h, 2).on(0, 16).Options = isa.NoMask
+// storeInRun is storeSlot where no channel is waiting, so that a message can do without the mask.
+func (e *emitter) storeInRun(offset int, x isa.Operand) {
+	run := &e.stores
+	if run.regs == run.room || offset != run.offset+run.regs {
+		e.endRun()
+		if run.offset, run.room = offset, maxBlockRegs; !e.messageRegisters {
+			run.room = min(run.room, e.staging.size-1)
+		}
+		e.stageBlock(offset, run.room)
+	}
+	run.regs++
+	e.add(isa.Mov, e.blockHeader.Offset(run.regs*isa.RegSize), x)
+}
+
+// endRun sends what storeInRun has staged. That must come before any other message, use of staging registers or end of a block.
+func (e *emitter) endRun() {
+	run := e.stores
+	if e.stores = (storeRun{}); run.regs == 0 {
 		return
 	}
-	h := e.stageBlock(offset, 2)
-	e.add(isa.Mov, h.Offset(isa.RegSize), x)
-	e.writeBlock(h, 1)
-	e.halfPair = halfPair{len(e.code) - 1, offset}
+	h, regs := e.claim(e.blockHeader, 1+run.regs), run.regs
+	if regs == 3 { // which is no size of block
+		regs = 2
+	}
+	e.writeBlock(h, regs).on(0, min(8*regs, 16)).Options = isa.NoMask
+	if regs < run.regs {
+		h = h.Offset(regs * isa.RegSize)
+		e.emitHeader(&message{header: headerThread, headerBits: uint32(2 * (run.offset + regs))}, h)
+		e.writeBlock(h, 1).Options = isa.NoMask
+	}
 }
 
 func (e *emitter) writeBlock(h isa.Operand, regs int) *placed {
@@ -71,7 +85,7 @@ func (e *emitter) loadSlot(dst isa.Operand, offset int) {
 	regs, to := e.span(), dst
 	var m isa.Message
 	h := g0
-	if e.halfPair = (halfPair{}); e.Gen > isa.Gen6 && offset < maxScratchReadOffset {
+	if e.endRun(); e.Gen > isa.Gen6 && offset < maxScratchReadOffset {
 		m = e.Scratch(isa.ScratchRead, offset, regs)
 	} else {
 		m, h = e.Port(isa.BlockRead, e.SurfaceScratch(), isa.BlockControl(2*regs)).Sized(1, regs, true), e.stageBlock(offset, 0)

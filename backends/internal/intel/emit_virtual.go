@@ -7,6 +7,9 @@ import (
 )
 
 func (e *emitter) emitVirtual(in *inst, dst isa.Operand) {
+	if in.op != opStoreSlot {
+		e.endRun()
+	}
 	x, y := e.source(&in.src[0]), e.source(&in.src[1])
 	switch in.op {
 	case opMessage:
