@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/opt"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/spirv"
@@ -23,6 +24,7 @@ type Compiler struct {
 	translator translate.Translator
 	translated ir.Shader
 	optimizer  opt.Optimizer
+	lowerer    lower.Lowerer
 	backends   map[*target.Target]target.Compiler
 }
 
@@ -60,14 +62,17 @@ func (c *Compiler) Optimize(m *spirv.Module, entry int, spec spirv.Specializatio
 }
 
 // Release frees the memory that a target's back end keeps for the next shader.
-func (c *Compiler) Release(t *target.Target) { delete(c.backends, t) }
+func (c *Compiler) Release(t *target.Target) {
+	delete(c.backends, t)
+	c.lowerer = lower.Lowerer{}
+}
 
 // Generate compiles optimised IR for a target.
 func (c *Compiler) Generate(s *ir.Shader, t *target.Target) (p target.Program, err error) {
 	defer c.run.Guard(&err)
 	backend := c.backends[t]
 	if backend == nil {
-		backend = t.NewCompiler()
+		backend = t.NewCompiler(&c.lowerer)
 		c.backends[t] = backend
 	}
 	return backend.Compile(s, &c.run), nil

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shaderd/shaderd/cache"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
 	"github.com/shaderd/shaderd/pipeline/result"
@@ -77,7 +78,7 @@ func (faultyCompiler) Compile(_ *ir.Shader, run *pass.Runner) target.Program {
 
 func TestAPanicCostsOneResultNamesThePassAndIsNotCached(t *testing.T) {
 	e, store, code := setUp(t)
-	faulty := Target{Name: "faulty", GPU: &target.Target{Name: "faulty", NewCompiler: func() target.Compiler { return faultyCompiler{} }}}
+	faulty := Target{Name: "faulty", GPU: &target.Target{Name: "faulty", NewCompiler: func(*lower.Lowerer) target.Compiler { return faultyCompiler{} }}}
 	for range 2 {
 		outcomes := compile(e, store, code, faulty, AllTargets()[1])
 		o := outcomes[0]

@@ -24,6 +24,9 @@ var (
 // record of evidence, which the last one judges.
 func TestCorpus(t *testing.T) {
 	testenv.Full(t)
+	if len(targets()) == 0 {
+		t.Fatalf("no target's name starts with %q", *onlyTarget)
+	}
 	if *keepMesa == "" {
 		*keepMesa = t.TempDir() // so that the suites share Mesa's binaries
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/sim"
 )
@@ -16,8 +17,8 @@ type Target struct {
 	Description string
 	// SubgroupSize is how many invocations run together, or 0 if the GPU has no subgroup operations.
 	SubgroupSize int
-	// NewCompiler returns a compiler for one worker.
-	NewCompiler func() Compiler
+	// NewCompiler returns a compiler for one worker, whose targets take turns with one Lowerer.
+	NewCompiler func(*lower.Lowerer) Compiler
 	// Disassemble lists machine code in Mesa's syntax.
 	Disassemble func(code []byte) (string, error)
 	// Count reads the static figures that can be told from a binary.

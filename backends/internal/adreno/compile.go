@@ -31,7 +31,7 @@ type compiler struct {
 	caps lower.Caps
 	run  *pass.Runner
 
-	lowerer   lower.Lowerer
+	lowerer   *lower.Lowerer
 	selector  selector
 	files     registerFiles
 	relief    sched.Scheduler
@@ -42,8 +42,8 @@ type compiler struct {
 	assembler assembler
 }
 
-func newCompiler(gpu adrenoabi.GPU) *compiler {
-	c := &compiler{gpu: gpu, caps: capsOf(gpu)}
+func newCompiler(gpu adrenoabi.GPU, lowerer *lower.Lowerer) *compiler {
+	c := &compiler{gpu: gpu, caps: capsOf(gpu), lowerer: lowerer}
 	c.selector.gpu, c.files.gpu = gpu, gpu
 	return c
 }

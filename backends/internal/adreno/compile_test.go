@@ -7,6 +7,7 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/adreno/adrenoabi"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
 	"github.com/shaderd/shaderd/internal/target/targettest"
@@ -76,7 +77,7 @@ func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 // BenchmarkLargeShaders shows whether the time for an instruction grows with the shader.
 func BenchmarkLargeShaders(b *testing.B) {
 	for _, rounds := range []int{5, 50, 500} {
-		s, c, run := manyLiveValues(b, 100, rounds, 16), A660().NewCompiler(), &pass.Runner{}
+		s, c, run := manyLiveValues(b, 100, rounds, 16), A660().NewCompiler(new(lower.Lowerer)), &pass.Runner{}
 		b.Run(fmt.Sprint(len(s.Insts)), func(b *testing.B) {
 			c.Compile(s, run)
 			for b.Loop() {

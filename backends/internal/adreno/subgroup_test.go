@@ -13,6 +13,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
 	"github.com/shaderd/shaderd/internal/interp"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/sim"
 	"github.com/shaderd/shaderd/internal/target"
@@ -72,7 +73,7 @@ func diverging(op operation) *ir.Shader {
 
 func load(t *testing.T, gpu *target.Target, s *ir.Shader, options pass.Options) sim.Shader {
 	t.Helper()
-	p, err := targettest.Compile(gpu.NewCompiler(), s, options)
+	p, err := targettest.Compile(gpu.NewCompiler(new(lower.Lowerer)), s, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -255,7 +256,7 @@ func TestWorkedExamples(t *testing.T) {
 
 func TestMacrosLastThroughAllocation(t *testing.T) {
 	for _, gpu := range [...]adrenoabi.GPU{adrenoabi.A630(), adrenoabi.A660()} {
-		c := newCompiler(gpu)
+		c := newCompiler(gpu, new(lower.Lowerer))
 		for _, op := range [...]operation{vote(ir.OpBallot, 9), across(ir.Inst{Op: ir.OpReduce, Aux: uint8(ir.OpIMul)}, ir.Bits32)} {
 			c.Compile(diverging(func(_ *ir.Builder, x, _ ir.Ref) ir.Ref { return x }), &pass.Runner{})
 			blocks, labels := len(c.selector.f.Blocks), c.emitter.labels

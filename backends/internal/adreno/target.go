@@ -8,6 +8,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
 	"github.com/shaderd/shaderd/backends/internal/adreno/simulator"
 	"github.com/shaderd/shaderd/internal/abi"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/sim"
 	"github.com/shaderd/shaderd/internal/target"
 )
@@ -25,7 +26,7 @@ func newTarget(gpu adrenoabi.GPU, description string) *target.Target {
 		Name:         gpu.Name,
 		Description:  description,
 		SubgroupSize: adrenoabi.WideWave,
-		NewCompiler:  func() target.Compiler { return newCompiler(gpu) },
+		NewCompiler:  func(l *lower.Lowerer) target.Compiler { return newCompiler(gpu, l) },
 		Disassemble:  isa.Disassemble,
 		Count:        func(code, metadata []byte) (target.Stats, error) { return count(gpu, code, metadata) },
 		Load:         func(code, metadata []byte) (sim.Shader, error) { return simulator.Load(gpu, code, metadata) },

@@ -36,7 +36,7 @@ type compiler struct {
 	simd       uint8
 
 	expander  expander
-	lowerer   lower.Lowerer
+	lowerer   *lower.Lowerer
 	liveness  ir.Liveness
 	selector  selector
 	allocator allocator
@@ -48,8 +48,8 @@ type compiler struct {
 }
 
 // newCompiler returns a compiler that gives fragment and compute shaders simd channels, where it can.
-func newCompiler(name string, gen isa.Gen, simd int) target.Compiler {
-	return &compiler{name: name, generation: &generations[gen], simd: uint8(simd)}
+func newCompiler(name string, gen isa.Gen, simd int, lowerer *lower.Lowerer) target.Compiler {
+	return &compiler{name: name, generation: &generations[gen], simd: uint8(simd), lowerer: lowerer}
 }
 
 // Compile implements target.Compiler.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
 	"github.com/shaderd/shaderd/internal/target/targettest"
@@ -53,7 +54,7 @@ func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
 			gpu          *target.Target
 			live, spills int
 		}{{gpu, 119, 0}, {gpu, 129, 10}, {gpu.Wide, 57, 0}, {gpu.Wide, 67, 10}} {
-			p, err := targettest.Compile(c.gpu.NewCompiler(), manyLiveValues(t, c.live), pass.Options{Check: true})
+			p, err := targettest.Compile(c.gpu.NewCompiler(new(lower.Lowerer)), manyLiveValues(t, c.live), pass.Options{Check: true})
 			if err != nil || p.Stats.Spills != c.spills || p.Stats.Fills != c.spills {
 				t.Errorf("%s, %d live values: %+v, error %v", c.gpu.Name, c.live, p.Stats, err)
 			}
@@ -79,7 +80,7 @@ func TestThreadsAreAsWideAsTheWorkgroupNeeds(t *testing.T) {
 		{Gen8(), 448, 8}, {Gen8(), 896, 16}, {Gen8(), 1024, 32},
 	} {
 		s := targettest.Parse(t, fmt.Sprintf(`shader {"stage":"compute","workgroup_size":[%d,1,1]}`, c.size))
-		if p, err := targettest.Compile(c.gpu.NewCompiler(), s, pass.Options{Check: true}); err != nil || p.Stats.SIMDWidth != c.width {
+		if p, err := targettest.Compile(c.gpu.NewCompiler(new(lower.Lowerer)), s, pass.Options{Check: true}); err != nil || p.Stats.SIMDWidth != c.width {
 			t.Errorf("%s, %d invocations: SIMD%d, want %d (error %v)", c.gpu.Name, c.size, p.Stats.SIMDWidth, c.width, err)
 		}
 	}
@@ -89,7 +90,7 @@ func TestAProgramThatNeverEndsStillHasALastMessage(t *testing.T) {
 	for _, gen := range gens {
 		for _, stage := range []ir.Stage{ir.Vertex, ir.Fragment} {
 			s := targettest.Parse(t, fmt.Sprintf("shader {\"stage\":%q}\n%%l = loop\nbarrier\nend", stage))
-			p, err := targettest.Compile(newCompiler("intel", gen, 8), s, pass.Options{Check: true})
+			p, err := targettest.Compile(newCompiler("intel", gen, 8, new(lower.Lowerer)), s, pass.Options{Check: true})
 			if code, _ := gen.DecodeAll(p.Code); err != nil || occurrences(code, isa.While) != 1 || !code[len(code)-1].Has(isa.EOT) {
 				t.Errorf("%v %v: %v, error %v", gen, stage, code, err)
 			}

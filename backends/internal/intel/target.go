@@ -7,6 +7,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/intel/intelabi"
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/backends/internal/intel/simulator"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/sim"
 	"github.com/shaderd/shaderd/internal/target"
 )
@@ -31,7 +32,7 @@ func newTarget(name, description string, gen isa.Gen, simd int) *target.Target {
 	t := &target.Target{
 		Name:        name,
 		Description: description,
-		NewCompiler: func() target.Compiler { return newCompiler(name, gen, simd) },
+		NewCompiler: func(l *lower.Lowerer) target.Compiler { return newCompiler(name, gen, simd, l) },
 		Disassemble: gen.Disassemble,
 		Count:       func(code, metadata []byte) (target.Stats, error) { return count(gen, code, metadata) },
 		Load:        func(code, metadata []byte) (sim.Shader, error) { return simulator.Load(gen, code, metadata) },

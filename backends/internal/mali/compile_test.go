@@ -9,6 +9,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
 	"github.com/shaderd/shaderd/internal/target/targettest"
@@ -63,7 +64,7 @@ func manyLiveValues(tb testing.TB, n int) *ir.Shader {
 func TestOccupancyIsGivenUpBeforeSpilling(t *testing.T) {
 	onBoth(t, func(t *testing.T, gpu *target.Target) {
 		for _, c := range []struct{ live, registers, spills int }{{32, 32, 0}, {33, 64, 0}, {64, 64, 0}, {70, 64, 7}} {
-			p, err := targettest.Compile(gpu.NewCompiler(), manyLiveValues(t, c.live), pass.Options{Check: true})
+			p, err := targettest.Compile(gpu.NewCompiler(new(lower.Lowerer)), manyLiveValues(t, c.live), pass.Options{Check: true})
 			if err != nil || p.Stats.Registers != c.registers || p.Stats.Spills > c.spills || (p.Stats.Spills == 0) != (c.spills == 0) {
 				t.Errorf("%d live values: %+v, error %v", c.live, p.Stats, err)
 			}

@@ -32,7 +32,7 @@ var caps = lower.Caps{
 }
 
 type compiler struct {
-	lowerer   lower.Lowerer
+	lowerer   *lower.Lowerer
 	selector  selector
 	coalescer coalescer
 	scheduler scheduler

@@ -4,6 +4,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
 	"github.com/shaderd/shaderd/backends/internal/midgard/simulator"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/target"
 )
 
@@ -12,7 +13,7 @@ func T860() *target.Target {
 	return &target.Target{
 		Name:        targetName,
 		Description: "Arm Mali-T860 (Midgard, v5)",
-		NewCompiler: func() target.Compiler { return new(compiler) },
+		NewCompiler: func(l *lower.Lowerer) target.Compiler { return &compiler{lowerer: l} },
 		Disassemble: isa.Disassemble,
 		Count:       maliabi.Reading(count),
 		Load:        maliabi.Reading(simulator.Load),

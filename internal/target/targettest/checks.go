@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
 )
@@ -14,7 +15,7 @@ import (
 // MustCompile compiles with a new compiler and every check.
 func MustCompile(tb testing.TB, gpu *target.Target, s *ir.Shader) target.Program {
 	tb.Helper()
-	p, err := Compile(gpu.NewCompiler(), s, pass.Options{Check: true})
+	p, err := Compile(gpu.NewCompiler(new(lower.Lowerer)), s, pass.Options{Check: true})
 	if err != nil {
 		tb.Fatalf("%s: %v", gpu.Name, err)
 	}
@@ -23,7 +24,7 @@ func MustCompile(tb testing.TB, gpu *target.Target, s *ir.Shader) target.Program
 
 // Reusable checks that a compiler which has just spilled a large shader gives each example what a new one does.
 func Reusable(t *testing.T, gpu *target.Target, large *ir.Shader) {
-	used := gpu.NewCompiler()
+	used := gpu.NewCompiler(new(lower.Lowerer))
 	EachExample(t, func(t *testing.T, s *ir.Shader) {
 		if _, err := Compile(used, large, pass.Options{ForceSpill: true}); err != nil {
 			t.Fatal(err)
@@ -37,7 +38,7 @@ func Reusable(t *testing.T, gpu *target.Target, large *ir.Shader) {
 
 // AllocatesAtMost checks how often a warm compiler allocates for each example.
 func AllocatesAtMost(t *testing.T, gpu *target.Target, limit float64) {
-	c, run := gpu.NewCompiler(), &pass.Runner{}
+	c, run := gpu.NewCompiler(new(lower.Lowerer)), &pass.Runner{}
 	EachExample(t, func(t *testing.T, s *ir.Shader) {
 		if n := testing.AllocsPerRun(3, func() { c.Compile(s, run) }); n > limit {
 			t.Errorf("%s: %v allocations, want at most %v", gpu.Name, n, limit)
@@ -48,7 +49,7 @@ func AllocatesAtMost(t *testing.T, gpu *target.Target, limit float64) {
 // Unsupported checks that some IR is refused, with an error that names a feature.
 func Unsupported(t *testing.T, gpu *target.Target, feature, source string) {
 	t.Helper()
-	_, err := Compile(gpu.NewCompiler(), Parse(t, source), pass.Options{})
+	_, err := Compile(gpu.NewCompiler(new(lower.Lowerer)), Parse(t, source), pass.Options{})
 	if unsupported, ok := errors.AsType[*pass.UnsupportedError](err); !ok || !strings.Contains(unsupported.Feature, feature) {
 		t.Errorf("%s: error %v, want one that names %q", gpu.Name, err, feature)
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
 )
@@ -65,7 +66,7 @@ func Listings(t *testing.T, gpus ...*target.Target) {
 	eachFile(t, func(t *testing.T, file, source, want string) {
 		got := source
 		for _, gpu := range gpus {
-			p, err := Compile(gpu.NewCompiler(), Parse(t, source), pass.Options{Check: true})
+			p, err := Compile(gpu.NewCompiler(new(lower.Lowerer)), Parse(t, source), pass.Options{Check: true})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -39,7 +39,7 @@ type compiler struct {
 	mali.Selector
 	name string
 
-	lowerer  lower.Lowerer
+	lowerer  *lower.Lowerer
 	liveness ir.Liveness
 	program  mali.Program
 	varyings varyings

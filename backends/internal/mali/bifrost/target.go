@@ -6,6 +6,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/isa"
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost/simulator"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/target"
 )
 
@@ -15,7 +16,7 @@ func G52() *target.Target {
 	return &target.Target{
 		Name:         name,
 		Description:  "Arm Mali-G52 (Bifrost, v7)",
-		NewCompiler:  func() target.Compiler { return &compiler{name: name} },
+		NewCompiler:  func(l *lower.Lowerer) target.Compiler { return &compiler{name: name, lowerer: l} },
 		SubgroupSize: isa.WarpSize,
 		Disassemble:  isa.Disassemble,
 		Count:        maliabi.Reading(count),

@@ -40,7 +40,7 @@ type compiler struct {
 	name string
 	run  *pass.Runner
 
-	lowerer      lower.Lowerer
+	lowerer      *lower.Lowerer
 	liveness     ir.Liveness
 	builtins     uint8      // the built-in places in the buffer of varyings, as bits
 	unstored     []mali.Src // the first lanes of a varying, which wait for the rest

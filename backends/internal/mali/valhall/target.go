@@ -6,6 +6,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/simulator"
+	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/target"
 )
 
@@ -15,7 +16,7 @@ func G57() *target.Target {
 	return &target.Target{
 		Name:         name,
 		Description:  "Arm Mali-G57 (Valhall, v9)",
-		NewCompiler:  func() target.Compiler { return &compiler{name: name} },
+		NewCompiler:  func(l *lower.Lowerer) target.Compiler { return &compiler{name: name, lowerer: l} },
 		SubgroupSize: isa.WarpSize,
 		Disassemble:  isa.Disassemble,
 		Count:        maliabi.Reading(count),
