@@ -88,7 +88,7 @@ func TestUntrustedProjectGetsNoPowers(t *testing.T) {
 	u := newUser(t, 1)
 	for _, text := range []string{
 		"[compilers.glslc]\nprogram = \"./program\"", "[remote]\ninstance = \"theirs\"", `socket_group = "users"`,
-		`out = "../elsewhere"`,
+		`out = "../elsewhere"`, `cache_size = "64KiB"`,
 	} {
 		u.Write("shaderd.toml", text)
 		wantText(t, u.Run(2, "build", "shaders").Stderr, "a project that you trust")

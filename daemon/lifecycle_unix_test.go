@@ -120,6 +120,20 @@ func TestPausedDaemonIsPassedOver(t *testing.T) {
 	u.WantOutputs("out", u.CleanOutputs("shaders"))
 }
 
+func TestCommandsReachTheDaemonPastABrokenConfiguration(t *testing.T) {
+	u := newUser(t, 1)
+	const socket = "socket = 'own.sock'\n"
+	u.Write("shaderd.toml", socket)
+	p := u.Start("watch", "shaders")
+	u.Eventually("the daemon", func() bool { return u.Try("status").Code == 0 })
+	u.Write("shaderd.toml", "targets = [\n"+socket)
+	u.Run(2, "build", "shaders")
+	for _, args := range [][]string{{"status"}, {"get", clitest.ModuleName("shaders", 0)}, {"stop"}} {
+		wantText(t, u.Run(0, args...).Stderr, "shaderd.toml:")
+	}
+	<-p.Exited
+}
+
 func TestUnusableDaemonIsPassedOver(t *testing.T) {
 	for want, answer := range map[string]http.HandlerFunc{
 		"another version": func(w http.ResponseWriter, _ *http.Request) {

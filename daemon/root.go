@@ -91,6 +91,7 @@ func (r *root) run() {
 				r.watcher.Add(path) // which reports it once it is whole
 			}
 			r.tree.Load().CheckCompilers()
+			r.tree.Load().MendOutputs()
 		case done := <-r.reloads:
 			r.reload()
 			close(done)

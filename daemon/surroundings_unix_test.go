@@ -4,6 +4,7 @@ package daemon_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -85,6 +86,25 @@ func TestADeletedSocketAndCacheComeBack(t *testing.T) {
 	if _, err := os.Stat(d.Socket); err == nil || socket.Noted(u.Cache) != "" {
 		t.Error("the socket or its note was left behind")
 	}
+}
+
+func TestADeletedOutputFolderComesBack(t *testing.T) {
+	u := newUser(t, 3)
+	u.Watch("shaders", "--out", "out").Idle()
+	want := u.Outputs("out")
+	u.Must(os.Rename(u.Path("out"), u.Path("deleted")))
+	u.Eventually("the outputs", func() bool { return len(want) > 0 && maps.Equal(u.Outputs("out"), want) })
+}
+
+func TestOutputsAreWrittenOnceTheyCanBe(t *testing.T) {
+	u := newUser(t, 3)
+	u.Write("out/"+gpu, "a file where a folder is needed")
+	d := u.Watch("shaders", "--out", "out")
+	u.Eventually("the failures", func() bool { return strings.Count(d.Printed(), "not a directory") >= 3 })
+	d.Idle()
+	u.Must(os.Remove(u.Path("out/" + gpu)))
+	want := u.CleanOutputs("shaders")
+	u.Eventually("the outputs", func() bool { return maps.Equal(u.Outputs("out"), want) })
 }
 
 func TestOnlyAKilledProcessLosesItsTemporaryFiles(t *testing.T) {

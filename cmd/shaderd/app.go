@@ -90,7 +90,9 @@ func (a *app) invocation() (config.Invocation, error) {
 }
 
 // project returns the configuration for a file or folder, which need not exist.
-func (a *app) project(path string) (*config.Project, error) {
+func (a *app) project(path string) (*config.Project, error) { return a.load(path, config.Load) }
+
+func (a *app) load(path string, load func(config.Invocation, string) (*config.Project, error)) (*config.Project, error) {
 	invocation, err := a.invocation()
 	if err != nil {
 		return nil, err
@@ -102,7 +104,7 @@ func (a *app) project(path string) (*config.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	project, err := config.Load(invocation, root)
+	project, err := load(invocation, root)
 	if err == nil && project.Ignored != nil {
 		a.warnOnce(project.Ignored.Error())
 	}

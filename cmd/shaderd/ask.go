@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shaderd/shaderd/daemon/client"
+	"github.com/shaderd/shaderd/internal/config"
 	"github.com/shaderd/shaderd/internal/control"
 	"github.com/shaderd/shaderd/internal/engine"
 	"github.com/shaderd/shaderd/internal/output"
@@ -27,21 +28,41 @@ import (
 // statusTimeout is how long a daemon may take over a question that needs no work.
 const statusTimeout = 4 * time.Second
 
+var errSilent = errors.New("does not answer: is it paused?")
+
 // connect returns a client of the daemon for a path, once it has answered.
 func (a *app) connect(ctx context.Context, path string) (*client.Client, client.Status, error) {
-	project, err := a.project(path)
+	socket, err := a.findSocket(path)
 	if err != nil {
 		return nil, client.Status{}, err
 	}
+	return greet(ctx, socket)
+}
+
+// findSocket only warns of a broken configuration, since a daemon goes on with its old one.
+func (a *app) findSocket(path string) (string, error) {
+	project, fault := a.project(path)
+	if fault == nil {
+		return socketOf(project), nil
+	}
+	project, err := a.load(path, config.Whereabouts)
+	if err != nil {
+		return "", fault
+	}
+	a.warn(fault)
+	return socketOf(project), nil
+}
+
+func greet(ctx context.Context, socket string) (*client.Client, client.Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	daemon := client.New(socketOf(project))
+	daemon := client.New(socket)
 	status, err := daemon.Status(ctx)
 	switch {
 	case errors.Is(err, client.ErrNoDaemon):
 		err = fmt.Errorf("%w: start one with `shaderd watch`", err)
 	case errors.Is(err, context.DeadlineExceeded):
-		err = fmt.Errorf("the daemon at %s does not answer: is it paused?", socketOf(project))
+		err = fmt.Errorf("the daemon at %s %w", socket, errSilent)
 	}
 	return daemon, status, err
 }
@@ -204,11 +225,15 @@ func stopCommand(a *app) *cobra.Command {
 		Short: "Stop the daemon, and wait until it has flushed its cache",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			project, err := a.project(".")
+			socket, err := a.findSocket(".")
 			if err != nil {
 				return err
 			}
-			return control.Daemon(socketOf(project)).Stop(cmd.Context())
+			// A paused daemon would obey later, long after this had reported failure.
+			if _, _, err := greet(cmd.Context(), socket); errors.Is(err, errSilent) {
+				return err
+			}
+			return control.Daemon(socket).Stop(cmd.Context())
 		},
 	}
 }

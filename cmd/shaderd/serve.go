@@ -46,11 +46,14 @@ func (a *app) addDaemonFlags(cmd *cobra.Command, poll *time.Duration) {
 	flags.StringVar(&a.settings.SocketGroup, "socket-group", "", "let the members of `GROUP` query the socket")
 	flags.DurationVar(poll, "poll", 0, "look for changes every second, or with --poll=`TIME`, as a network drive needs")
 	flags.Lookup("poll").NoOptDefVal = "1s"
-	cmd.Args = cobra.MatchAll(noStrayInterval, cmd.Args)
+	cmd.Args = cobra.MatchAll(checkPoll, cmd.Args)
 }
 
-// noStrayInterval refuses `--poll 250ms`, which gives the interval as a folder.
-func noStrayInterval(cmd *cobra.Command, dirs []string) error {
+// checkPoll refuses a negative interval, and `--poll 250ms`, which gives it as a folder.
+func checkPoll(cmd *cobra.Command, dirs []string) error {
+	if interval, _ := cmd.Flags().GetDuration("poll"); interval < 0 {
+		return fmt.Errorf("--poll=%s: the time cannot be negative", interval)
+	}
 	for _, dir := range dirs {
 		_, absent := os.Stat(dir)
 		if _, err := time.ParseDuration(dir); err == nil && absent != nil && cmd.Flags().Changed("poll") {

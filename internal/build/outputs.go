@@ -137,8 +137,8 @@ func (r *run) write(outcomes []engine.Outcome, i int, latest bool) (stamps outpu
 	if latest && err == nil {
 		if holder := out.claim(r.file, stem); holder != nil {
 			err = fmt.Errorf("%s and %s would both be written to %s%s", holder.path, r.path, out.Path(name), caseRemark(holder.name, r.name))
-		} else {
-			err = out.Write(r.owner(), name, o.Code, o.Metadata)
+		} else if err = out.Write(r.owner(), name, o.Code, o.Metadata); err != nil {
+			r.tree.mender.noteUnwritten(r.name)
 		}
 	}
 	if err != nil {

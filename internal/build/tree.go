@@ -35,6 +35,7 @@ type Tree struct {
 	programs stamp.Set
 	// retired is set when a tree under a newer configuration has taken over the outputs.
 	retired atomic.Bool
+	mender  mender
 
 	mu    sync.RWMutex
 	files map[string]*file

@@ -23,7 +23,7 @@ func load(t *testing.T, project, user string, in Invocation) (*Project, error) {
 
 func TestFlagsBeatVariablesBeatTheProjectBeatsTheUser(t *testing.T) {
 	p, err := load(t,
-		"\ufeffjobs = 2\r\ntimeout = '2s'\r\ncache_size = '2 MiB'\r\ndefines = { B = 2.0, C = 2 }\r\ninclude_dirs = ['project']",
+		"\ufeffjobs = 2\r\ntimeout = '2s'\r\ncache = 'own'\r\ncache_size = '2 MiB'\r\ndefines = { B = 2.0, C = 2 }\r\ninclude_dirs = ['project']",
 		"jobs = 1\ntimeout = '1s'\ncache_size = '1MiB'\ntargets = ['spirv']\ndefines = { A = true, B = 1 }",
 		Invocation{
 			Env:   []string{"SHADERD_JOBS=3", "SHADERD_TIMEOUT=3s"},

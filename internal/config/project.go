@@ -64,7 +64,7 @@ type Project struct {
 // Load reads the configuration for a root folder.
 func Load(in Invocation, root string) (*Project, error) {
 	p := &Project{Root: root, Invocation: in, Commands: map[string][]string{}, extensions: map[string]string{}}
-	if err := p.readLayers(); err != nil {
+	if err := p.readLayers(readFile); err != nil {
 		return nil, err
 	}
 	for i := range p.layers {
@@ -82,12 +82,12 @@ func Load(in Invocation, root string) (*Project, error) {
 	return p, p.seal()
 }
 
-func (p *Project) readLayers() error {
+func (p *Project) readLayers(read func(path string) (layer, error)) error {
 	in := p.Invocation
 	user := layer{}
 	if in.UserFile != "" {
 		var err error
-		if user, err = readFile(in.UserFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if user, err = read(in.UserFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -107,7 +107,7 @@ func (p *Project) readLayers() error {
 		p.Inputs = append(p.Inputs, in.UserFile)
 	}
 	if p.File != "" && p.File != in.UserFile {
-		project, err := readFile(p.File)
+		project, err := read(p.File)
 		if err != nil {
 			return err
 		}
@@ -218,6 +218,9 @@ func (p *Project) settleValues() error {
 		var err error
 		if p.CacheSize, err = parseSize(text); err != nil {
 			return fmt.Errorf("%s: cache_size: %q %w", l.Origin, text, err)
+		}
+		if !l.Trusted && p.Cache != "" && !within(l.Dir, p.Cache) {
+			return fmt.Errorf("%s: %w", l.Origin, l.distrust("cache_size for a cache that other projects share"))
 		}
 	}
 	if text, l := p.strongest(func(l *layer) string { return l.Timeout }); l != nil {

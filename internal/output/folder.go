@@ -168,6 +168,16 @@ func (f *Folder) remove(name string, digest result.Digest) error {
 	return err
 }
 
+// Losses counts the times that the folder was found deleted, or emptied, with outputs in it.
+func (f *Folder) Losses() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if stamp.At(f.ledger.path()) == (stamp.Stamp{}) {
+		f.ledger.reload()
+	}
+	return f.ledger.losses
+}
+
 // Tidy rewrites the ledger in order, without the lines that later ones replaced.
 func (f *Folder) Tidy() error {
 	f.mu.Lock()

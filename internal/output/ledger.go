@@ -30,6 +30,8 @@ type ledger struct {
 	// counts the lines since it was last in order.
 	seen     stamp.Stamp
 	appended int
+	// losses counts the times that the file vanished while it had entries.
+	losses int
 }
 
 type entry struct {
@@ -51,6 +53,9 @@ func (l *ledger) reload() {
 	now := stamp.At(l.path())
 	if l.entries != nil && now == l.seen {
 		return
+	}
+	if l.entries != nil && l.entries.size > 0 && now == (stamp.Stamp{}) {
+		l.losses++
 	}
 	l.entries, l.seen = newIndex(), now
 	roots, lines := map[string]string{}, 0
