@@ -26,7 +26,6 @@ func (st state) needsRefresh(r record, now time.Time) bool {
 type usage struct {
 	state
 	used, size int64 // the pages in use, and all pages
-	fileSize   int64
 }
 
 // slack allows for an empty file not being empty.
@@ -38,7 +37,7 @@ func (u usage) hasLostPages() bool { return u.used > 3*(u.Bytes+u.Entries*entryO
 
 func (c *Cache) usage() (u usage, err error) {
 	err = c.view(func(s *boltfile.Snapshot, st state) (err error) {
-		u = usage{state: st, size: s.Size(), fileSize: s.FileSize()}
+		u = usage{state: st, size: s.Size()}
 		u.used, err = s.Used()
 		return err
 	})

@@ -197,9 +197,6 @@ func (op Op) Evaluable() bool { return op.has(evaluable) }
 // HasEffect reports whether op matters even if its result is unused.
 func (op Op) HasEffect() bool { return op.has(effect) }
 
-// Commutative reports whether the first two operands may swap.
-func (op Op) Commutative() bool { return op.has(commutative) }
-
 // Compares reports whether op is a comparison.
 func (op Op) Compares() bool { return op.has(compares) }
 

@@ -12,8 +12,7 @@ import (
 type Lifetime struct {
 	First, Last ir.Value // zero if it is never used
 	Read        ir.Mask  // the lanes that are loaded and matter
-	Written     ir.Mask
-	Indexed     bool // at run time
+	Indexed     bool     // at run time
 
 	// A first access that overwrites everything starts the Local afresh, for the rest of its scope.
 	freshUntil ir.Value
@@ -65,7 +64,6 @@ func (l *Lifetimes) access(s *ir.Shader, v ir.Value, live ir.Mask) {
 	case ir.OpLoadLocal:
 		life.Read |= live
 	case ir.OpStoreLocal:
-		life.Written |= ir.Mask(in.Aux)
 		overwrites = local.Len == 1 && ir.Mask(in.Aux).Count() == local.Type.Lanes()
 		l.stores = append(l.stores, v)
 	}

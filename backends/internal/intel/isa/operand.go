@@ -224,12 +224,6 @@ func (o Operand) Scalar() Operand { return o.Strided(0, 1, 0) }
 // Element returns element i for all channels.
 func (o Operand) Element(i int) Operand { return o.Offset(i * o.Type.Size()).Scalar() }
 
-// Swizzled returns the source with a swizzle.
-func (o Operand) Swizzled(s Swizzle) Operand {
-	o.Swizzle = s
-	return o
-}
-
 // Masked returns the destination with a write mask.
 func (o Operand) Masked(m WriteMask) Operand {
 	o.Mask = m

@@ -217,7 +217,8 @@ func TestArithmeticFlushesDenormalsAndMovesKeepThem(t *testing.T) {
 }
 
 func TestAlign16(t *testing.T) {
-	reversed := with(inst(isa.Mov, result.Masked(0b0111), lane.Swizzled(isa.Swizzle4(3, 2, 1, 0))), isa.Align16)
+	reversed := with(inst(isa.Mov, result.Masked(0b0111), lane), isa.Align16)
+	reversed.Src[0].Swizzle = isa.Swizzle4(3, 2, 1, 0)
 	expect(t, isa.Gen7, []isa.Inst{inst(isa.Mov, result, isa.ImmD(9)), reversed}, 3, 2, 1, 9, 7, 6, 5, 9)
 }
 

@@ -19,10 +19,8 @@ import (
 	"github.com/shaderd/shaderd/internal/pass"
 )
 
-// Ops are the operations that an Expander must be offered. Of OpTexture it takes the queries of storage images.
-var Ops = []ir.Op{ir.OpLoadImage, ir.OpStoreImage, ir.OpTexture}
-
-// An Expander is an ir.Expander for one shader at a time.
+// An Expander is an ir.Expander for one shader at a time. It must be offered OpLoadImage,
+// OpStoreImage and OpTexture, of which it takes the queries of storage images.
 type Expander struct {
 	// Params returns a descriptor of the uniform buffer that holds the images' parameters.
 	Params func(*ir.Builder) ir.Ref
