@@ -1,8 +1,6 @@
 package intel
 
 import (
-	"math"
-
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
@@ -68,7 +66,7 @@ func (s *selector) selectAlone(v ir.Value, in *ir.Inst) {
 		s.mask = 1
 		s.srcs[v] = [4]src{s.do(isa.And, isa.UD, s.get(in.Args[0]), word(1)), word(0), word(0), word(0)}
 	case ir.OpExclusiveScan:
-		s.define(v, word(identity(ir.Op(in.Aux))))
+		s.define(v, word(ir.Identity(ir.Op(in.Aux), ir.Bits32)))
 	default:
 		s.define(v, s.get(in.Args[0]))
 	}
@@ -113,28 +111,7 @@ func (s *selector) scan(in *ir.Inst) src {
 	if op == ir.OpIMul && s.shortFactor != fullMultiplier {
 		pass.Unsupported("a subgroup's product of integers")
 	}
-	out := s.emit(opScan, scanOps[op].typ, s.get(in.Args[0]), word(identity(op)))
+	out := s.emit(opScan, scanOps[op].typ, s.get(in.Args[0]), word(ir.Identity(op, ir.Bits32)))
 	out.aux, out.reads = uint32(makeScan(in.Op, op, cluster)), stateMemory
 	return out.result(0)
-}
-
-// identity returns the word that op leaves others unchanged by.
-func identity(op ir.Op) uint32 {
-	switch op {
-	case ir.OpIMul:
-		return 1
-	case ir.OpAnd, ir.OpUMin:
-		return math.MaxUint32
-	case ir.OpIMin:
-		return math.MaxInt32
-	case ir.OpIMax:
-		return 1 << 31
-	case ir.OpFMul:
-		return float(1).bits
-	case ir.OpFMin:
-		return float(float32(math.Inf(1))).bits
-	case ir.OpFMax:
-		return float(float32(math.Inf(-1))).bits
-	}
-	return 0
 }

@@ -44,7 +44,7 @@ func (s *Selector) scan(in *ir.Inst) Src {
 		x = read(s.laneBelow(cluster, 0))
 	case ir.OpExclusiveScan:
 		below := s.laneBelow(cluster, 1)
-		x = s.choose(isLane(below), read(below), s.Word(constant(size, identity(op, size))))
+		x = s.choose(isLane(below), read(below), s.Word(constant(size, ir.Identity(op, size))))
 	}
 	return narrow(x, size, 0)
 }
@@ -84,25 +84,4 @@ func (s *Selector) laneBelow(cluster, distance uint32) Src {
 		lanes = shifted.Out(0)
 	}
 	return s.Remember(topicLaneBelow, key, s.findMSB(lanes))
-}
-
-// identity returns the value that op leaves others unchanged by.
-func identity(op ir.Op, size ir.Size) uint32 {
-	switch op {
-	case ir.OpIMul:
-		return 1
-	case ir.OpAnd, ir.OpUMin:
-		return size.Ones()
-	case ir.OpIMin:
-		return size.SignBit() - 1
-	case ir.OpIMax:
-		return size.SignBit()
-	case ir.OpFMul:
-		return size.FromFloat(1)
-	case ir.OpFMin:
-		return size.FromFloat(math.Inf(1))
-	case ir.OpFMax:
-		return size.FromFloat(math.Inf(-1))
-	}
-	return 0
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
+	"github.com/shaderd/shaderd/backends/internal/mali/numeric"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/sim"
@@ -18,7 +19,7 @@ func (w *warp) interpolate(t *thread, slot sim.Slot) vector {
 	if w.in.Sample == isa.AtOffset {
 		// Two signed 8.8 numbers, from the pixel's top left corner.
 		position := w.needed(t, 0, "the position in the pixel")
-		dx, dy := float32(int16(position))/256-0.5, float32(int16(position>>16))/256-0.5
+		dx, dy := numeric.FromFixed(position)-0.5, numeric.FromFixed(position>>16)-0.5
 		for c := range v {
 			v[c] = quad.InterpolateAt(pixel, slot, c, dx, dy)
 		}
