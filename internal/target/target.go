@@ -5,10 +5,12 @@ package target
 import (
 	"encoding/json"
 
+	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/sim"
+	"github.com/shaderd/shaderd/pipeline/result"
 )
 
 // A Target is one GPU. All but its compiler see only bytes, so they serve for Mesa's binaries too.
@@ -43,10 +45,23 @@ type Program struct {
 	Stats    Stats
 }
 
+// Stats are a program's static figures, as its record gives them.
+type Stats = result.Stats
+
 // Metadata is a target's own struct of what a driver must set up around the code. It is stored as JSON.
 type Metadata interface {
 	// TargetName returns the name of the target that it is for.
 	TargetName() string
+}
+
+// Describe returns the part of a target's metadata that the shader alone decides.
+func Describe(name string, s *ir.Shader) abi.Common {
+	size := s.WorkgroupSize
+	return abi.Common{
+		Target: name, Stage: abi.Stage(s.Stage.String()), WorkgroupSize: [3]int{int(size[0]), int(size[1]), int(size[2])},
+		EarlyFragmentTests: s.EarlyFragmentTests, SampleShading: s.SampleShading,
+		SharedSize: int(s.SharedSize), PushConstantSize: int(s.PushConstantSize),
+	}
 }
 
 // MetadataJSON returns the metadata as it is stored and served.

@@ -5,6 +5,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/adreno/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/target"
 )
 
 func (p port) variable(located func(int) abi.Variable) abi.Variable {
@@ -18,16 +19,10 @@ func (p port) variable(located func(int) abi.Variable) abi.Variable {
 func (s *selector) describe() *adrenoabi.Metadata {
 	sh := s.shader
 	m := &adrenoabi.Metadata{
-		Common: abi.Common{
-			Target: s.gpu.Name, Stage: abi.Stage(sh.Stage.String()), Descriptors: s.layout.describe(),
-			EarlyFragmentTests: sh.EarlyFragmentTests, SampleShading: sh.SampleShading,
-			SharedSize: int(sh.SharedSize), PushConstantSize: int(sh.PushConstantSize),
-		},
+		Common:          target.Describe(s.gpu.Name, sh),
 		MergedRegisters: true, DualSourceBlend: s.dualSource, NeedPixLOD: s.needsHelpers && s.stage == ir.Fragment,
 	}
-	for i, n := range sh.WorkgroupSize {
-		m.WorkgroupSize[i] = int(n)
-	}
+	m.Descriptors = s.layout.Describe(make([]abi.Descriptor, 0, len(s.layout.Order)))
 	if m.ClipDistances, m.CullDistances = s.distances(sh.Inputs); s.stage == ir.Vertex {
 		m.ClipDistances, m.CullDistances = s.distances(sh.Outputs)
 	}

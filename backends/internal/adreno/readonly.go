@@ -13,7 +13,7 @@ func markUnwritten(s *ir.Shader, l *layout) {
 	if !slices.ContainsFunc(s.Resources, func(r ir.Resource) bool { return r.Kind == ir.StorageBuffer || r.Kind == ir.Image }) {
 		return
 	}
-	slotBit := func(in *ir.Inst) uint64 { return 1 << (l.slots[s.Def(in.Args[0]).Imm] % 64) }
+	slotBit := func(in *ir.Inst) uint64 { return 1 << (l.Slots[s.Def(in.Args[0]).Imm] % 64) }
 	written, writesAnywhere := uint64(0), false
 	for i := range s.Insts {
 		switch in := &s.Insts[i]; in.Op {

@@ -1,11 +1,8 @@
 package intel
 
 import (
-	"cmp"
-	"slices"
-
+	"github.com/shaderd/shaderd/backends/internal/binding"
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
-	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
 )
@@ -14,9 +11,8 @@ import (
 // Samplers have their own table. The rest share the binding table, after the
 // render targets or the workgroup counts, and before the buffers that the driver makes.
 type bindings struct {
-	shader *ir.Shader
-	slots  []int // by resource
-	order  []int // the shader's own resources, by set and binding
+	binding.Table[int] // of the shader's own resources, without those that lowering adds
+	shader             *ir.Shader
 	// The slots of the shader's tables and literals, and of its storage images' parameters.
 	constantData, imageParams int
 	paramsResource            int // 0 until one is needed
@@ -30,16 +26,11 @@ const (
 )
 
 func (b *bindings) reset(s *ir.Shader, g *generation) {
-	b.shader, b.slots, b.order, b.paramsResource = s, b.slots[:0], b.order[:0], 0
-	for i, r := range s.Resources {
-		if b.slots = append(b.slots, pushConstants); r.Kind != ir.PushConstants {
-			b.order = append(b.order, i)
-		}
-	}
-	slices.SortStableFunc(b.order, func(i, j int) int { return compareBindings(&s.Resources[i], &s.Resources[j]) })
+	b.shader, b.paramsResource = s, 0
+	b.Reset(s.Resources, pushConstants, binding.Compare)
 
 	surfaces, samplers := reservedSlots(s), 0
-	for n, i := range b.order {
+	for n, i := range b.Order {
 		r, next := &s.Resources[i], &surfaces
 		switch {
 		case r.Count == 0:
@@ -51,10 +42,7 @@ func (b *bindings) reset(s *ir.Shader, g *generation) {
 		case r.Kind == ir.Sampler:
 			next = &samplers
 		}
-		if b.slots[i] = *next; b.aliasesPrevious(n) {
-			b.slots[i] = b.slots[b.order[n-1]]
-		}
-		*next = max(*next, b.slots[i]+int(min(r.Count, isa.MaxSurfaces)))
+		*next = max(*next, b.Place(n, *next)+int(min(r.Count, isa.MaxSurfaces)))
 	}
 	if b.constantData, b.imageParams = surfaces, surfaces+1; b.imageParams >= isa.MaxSurfaces || samplers >= isa.MaxSurfaces {
 		pass.Unsupported("more than %d entries in the binding table", isa.MaxSurfaces)
@@ -81,15 +69,6 @@ func reservedSlots(s *ir.Shader) int {
 	return slots
 }
 
-func compareBindings(a, b *ir.Resource) int {
-	return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Binding, b.Binding), cmp.Compare(a.Kind, b.Kind))
-}
-
-// aliasesPrevious reports whether resource n in order is another view of the one before.
-func (b *bindings) aliasesPrevious(n int) bool {
-	return n > 0 && compareBindings(&b.shader.Resources[b.order[n]], &b.shader.Resources[b.order[n-1]]) == 0
-}
-
 // imageParamsDescriptor returns a descriptor of the uniform buffer at slot imageParams, while a shader is being lowered.
 func (b *bindings) imageParamsDescriptor(builder *ir.Builder) ir.Ref {
 	if b.paramsResource == 0 {
@@ -103,28 +82,11 @@ func (b *bindings) imageParamsDescriptor(builder *ir.Builder) ir.Ref {
 func (b *bindings) slot(descriptor ir.Ref) (slot int, dynamic ir.Ref) {
 	resource, element, dynamic := b.shader.Descriptor(descriptor)
 	switch {
-	case resource < len(b.slots):
+	case resource < len(b.Slots):
 	case b.shader.Resources[resource].Set == ir.ConstantDataSet:
 		return b.constantData, ir.None
 	default:
 		return b.imageParams, ir.None
 	}
-	return b.slots[resource] + int(min(element, max(b.shader.Resources[resource].Count, 1)-1)), dynamic
-}
-
-func (b *bindings) describe() []abi.Descriptor {
-	descriptors := make([]abi.Descriptor, 0, len(b.order))
-	for n, i := range b.order {
-		r := &b.shader.Resources[i]
-		if b.aliasesPrevious(n) {
-			last := &descriptors[len(descriptors)-1]
-			last.Count = max(last.Count, int(r.Count))
-			continue
-		}
-		descriptors = append(descriptors, abi.Descriptor{
-			Set: int(r.Set), Binding: int(r.Binding), Kind: abi.DescriptorKind(r.Kind.String()),
-			Count: int(r.Count), Slot: b.slots[i], Format: abi.FormatName(r.Format),
-		})
-	}
-	return descriptors
+	return b.Slots[resource] + int(min(element, max(b.shader.Resources[resource].Count, 1)-1)), dynamic
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/target"
 )
 
 // minScratchSize is the least that a thread can be given. Larger sizes double it.
@@ -23,14 +24,9 @@ func (s *selector) describe(name string, scratchRegs int) *intelabi.Metadata {
 		parts [5]intelabi.Part
 	}{}
 	m := &room.Metadata
-	*m = intelabi.Metadata{
-		Common: abi.Common{
-			Target: name, Stage: abi.Stage(sh.Stage.String()), ClipDistances: int(p.clips), CullDistances: int(p.culls),
-			EarlyFragmentTests: sh.EarlyFragmentTests, SampleShading: sh.SampleShading,
-			SharedSize: int(sh.SharedSize), PushConstantSize: int(sh.PushConstantSize), Descriptors: s.bindings.describe(),
-		},
-		DispatchWidth: int(s.width), DispatchGRFStart: p.fixed, Payload: room.parts[:0],
-	}
+	m.Common, m.Payload = target.Describe(name, sh), room.parts[:0]
+	m.Descriptors = s.bindings.Describe(make([]abi.Descriptor, 0, len(s.bindings.Order)))
+	m.ClipDistances, m.CullDistances, m.DispatchWidth, m.DispatchGRFStart = int(p.clips), int(p.culls), int(s.width), p.fixed
 	if s.vec4 {
 		m.DispatchWidth = intelabi.Vec4
 	}
@@ -173,9 +169,6 @@ func (s *selector) describeFragment(m *intelabi.Metadata) {
 }
 
 func (s *selector) describeCompute(m *intelabi.Metadata, pushed int) {
-	for i, n := range s.shader.WorkgroupSize {
-		m.WorkgroupSize[i] = int(n)
-	}
 	m.Threads, m.UsesBarrier = (int(invocations(s.shader))+int(s.width)-1)/int(s.width), s.usesBarrier
 	if s.Gen >= isa.Gen8 { // Gen7 gives every thread its own copy of everything
 		m.CrossThreadGRFs = s.payload.constantRegs

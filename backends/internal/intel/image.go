@@ -24,7 +24,7 @@ func (e *expander) expandImage(b *ir.Builder, in ir.Inst) (ir.Ref, bool) {
 }
 
 func (e *expander) describeImages(m *intelabi.Metadata) {
-	if m.Images = e.texels.Describe(e.bindings.slots); len(m.Images) > 0 {
+	if m.Images = e.texels.Describe(e.bindings.Slots); len(m.Images) > 0 {
 		m.ImageParamsSlot = e.bindings.imageParams
 	}
 }

@@ -3,10 +3,12 @@ package mali
 import (
 	"encoding/hex"
 	"math/bits"
+	"slices"
 
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/internal/abi"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/target"
 )
 
 // What selection has learnt of a shader, as metadata.
@@ -24,8 +26,8 @@ type Slabs struct {
 }
 
 // Describe returns the metadata that does not depend on the architecture.
-func (s *Selector) Describe(target string) *maliabi.Metadata {
-	m := s.Layout.Describe(target, &s.Slabs)
+func (s *Selector) Describe(name string) *maliabi.Metadata {
+	m := s.Layout.Describe(name, &s.Slabs)
 	if m.Push = s.Push.Describe(); s.Shader.Stage == ir.Fragment {
 		s.describeFragmentOutputs(m)
 	}
@@ -33,32 +35,14 @@ func (s *Selector) Describe(target string) *maliabi.Metadata {
 }
 
 // Describe returns the metadata of the shader's stage and resources.
-func (l *Layout) Describe(target string, slabs *Slabs) *maliabi.Metadata {
+func (l *Layout) Describe(name string, slabs *Slabs) *maliabi.Metadata {
 	sh := l.shader
 	m := &slabs.metadata.List(1)[:1][0]
-	m.Target, m.Stage = target, abi.Stage(sh.Stage.String())
-	m.EarlyFragmentTests, m.SampleShading = sh.EarlyFragmentTests, sh.SampleShading
-	m.SharedSize, m.ScratchSize, m.PushConstantSize = int(sh.SharedSize), int(sh.ScratchSize), int(sh.PushConstantSize)
-	m.PushConstantUBO, m.SysvalUBO = pushConstantBuffer, int(l.sysvalBuffer)
-	m.Sysvals, m.Descriptors = slabs.sysvals.Clone(l.sysvals...), slabs.descriptors.List(len(l.order))
-	for i, n := range sh.WorkgroupSize {
-		m.WorkgroupSize[i] = int(n)
-	}
-	for n, i := range l.order {
-		r := &sh.Resources[i]
-		if r.Set == ir.ConstantDataSet {
-			m.ConstantData = abi.ConstantData{Slot: int(l.slots[i]), Hex: hex.EncodeToString(sh.ConstantData)}
-			continue
-		}
-		if l.aliasesPrevious(n) {
-			last := &m.Descriptors[len(m.Descriptors)-1]
-			last.Count = max(last.Count, int(r.Count))
-			continue
-		}
-		m.Descriptors = append(m.Descriptors, abi.Descriptor{
-			Set: int(r.Set), Binding: int(r.Binding), Kind: abi.DescriptorKind(r.Kind.String()),
-			Count: int(r.Count), Slot: int(l.slots[i]), Format: abi.FormatName(r.Format),
-		})
+	m.Common = target.Describe(name, sh)
+	m.ScratchSize, m.PushConstantUBO, m.SysvalUBO = int(sh.ScratchSize), pushConstantBuffer, int(l.sysvalBuffer)
+	m.Sysvals, m.Descriptors = slabs.sysvals.Clone(l.sysvals...), l.table.Describe(slabs.descriptors.List(len(l.table.Order)))
+	if i := slices.IndexFunc(sh.Resources, func(r ir.Resource) bool { return r.Set == ir.ConstantDataSet }); i >= 0 {
+		m.ConstantData = abi.ConstantData{Slot: int(l.table.Slots[i]), Hex: hex.EncodeToString(sh.ConstantData)}
 	}
 	return m
 }

@@ -1,9 +1,7 @@
 package mali
 
 import (
-	"cmp"
-	"slices"
-
+	"github.com/shaderd/shaderd/backends/internal/binding"
 	"github.com/shaderd/shaderd/backends/internal/mali/maliabi"
 	"github.com/shaderd/shaderd/internal/ir"
 	"github.com/shaderd/shaderd/internal/pass"
@@ -14,8 +12,7 @@ import (
 // one after the shader's own holds the driver's system values.
 type Layout struct {
 	shader       *ir.Shader
-	slots        []uint32 // by resource
-	order        []int    // the resources, by set and binding
+	table        binding.Table[uint32]
 	sysvals      []maliabi.Sysval
 	sysvalBuffer uint32
 }
@@ -24,26 +21,16 @@ const pushConstantBuffer = 0
 
 // Reset lays out a shader's resources.
 func (l *Layout) Reset(s *ir.Shader) {
-	l.shader, l.sysvals, l.order, l.slots = s, l.sysvals[:0], l.order[:0], l.slots[:0]
-	for i := range s.Resources {
-		l.slots = append(l.slots, pushConstantBuffer)
-		if s.Resources[i].Kind != ir.PushConstants {
-			l.order = append(l.order, i)
-		}
-	}
-	slices.SortStableFunc(l.order, func(i, j int) int { return compareBindings(&s.Resources[i], &s.Resources[j]) })
+	l.shader, l.sysvals = s, l.sysvals[:0]
+	l.table.Reset(s.Resources, pushConstantBuffer, binding.Compare)
 
 	next := [ir.PushConstants]uint32{ir.UniformBuffer: pushConstantBuffer + 1}
-	for n, i := range l.order {
+	for n, i := range l.table.Order {
 		r := &s.Resources[i]
 		if r.Count == 0 {
 			pass.Unsupported("an array of descriptors without a size")
 		}
-		l.slots[i] = next[r.Kind]
-		if l.aliasesPrevious(n) {
-			l.slots[i] = l.slots[l.order[n-1]]
-		}
-		end := uint64(l.slots[i]) + uint64(r.Count)
+		end := uint64(l.table.Place(n, next[r.Kind])) + uint64(r.Count)
 		if end >= 1<<24 {
 			panic(&ir.LimitError{What: "descriptors of one kind", Limit: 1<<24 - 1})
 		}
@@ -52,19 +39,10 @@ func (l *Layout) Reset(s *ir.Shader) {
 	l.sysvalBuffer = next[ir.UniformBuffer]
 }
 
-func compareBindings(a, b *ir.Resource) int {
-	return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Binding, b.Binding), cmp.Compare(a.Kind, b.Kind))
-}
-
-// aliasesPrevious reports whether resource n in order is another view of the one before.
-func (l *Layout) aliasesPrevious(n int) bool {
-	return n > 0 && compareBindings(&l.shader.Resources[l.order[n]], &l.shader.Resources[l.order[n-1]]) == 0
-}
-
 // Slot returns the slot of a descriptor, to which dynamic must be added unless it is None.
 func (l *Layout) Slot(descriptor ir.Ref) (slot uint32, dynamic ir.Ref) {
 	resource, element, dynamic := l.shader.Descriptor(descriptor)
-	return l.slots[resource] + min(element, max(l.shader.Resources[resource].Count, 1)-1), dynamic
+	return l.table.Slots[resource] + min(element, max(l.shader.Resources[resource].Count, 1)-1), dynamic
 }
 
 // FirstImage returns the attribute of image 0. Before Valhall, images are the attributes after the vertex inputs.
