@@ -6,23 +6,14 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
 	"github.com/shaderd/shaderd/internal/sim"
 )
-
-func parse(t *testing.T, text string) *ir.Shader {
-	t.Helper()
-	s, err := ir.Parse(text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return s
-}
 
 // compute runs a body that sets %result in eight invocations, four to a subgroup.
 func compute(t *testing.T, body string) (words []uint32, result *sim.Result, err error) {
 	t.Helper()
-	s := parse(t, `shader {"stage":"compute","workgroup_size":[8,1,1],"shared_size":32}
+	s := irtest.Parse(t, `shader {"stage":"compute","workgroup_size":[8,1,1],"shared_size":32}
 		resource {"kind":"ssbo","count":1}
 		%0:32 = const 0
 		%1:32 = const 1
@@ -106,7 +97,7 @@ func TestAnEndlessLoopEnds(t *testing.T) {
 }
 
 func TestHelpersServeDerivativesAndJitterShowsCancellation(t *testing.T) {
-	s := parse(t, `shader {"stage":"fragment"}
+	s := irtest.Parse(t, `shader {"stage":"fragment"}
 		input {"type":"32"}
 		output {"type":"32x2"}
 		%in:32 = loadinput

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/adreno/adrenoabi"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
@@ -41,7 +42,7 @@ func manyLiveValues(tb testing.TB, n, rounds, invocations int) *ir.Shader {
 			fmt.Fprintf(&text, "storeshared _, _, %%r%dv%d aux=2 imm=%d\n", round, i, 8*(n-1-i))
 		}
 	}
-	return targettest.Parse(tb, text.String())
+	return irtest.Parse(tb, text.String())
 }
 
 func TestWavesAreGivenUpBeforeSpilling(t *testing.T) {

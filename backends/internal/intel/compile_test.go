@@ -7,6 +7,7 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
@@ -45,7 +46,7 @@ func manyLiveValues(tb testing.TB, n int) *ir.Shader {
 		}
 	}
 	fmt.Fprintf(&text, "storeoutput %%v%d\n", 2*n-1)
-	return targettest.Parse(tb, text.String())
+	return irtest.Parse(tb, text.String())
 }
 
 func TestOnlyWhatDoesNotFitIsSpilled(t *testing.T) {
@@ -79,7 +80,7 @@ func TestThreadsAreAsWideAsTheWorkgroupNeeds(t *testing.T) {
 		{Gen7(), 512, 8}, {Gen7(), 513, 16}, {Gen7(), 1024, 16}, {Gen7().Wide, 1, 16},
 		{Gen8(), 448, 8}, {Gen8(), 896, 16}, {Gen8(), 1024, 32},
 	} {
-		s := targettest.Parse(t, fmt.Sprintf(`shader {"stage":"compute","workgroup_size":[%d,1,1]}`, c.size))
+		s := irtest.Parse(t, fmt.Sprintf(`shader {"stage":"compute","workgroup_size":[%d,1,1]}`, c.size))
 		if p, err := targettest.Compile(c.gpu.NewCompiler(new(lower.Lowerer)), s, pass.Options{Check: true}); err != nil || p.Stats.SIMDWidth != c.width {
 			t.Errorf("%s, %d invocations: SIMD%d, want %d (error %v)", c.gpu.Name, c.size, p.Stats.SIMDWidth, c.width, err)
 		}
@@ -89,7 +90,7 @@ func TestThreadsAreAsWideAsTheWorkgroupNeeds(t *testing.T) {
 func TestAProgramThatNeverEndsStillHasALastMessage(t *testing.T) {
 	for _, gen := range gens {
 		for _, stage := range []ir.Stage{ir.Vertex, ir.Fragment} {
-			s := targettest.Parse(t, fmt.Sprintf("shader {\"stage\":%q}\n%%l = loop\nbarrier\nend", stage))
+			s := irtest.Parse(t, fmt.Sprintf("shader {\"stage\":%q}\n%%l = loop\nbarrier\nend", stage))
 			p, err := targettest.Compile(newCompiler("intel", gen, 8, new(lower.Lowerer)), s, pass.Options{Check: true})
 			if code, _ := gen.DecodeAll(p.Code); err != nil || occurrences(code, isa.While) != 1 || !code[len(code)-1].Has(isa.EOT) {
 				t.Errorf("%v %v: %v, error %v", gen, stage, code, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/intel/isa"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/sim"
@@ -59,7 +60,7 @@ output {"type":"32","base":"uint"}
 %s
 storeoutput %%r`, stage, body)
 	gpu := newTarget("intel", "", gen, simd)
-	p, err := targettest.Compile(gpu.NewCompiler(new(lower.Lowerer)), targettest.Parse(t, text), pass.Options{Check: true})
+	p, err := targettest.Compile(gpu.NewCompiler(new(lower.Lowerer)), irtest.Parse(t, text), pass.Options{Check: true})
 	if err != nil {
 		t.Fatal(err)
 	}

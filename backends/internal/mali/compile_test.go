@@ -9,6 +9,7 @@ import (
 	"github.com/shaderd/shaderd/backends/internal/mali/bifrost"
 	"github.com/shaderd/shaderd/backends/internal/mali/valhall"
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
@@ -30,7 +31,7 @@ func TestListings(t *testing.T) { targettest.Listings(t, g52, g57) }
 
 func mustCompile(t *testing.T, gpu *target.Target, source string) (p target.Program, listing string) {
 	t.Helper()
-	p = targettest.MustCompile(t, gpu, targettest.Parse(t, source))
+	p = targettest.MustCompile(t, gpu, irtest.Parse(t, source))
 	listing, err := gpu.Disassemble(p.Code)
 	if err != nil {
 		t.Fatal(err)
@@ -58,7 +59,7 @@ func manyLiveValues(tb testing.TB, n int) *ir.Shader {
 	for i := range n {
 		fmt.Fprintf(&text, "storeshared _, _, %%v%d aux=2 imm=%d\n", i, 32*(n-1-i))
 	}
-	return targettest.Parse(tb, text.String())
+	return irtest.Parse(tb, text.String())
 }
 
 func TestOccupancyIsGivenUpBeforeSpilling(t *testing.T) {

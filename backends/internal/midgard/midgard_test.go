@@ -10,6 +10,7 @@ import (
 
 	"github.com/shaderd/shaderd/backends/internal/midgard/isa"
 	"github.com/shaderd/shaderd/internal/interp"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
 	"github.com/shaderd/shaderd/internal/sim"
 	"github.com/shaderd/shaderd/internal/target"
 	"github.com/shaderd/shaderd/internal/target/targettest"
@@ -25,7 +26,7 @@ resource {"kind":"ubo","binding":1,"count":1}
 // agree compiles a compute shader, and checks that the simulator leaves in its buffer what the interpreter does.
 func agree(t *testing.T, body string) target.Program {
 	t.Helper()
-	s := targettest.Parse(t, header+body)
+	s := irtest.Parse(t, header+body)
 	p := targettest.MustCompile(t, T860(), s)
 	metadata, err := p.MetadataJSON()
 	if err != nil {
@@ -140,7 +141,7 @@ func TestSubgroupsAreRefusedByName(t *testing.T) {
 func TestListings(t *testing.T) { targettest.Listings(t, T860()) }
 
 func TestAUsedCompilerGivesTheSameResult(t *testing.T) {
-	targettest.Reusable(t, T860(), targettest.Parse(t, header+pressure(24)))
+	targettest.Reusable(t, T860(), irtest.Parse(t, header+pressure(24)))
 }
 
 // Only the code and the pushed words are allocated each time. The limit allows for buffers that a second compile still grows.

@@ -11,7 +11,8 @@ import (
 	"github.com/shaderd/shaderd/internal/ir"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected output of the IR tests")
+// Update is the flag that has tests rewrite their expected output.
+var Update = flag.Bool("update", false, "rewrite the expected output in testdata")
 
 const separator = "\n# becomes\n"
 
@@ -31,7 +32,7 @@ func Golden(t *testing.T, pattern string, pass func(*ir.Shader) *ir.Shader) {
 			}
 			input, want, _ := strings.Cut(string(text), separator)
 			got := Tidy(pass(Parse(t, input))).String()
-			if *update {
+			if *Update {
 				if err := os.WriteFile(file, []byte(input+separator+got), 0o644); err != nil {
 					t.Fatal(err)
 				}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
@@ -49,7 +50,7 @@ func AllocatesAtMost(t *testing.T, gpu *target.Target, limit float64) {
 // Unsupported checks that some IR is refused, with an error that names a feature.
 func Unsupported(t *testing.T, gpu *target.Target, feature, source string) {
 	t.Helper()
-	_, err := Compile(gpu.NewCompiler(new(lower.Lowerer)), Parse(t, source), pass.Options{})
+	_, err := Compile(gpu.NewCompiler(new(lower.Lowerer)), irtest.Parse(t, source), pass.Options{})
 	if unsupported, ok := errors.AsType[*pass.UnsupportedError](err); !ok || !strings.Contains(unsupported.Feature, feature) {
 		t.Errorf("%s: error %v, want one that names %q", gpu.Name, err, feature)
 	}

@@ -4,7 +4,6 @@ package targettest
 
 import (
 	"errors"
-	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,24 +11,13 @@ import (
 	"testing"
 
 	"github.com/shaderd/shaderd/internal/ir"
+	"github.com/shaderd/shaderd/internal/ir/irtest"
 	"github.com/shaderd/shaderd/internal/lower"
 	"github.com/shaderd/shaderd/internal/pass"
 	"github.com/shaderd/shaderd/internal/target"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected listings")
-
 const separator = "\n# becomes, on "
-
-// Parse returns the shader that some text spells.
-func Parse(tb testing.TB, text string) *ir.Shader {
-	tb.Helper()
-	s, err := ir.Parse(text)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return s
-}
 
 // Compile turns a compiler's panics into errors.
 func Compile(c target.Compiler, s *ir.Shader, options pass.Options) (p target.Program, err error) {
@@ -40,7 +28,7 @@ func Compile(c target.Compiler, s *ir.Shader, options pass.Options) (p target.Pr
 
 // EachExample runs a test on the IR of each testdata/*.ir.
 func EachExample(t *testing.T, test func(t *testing.T, s *ir.Shader)) {
-	eachFile(t, func(t *testing.T, _, source, _ string) { test(t, Parse(t, source)) })
+	eachFile(t, func(t *testing.T, _, source, _ string) { test(t, irtest.Parse(t, source)) })
 }
 
 func eachFile(t *testing.T, test func(t *testing.T, file, source, whole string)) {
@@ -66,7 +54,7 @@ func Listings(t *testing.T, gpus ...*target.Target) {
 	eachFile(t, func(t *testing.T, file, source, want string) {
 		got := source
 		for _, gpu := range gpus {
-			p, err := Compile(gpu.NewCompiler(new(lower.Lowerer)), Parse(t, source), pass.Options{Check: true})
+			p, err := Compile(gpu.NewCompiler(new(lower.Lowerer)), irtest.Parse(t, source), pass.Options{Check: true})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -78,7 +66,7 @@ func Listings(t *testing.T, gpus ...*target.Target) {
 			}
 			got += separator + gpu.Name + "\n" + padding.ReplaceAllString(listing, "$1 ")
 		}
-		if *update {
+		if *irtest.Update {
 			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
 				t.Fatal(err)
 			}
