@@ -30,7 +30,7 @@ type arrival struct {
 func (t *Trace) Paths() Paths {
 	var here Paths
 	loops := 0
-	for n := range t.Programs {
+	for n := range t.programs {
 		steps, reached := t.program(n), true
 		for i := 0; i <= len(steps); i++ {
 			if last := len(t.arrivals) - 1; last >= 0 && t.arrivals[last].step == i {

@@ -6,7 +6,7 @@ import "math/bits"
 // still wanted: just before it or just after, whichever is more.
 func (t *Trace) Pressure() []float32 {
 	pressure := make([]float32, 0, len(t.Steps))
-	for n := range t.Programs {
+	for n := range t.programs {
 		steps := t.program(n)
 		live := liveBefore(steps)
 		for i := range steps {

@@ -74,30 +74,25 @@ type Step struct {
 	Live float32
 }
 
-// A Program is a run of Steps that is entered at its first. Each invocation runs every program in turn.
-type Program struct {
-	Name  string
-	First int
-}
-
 // A Trace describes one compile. It keeps its memory for the next.
 type Trace struct {
 	Machine
-	Steps    []Step
-	Programs []Program
+	Steps []Step
 	// Positions is that of the lowered shader, so it is good until the next compile.
 	Positions []ir.Position
 
+	// programs holds the first Step of each, where it is entered. Each invocation runs every program in turn.
+	programs []int
 	arrivals []arrival
 }
 
 // Begin empties the trace.
 func (t *Trace) Begin(m Machine, lowered *ir.Shader) {
-	t.Machine, t.Positions, t.Steps, t.Programs = m, lowered.Positions, t.Steps[:0], t.Programs[:0]
+	t.Machine, t.Positions, t.Steps, t.programs = m, lowered.Positions, t.Steps[:0], t.programs[:0]
 }
 
 // Enter starts a program. One that no invocation pays for, such as a preamble, has steps without Cycles.
-func (t *Trace) Enter(name string) { t.Programs = append(t.Programs, Program{name, len(t.Steps)}) }
+func (t *Trace) Enter() { t.programs = append(t.programs, len(t.Steps)) }
 
 // Add appends an empty step, for the caller to fill in before the next Add.
 func (t *Trace) Add() *Step {
@@ -113,10 +108,10 @@ func (m *Machine) HasStep(line string) bool {
 
 // program returns the steps of the nth.
 func (t *Trace) program(n int) []Step {
-	if n+1 < len(t.Programs) {
-		return t.Steps[t.Programs[n].First:t.Programs[n+1].First]
+	if n+1 < len(t.programs) {
+		return t.Steps[t.programs[n]:t.programs[n+1]]
 	}
-	return t.Steps[t.Programs[n].First:]
+	return t.Steps[t.programs[n]:]
 }
 
 // destination returns the index of the step that a branch or jump goes to.
@@ -128,12 +123,12 @@ func destination(steps []Step, from *Step) int {
 // Origins returns the position of each step. One that has none takes that of the next that has, or else of the last.
 func (t *Trace) Origins() []ir.Position {
 	origins := make([]ir.Position, 0, len(t.Steps))
-	for n := range t.Programs {
+	for n := range t.programs {
 		steps, from := t.program(n), ir.Value(0)
 		end := len(origins) + len(steps)
 		for i := range steps {
 			if steps[i].From != 0 {
-				for from = steps[i].From; len(origins) <= t.Programs[n].First+i; {
+				for from = steps[i].From; len(origins) <= t.programs[n]+i; {
 					origins = append(origins, t.Positions[from])
 				}
 			}

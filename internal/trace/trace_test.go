@@ -10,7 +10,7 @@ import (
 func traceOf(steps ...Step) *Trace {
 	t := new(Trace)
 	t.Begin(Machine{Cells: 1}, &ir.Shader{Positions: []ir.Position{{}, {Line: 10}, {Line: 20}}})
-	t.Enter("main")
+	t.Enter()
 	for i, step := range steps {
 		step.Address = int32(i)
 		*t.Add() = step

@@ -27,7 +27,7 @@ func (c *compiler) trace(t *trace.Trace, file *registerFile, registers int) {
 		}
 	}
 	t.Begin(trace.Machine{Units: tracedUnits, Cells: unitsPerRegister >> shift, Limits: file.limits, Remark: isLabel}, c.selector.shader)
-	t.Enter("main")
+	t.Enter()
 	inPreamble := false
 	for i := range c.assembler.code {
 		in, step := &c.assembler.code[i], t.Add()

@@ -25,7 +25,7 @@ var traced = trace.Machine{
 // trace describes the code that was just counted.
 func (c *compiler) trace(t *trace.Trace, lowered *ir.Shader) {
 	t.Begin(traced, lowered)
-	t.Enter("main")
+	t.Enter()
 	gen := c.generation.Gen
 	for i := range c.linker.code {
 		in, step := &c.linker.code[i].Inst, t.Add()

@@ -29,7 +29,7 @@ var traced = trace.Machine{
 // trace describes the bundles that were just encoded. A bundle's instructions share its cycle.
 func (e *emitter) trace(t *trace.Trace, lowered *ir.Shader, bundles []bundle) {
 	t.Begin(traced, lowered)
-	t.Enter("main")
+	t.Enter()
 	for n := range bundles {
 		b, out, first := &bundles[n], &e.out[n], len(t.Steps)
 		unit, cycles := arithmeticUnit, float32(1)

@@ -18,7 +18,7 @@ var traced = trace.Machine{
 // trace describes the clauses that were just encoded.
 func (p *packer) trace(t *trace.Trace, lowered *ir.Shader) {
 	t.Begin(traced, lowered)
-	t.Enter("main")
+	t.Enter()
 	for n := range p.clauses {
 		c := &p.clauses[n]
 		for i := c.start; i < c.end; i++ {

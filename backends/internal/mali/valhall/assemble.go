@@ -28,7 +28,7 @@ const programAlignment = 128
 // assemble appends a program and returns its offset.
 func (a *assembler) assemble(name maliabi.ProgramName, code []instruction, joins int32) int {
 	if a.counted = name != maliabi.PositionWithoutPointSize; a.trace != nil {
-		a.trace.Enter(string(name))
+		a.trace.Enter()
 	}
 	if n := len(a.bytes); n > 0 {
 		padded := (n + 2*programAlignment - 1) / programAlignment * programAlignment
