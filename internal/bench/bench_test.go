@@ -3,7 +3,10 @@
 package main
 
 import (
+	"io"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -58,5 +61,24 @@ func TestNamesAWrongArgument(t *testing.T) {
 		if err := run(args, new(strings.Builder)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: error %v, want one with %q", args, err, want)
 		}
+	}
+}
+
+func TestNamesMalformedCodeOfMesasAndGoesOn(t *testing.T) {
+	kept := t.TempDir()
+	args := []string{"-mesa", testenv.Oracle(t, "mesa-compile"), "-target", "adreno-660", "-passes", "1", "-keep", kept, "../../examples/spirv/mesh.vert.spv"}
+	if err := run(args, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	binaries, err := filepath.Glob(filepath.Join(kept, "*", "*.bin"))
+	if err != nil || len(binaries) != 1 {
+		t.Fatalf("kept %v: %v", binaries, err)
+	}
+	if err := os.Truncate(binaries[0], 3); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	if err := run(args, &out); err != nil || !strings.Contains(out.String(), "mesh.vert.spv: Mesa's code cannot be read") {
+		t.Errorf("%v\n%s", err, &out)
 	}
 }

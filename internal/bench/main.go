@@ -139,6 +139,7 @@ type shader struct {
 // An outcome is code and its figures, or the reason for their absence.
 type outcome struct {
 	failure        string
+	malformed      bool // the compiler reported success, but its code cannot be read
 	code, metadata []byte
 	figures        map[string]float64 // the numbers of target.Stats by their JSON names, and time in microseconds
 }

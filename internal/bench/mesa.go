@@ -79,8 +79,10 @@ func readMesa(t *target.Target, text []byte, base string) (outcome, error) {
 	spills, _ := strconv.Atoi(row["spills"])
 	fills, _ := strconv.Atoi(row["fills"])
 	result, err := measure(t, code, metadata, spills, fills)
-	if err == nil {
-		result.figures["time"], err = strconv.ParseFloat(row["cpu_us"], 64)
+	if err != nil {
+		// Mesa can report success for code that its own disassembler rejects.
+		return outcome{failure: err.Error(), malformed: true}, nil //nolint:nilerr // the report names it
 	}
+	result.figures["time"], err = strconv.ParseFloat(row["cpu_us"], 64)
 	return result, err
 }

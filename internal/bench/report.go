@@ -45,6 +45,9 @@ func report(out io.Writer, t *target.Target, all []*shader, opts *options) {
 		if s.ours.failure != "" && s.theirs.failure == "" {
 			fmt.Fprintf(out, "only Mesa compiled %s: %s\n", s.path, s.ours.failure)
 		}
+		if s.theirs.malformed {
+			fmt.Fprintf(out, "left out %s: Mesa's code cannot be read: %s\n", s.path, s.theirs.failure)
+		}
 	}
 	if len(both) == 0 {
 		return
