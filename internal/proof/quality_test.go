@@ -12,12 +12,13 @@ import (
 // A ratio is the geometric mean over the corpus of (ours + 1) / (Mesa's + 1).
 type ratios struct{ instructions, cost float64 }
 
-// ceilings hold each target's gains. Lower one when the benchmark shows a new gain.
+// ceilings hold each target's gains. Lower one when the benchmark shows a new gain, but leave
+// room: on a slower machine Mesa runs out of time on the shaders that it compiles worst.
 var ceilings = map[string]ratios{
-	"mali-t860":  {0.94, 0.995},
+	"mali-t860":  {0.92, 0.965},
 	"mali-g52":   {0.88, 0.87},
 	"mali-g57":   {0.795, 0.97},
-	"adreno-630": {1, 0.995},
+	"adreno-630": {1, 0.98},
 	"adreno-660": {0.995, 0.82},
 	"intel-gen6": {0.92, 0.765},
 	"intel-gen7": {0.92, 0.87},
