@@ -41,7 +41,7 @@ const (
 	interpreterSteps = 150_000
 	simulatorSteps   = 40 * interpreterSteps
 	fewJitters       = 4
-	manyJitters      = 48
+	manyJitters      = 192
 )
 
 func newTrial(m *module, layout *seeded.Layout, seed uint64) *trial {
