@@ -81,6 +81,10 @@ func (w *wave) compute(out *vector, src *[3]isa.Operand) {
 	if selects {
 		w.undefined = undefined[1]
 	}
+	sums := in.Op == isa.AddU || in.Op == isa.AddS || in.Op == isa.SubU || in.Op == isa.SubS
+	if in.Has(isa.Sat) && !sums && (domain != isa.Floats || selects || in.Op.Compares()) {
+		w.fault("(sat) is not simulated on this operation")
+	}
 	for lane := range w.executing.All() {
 		a, b, c := values[0][lane], values[1][lane], values[2][lane]
 		switch {
@@ -96,6 +100,8 @@ func (w *wave) compute(out *vector, src *[3]isa.Operand) {
 			out[lane] = truth(compare(in.Cond, domain, a, b))
 		case domain == isa.Floats:
 			out[lane] = floatResult(in, half, a, b, c)
+		case in.Has(isa.Sat):
+			out[lane] = saturatedSum(in.Op, half, a, b)
 		default:
 			out[lane] = integerResult(in.Op, half, a, b, c)
 		}

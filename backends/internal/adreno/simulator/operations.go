@@ -93,6 +93,18 @@ func integerResult(op isa.Op, half bool, a, b, c uint32) uint32 {
 	return uint32(uint16(x))
 }
 
+// saturatedSum adds or subtracts, and stops at the ends of its sources' range.
+func saturatedSum(op isa.Op, half bool, a, b uint32) uint32 {
+	x, y, lowest, span := int64(a), int64(b), int64(0), int64(1)<<(32-16*truth(half))
+	if op.Domain() == isa.Signed {
+		x, y, lowest = int64(int32(a)), int64(int32(b)), -span/2
+	}
+	if op == isa.SubU || op == isa.SubS {
+		y = -y
+	}
+	return uint32(min(max(x+y, lowest), lowest+span-1))
+}
+
 func integer(op isa.Op, half bool, a, b, c uint32) uint32 {
 	const low16, low24 = 1<<16 - 1, 1<<24 - 1
 	top := 31 - 16*truth(half) // the highest bit, and the mask of a shift

@@ -96,6 +96,7 @@ func TestEachMissingWaitIsAFault(t *testing.T) {
 		{fewerNops, 10, 11, "needs 6 delay slots"},
 		{noFlags, 12, 12, "yet to read r0.y, which needs (ss)"},
 		{func(in *isa.Inst) { in.Src[0] = isa.R(7) }, 6, 8, "the condition is undefined"},
+		{func(in *isa.Inst) { in.Flags |= isa.Sat }, 5, 5, "(sat) is not simulated"},
 		{func(in *isa.Inst) { in.Dst = isa.R(8) }, 5, 5, "beyond the 2 registers"},
 	} {
 		careless := slices.Clone(careful)
@@ -118,6 +119,28 @@ func TestHalfIntegersWrapBeforeTheyAreWidened(t *testing.T) {
 		{isa.MulU24, 0x100, 0x100, 0x10000},
 	} {
 		if got := integerResult(c.op, true, c.a, c.b, 0); got != c.want {
+			t.Errorf("%v of %#x and %#x is %#x, want %#x", c.op, c.a, c.b, got, c.want)
+		}
+	}
+}
+
+func TestIntegerSumsSaturate(t *testing.T) {
+	got, err := execute([]isa.Inst{with(alu(isa.SubU, 1, isa.Imm(3), isa.R(0)), isa.Sat, 0), nops(6), buffer(isa.Stib, 1), {Op: isa.End}})
+	if err != nil || got != [16]uint32{3, 2, 1} {
+		t.Errorf("got %v, error %v", got, err)
+	}
+	for _, c := range []struct {
+		op         isa.Op
+		half       bool
+		a, b, want uint32
+	}{
+		{isa.AddU, false, 0xfffffffe, 5, 0xffffffff},
+		{isa.AddU, true, 0xfffe, 5, 0xffff},
+		{isa.AddS, true, 0x7ffe, 5, 0x7fff},
+		{isa.SubS, false, 0x80000001, 5, 0x80000000},
+		{isa.SubS, false, 2, 5, 0xfffffffd},
+	} {
+		if got := saturatedSum(c.op, c.half, c.a, c.b); got != c.want {
 			t.Errorf("%v of %#x and %#x is %#x, want %#x", c.op, c.a, c.b, got, c.want)
 		}
 	}
