@@ -144,16 +144,33 @@ func (w *wave) branch(taken sim.Lanes) {
 }
 
 // holds returns the lanes in which a predicate is true.
-func (w *wave) holds(predicate isa.Operand) (lanes sim.Lanes) {
+func (w *wave) holds(predicate isa.Operand) sim.Lanes {
+	lanes, _ := w.test(predicate)
+	w.needDefined("the condition")
+	return lanes
+}
+
+// eitherHolds returns the lanes in which one of two predicates is true. Where
+// one is known to be, the other may be undefined.
+func (w *wave) eitherHolds(first, second isa.Operand) sim.Lanes {
+	a, undefinedA := w.test(first)
+	b, undefinedB := w.test(second)
+	decided := a.Without(undefinedA).Or(b.Without(undefinedB))
+	w.undefined = undefinedA.Or(undefinedB).Without(decided)
+	w.needDefined("the condition")
+	return decided
+}
+
+func (w *wave) test(predicate isa.Operand) (lanes, undefined sim.Lanes) {
 	var values vector
+	w.undefined = sim.Lanes{}
 	w.read(&values, isa.R(int(predicate.N)), 0)
 	for lane := range w.executing.All() {
 		if (values[lane] != 0) != (predicate.Mods&isa.Neg != 0) {
 			lanes.Add(lane)
 		}
 	}
-	w.needDefined("the condition")
-	return lanes
+	return lanes, w.undefined
 }
 
 func (w *wave) control() {
@@ -209,9 +226,11 @@ func (w *wave) takers() sim.Lanes {
 	case isa.Br:
 		return w.holds(in.Src[0])
 	case isa.BrOr:
-		return w.holds(in.Src[0]).Or(w.holds(in.Src[1]))
+		return w.eitherHolds(in.Src[0], in.Src[1])
 	case isa.BrAnd:
-		return w.holds(in.Src[0]).And(w.holds(in.Src[1]))
+		first, second := in.Src[0], in.Src[1]
+		first.Mods, second.Mods = first.Mods^isa.Neg, second.Mods^isa.Neg
+		return w.executing.Without(w.eitherHolds(first, second))
 	case isa.GetOne:
 		return w.active.Without(sim.LaneRange(w.active.First(), 1))
 	case isa.GetLast:

@@ -146,6 +146,26 @@ func TestIntegerSumsSaturate(t *testing.T) {
 	}
 }
 
+func TestOnePredicateOfTwoCanDecideABranch(t *testing.T) {
+	// The first predicate is true in every lane or in none, and the second is undefined.
+	for _, c := range []struct {
+		op             isa.Op
+		cond           isa.Cond
+		decided, taken bool
+	}{{isa.BrOr, isa.GE, true, true}, {isa.BrOr, isa.LT, false, false}, {isa.BrAnd, isa.LT, true, false}, {isa.BrAnd, isa.GE, false, false}} {
+		got, err := execute([]isa.Inst{
+			{Op: isa.CmpU, Cond: c.cond, Dst: isa.R(isa.P0), Src: [3]isa.Operand{isa.R(0), isa.Imm(0)}},
+			nops(6),
+			{Op: c.op, Src: [3]isa.Operand{isa.R(isa.P0), isa.R(isa.P0 + 1)}, Imm: 2},
+			buffer(isa.Stib, 0),
+			{Op: isa.End, Flags: isa.JP},
+		})
+		if c.decided != (err == nil) || c.decided && c.taken != (got[5] == 0) {
+			t.Errorf("%+v: got %v, error %v", c, got, err)
+		}
+	}
+}
+
 func TestGetlastLetsOneLaneOfTheFirstClusterAndAllLaterLanesThrough(t *testing.T) {
 	got, err := execute([]isa.Inst{
 		{Op: isa.GetLast, Cluster: 2, Imm: 2},
