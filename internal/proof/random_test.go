@@ -74,10 +74,10 @@ func randomModules(t *testing.T, first, count int) (paths []string) {
 	return paths
 }
 
-// checkRandom allows Mesa's code a few wrong answers, since these programs find
-// faults in Mesa too: for Valhall it moves a load past a store to the same place.
-// Each is logged, and something else from outside must agree with the interpreter
-// on it: Mesa's code for another GPU, or lavapipe.
+// checkRandom allows Mesa's code a few wrong answers beyond those in mesaFaults,
+// since these programs find faults in Mesa too. Each is logged, and something else
+// from outside must agree with the interpreter on it: Mesa's code for another GPU,
+// or lavapipe. Suspect the simulator first.
 func checkRandom(t *testing.T, paths []string, subjects []subject, arbiter *lavapipe, e *evidence) {
 	var counts tally
 	inParallel(paths, func(path string) {
@@ -98,6 +98,8 @@ func checkRandom(t *testing.T, paths []string, subjects []subject, arbiter *lava
 				counts.add(s.name+" agrees", name)
 			case isUnsupported(err):
 				counts.add(s.name+" unsupported", name)
+			case mesaFault(s, path) != "" && (confirmed || arbiter.confirms(tr)):
+				counts.add(s.name+" differs: "+mesaFault(s, path), name)
 			case s.byMesa != nil && (confirmed || arbiter.confirms(tr)):
 				t.Logf("%s: %s: %v", s.name, name, err)
 				counts.add(s.name+" differs", name)

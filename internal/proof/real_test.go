@@ -28,6 +28,7 @@ var mesaFaults = map[string]map[string]string{
 		"image-atomic.comp.spv":   "its compare-exchange uses half of a 64-bit address",
 		"shared.comp.spv":         "its compare-exchange leaves out the offset in shared memory",
 		"lightmapdilate.frag.spv": helpersAstray, "mlaa_neigh3.frag.spv": helpersAstray, "tcmask.frag.spv": helpersAstray,
+		"seed29.frag.spv": wrongContinue, "seed49.frag.spv": wrongContinue, "seed55.vert.spv": wrongContinue, "seed110.comp.spv": wrongContinue,
 	},
 	"mali-g57":   {"query-lod.frag.spv": "it ends its helpers before TEX_GRADIENT takes a derivative"},
 	"adreno-630": adrenoFaults,
@@ -51,7 +52,10 @@ func mesaFault(s subject, path string) string {
 	return mesaFaults[s.target.Name][filepath.Base(path)]
 }
 
-const helpersAstray = "its helpers skip a texture that decides whether they reach a later derivative"
+const (
+	helpersAstray = "its helpers skip a texture that decides whether they reach a later derivative"
+	wrongContinue = "it loses a loop's variable at a continue"
+)
 
 func testRealShaders(t *testing.T, e *evidence) {
 	paths := realShaders(t)
