@@ -82,7 +82,7 @@ func (w *wave) compute(out *vector, src *[3]isa.Operand) {
 		w.undefined = undefined[1]
 	}
 	sums := in.Op == isa.AddU || in.Op == isa.AddS || in.Op == isa.SubU || in.Op == isa.SubS
-	if in.Has(isa.Sat) && !sums && (domain != isa.Floats || selects || in.Op.Compares()) {
+	if in.Has(isa.Sat) && !sums && (domain != isa.Floats && domain != isa.Bits || selects || in.Op.Compares()) {
 		w.fault("(sat) is not simulated on this operation")
 	}
 	for lane := range w.executing.All() {
@@ -100,8 +100,10 @@ func (w *wave) compute(out *vector, src *[3]isa.Operand) {
 			out[lane] = truth(compare(in.Cond, domain, a, b))
 		case domain == isa.Floats:
 			out[lane] = floatResult(in, half, a, b, c)
-		case in.Has(isa.Sat):
+		case in.Has(isa.Sat) && sums:
 			out[lane] = saturatedSum(in.Op, half, a, b)
+		case in.Has(isa.Sat):
+			out[lane] = saturatedBits(in.Dst.Half(), integerResult(in.Op, half, a, b, c))
 		default:
 			out[lane] = integerResult(in.Op, half, a, b, c)
 		}

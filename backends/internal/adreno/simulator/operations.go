@@ -20,10 +20,20 @@ func compare(cond isa.Cond, domain isa.Domain, a, b uint32) bool {
 	return [...]bool{x < y, x <= y, x > y, x >= y, x == y, x != y}[cond]
 }
 
+func saturated(x float64) float64 { return float(isa.MinF, float(isa.MaxF, x, 0, 0), 1, 0) }
+
+// saturatedBits clamps the result of a bitwise operation as a float (Mesa: nir_op_fsat in emit_alu).
+func saturatedBits(half bool, x uint32) uint32 {
+	if half {
+		return halfBits(saturated(halfValue(x)))
+	}
+	return math.Float32bits(float32(saturated(single(x))))
+}
+
 func floatResult(in *isa.Inst, half bool, a, b, c uint32) uint32 {
 	x := float(in.Op, single(a), single(b), single(c))
 	if in.Has(isa.Sat) {
-		x = float(isa.MinF, float(isa.MaxF, x, 0, 0), 1, 0)
+		x = saturated(x)
 	}
 	switch {
 	case in.Dst.Half():

@@ -96,7 +96,7 @@ func TestEachMissingWaitIsAFault(t *testing.T) {
 		{fewerNops, 10, 11, "needs 6 delay slots"},
 		{noFlags, 12, 12, "yet to read r0.y, which needs (ss)"},
 		{func(in *isa.Inst) { in.Src[0] = isa.R(7) }, 6, 8, "the condition is undefined"},
-		{func(in *isa.Inst) { in.Flags |= isa.Sat }, 5, 5, "(sat) is not simulated"},
+		{func(in *isa.Inst) { in.Flags |= isa.Sat }, 6, 6, "(sat) is not simulated"},
 		{func(in *isa.Inst) { in.Dst = isa.R(8) }, 5, 5, "beyond the 2 registers"},
 	} {
 		careless := slices.Clone(careful)
@@ -143,6 +143,14 @@ func TestIntegerSumsSaturate(t *testing.T) {
 		if got := saturatedSum(c.op, c.half, c.a, c.b); got != c.want {
 			t.Errorf("%v of %#x and %#x is %#x, want %#x", c.op, c.a, c.b, got, c.want)
 		}
+	}
+}
+
+func TestBitsSaturateAsAFloat(t *testing.T) {
+	// The bits of every lane's number, inverted, are a NaN, which clamps to zero.
+	got, err := execute([]isa.Inst{with(alu(isa.Not, 1, isa.R(0)), isa.Sat, 0), nops(6), buffer(isa.Stib, 1), {Op: isa.End}})
+	if two := saturatedBits(false, 0x40000000); err != nil || got != [16]uint32{} || two != 0x3f800000 {
+		t.Errorf("got %v, and %#x for 2.0; error %v", got, two, err)
 	}
 }
 
