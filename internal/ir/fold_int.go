@@ -157,6 +157,10 @@ func (b *Builder) foldShift(op Op, x Ref, count uint32) Ref {
 	case !ok:
 	case def.Op == op && first+count < uint32(size):
 		return b.OpInt(op, inner, first+count)
+	case def.Op == op && op == OpIShr:
+		return b.OpInt(op, inner, uint32(size-1))
+	case def.Op == op:
+		return b.IntLike(x, 0)
 	case first == count && op == OpShl:
 		return b.OpInt(OpAnd, inner, size.Ones()<<count)
 	case first == count && op == OpUShr && def.Op == OpShl:

@@ -3,6 +3,7 @@ package ir
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -92,6 +93,71 @@ func opsFrom(first, last Op) (list []Op) {
 func TestIntegerRulesChangeNoResult(t *testing.T) {
 	leaves := []uint32{0, 1, 2, 3, 4, 7, 8, 16, 31, 32, 255, 0x1234567, 1 << 31, 1<<31 - 1, 0xffff0000, math.MaxUint32}
 	checkRules(t, leaves, opsFrom(OpIAdd, OpSelect), func(got, want uint32) bool { return got == want }, func(uint32) bool { return true })
+}
+
+// A step is an operation with a constant, which is its second operand unless flipped.
+type step struct {
+	op      Op
+	k       uint32
+	flipped bool
+}
+
+func (s step) build(b *Builder, x Ref) Ref {
+	switch {
+	case s.op.Operands() == 1:
+		return b.Op1(s.op, x)
+	case s.flipped:
+		return b.Op2(s.op, b.IntLike(x, s.k), x)
+	}
+	return b.OpInt(s.op, x, s.k)
+}
+
+func (s step) eval(size Size, x uint32) (result uint32, defined bool) {
+	y := s.k
+	if s.flipped {
+		x, y = y, x
+	}
+	return Eval(s.op, size, size, x, y, 0), y != 0 || s.op < OpIDiv || s.op > OpURem
+}
+
+func stepsWith(constants []uint32) (steps []step) {
+	for _, op := range opsFrom(OpIAdd, OpUShr) {
+		if op.Operands() == 1 {
+			steps = append(steps, step{op: op})
+			continue
+		}
+		for _, k := range constants {
+			if steps = append(steps, step{op, k, false}); op == OpISub || OpIDiv <= op && op <= OpURem || op.Compares() {
+				steps = append(steps, step{op, k, true})
+			}
+		}
+	}
+	return steps
+}
+
+// Chance seldom brings two operations together with the constants that a rule asks for.
+func TestEveryPairOfIntegerSteps(t *testing.T) {
+	var b Builder
+	var s, empty Shader
+	for _, size := range []Size{Bits8, Bits16, Bits32} {
+		ones, width := size.Ones(), uint32(size)
+		edges := []uint32{0, 1, 2, 3, width / 2, width - 1, width, 0x9e3779b9 & ones, ones >> 1, ones>>1 + 1, ones << (width / 2) & ones, ones}
+		steps := stepsWith(edges)
+		for _, first := range slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return s.op.Compares() }) {
+			for _, second := range steps {
+				b.Reset(&s, &empty, 0)
+				x := b.Emit(Inst{Op: OpLoadInput, Type: b.TypeOf(b.Const(size, 0))})
+				r := second.build(&b, first.build(&b, x))
+				for _, input := range edges {
+					between, defined := first.eval(size, input)
+					want, stillDefined := second.eval(size, between)
+					if got := run(&s, r, []uint32{input}); defined && stillDefined && got != want {
+						t.Fatalf("%+v then %+v of %#x gives %#x, want %#x, in\n%v", first, second, input, got, want, &s)
+					}
+				}
+			}
+		}
+	}
 }
 
 func TestFloatRulesChangeOnlyRounding(t *testing.T) {
