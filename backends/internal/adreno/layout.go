@@ -45,5 +45,5 @@ func (l *layout) reset(s *ir.Shader) {
 // slot returns the slot of a descriptor, to which dynamic must be added unless it is None.
 func (l *layout) slot(descriptor ir.Ref) (slot uint32, dynamic ir.Ref) {
 	resource, element, dynamic := l.shader.Descriptor(descriptor)
-	return l.Slots[resource] + min(element, binding.Count(&l.shader.Resources[resource])-1), dynamic
+	return l.At(resource, element), dynamic
 }

@@ -51,6 +51,11 @@ func (t *Table[Slot]) Place(n int, free Slot) Slot {
 	return free
 }
 
+// At returns the slot of an element of a resource. One beyond the array has that of the last.
+func (t *Table[Slot]) At(resource int, element uint32) Slot {
+	return t.Slots[resource] + Slot(min(element, Count(&t.resources[resource])-1))
+}
+
 func (t *Table[Slot]) aliasesPrevious(n int) bool {
 	return n > 0 && t.compare(&t.resources[t.Order[n]], &t.resources[t.Order[n-1]]) == 0
 }

@@ -88,5 +88,5 @@ func (b *bindings) slot(descriptor ir.Ref) (slot int, dynamic ir.Ref) {
 	default:
 		return b.imageParams, ir.None
 	}
-	return b.Slots[resource] + int(min(element, max(b.shader.Resources[resource].Count, 1)-1)), dynamic
+	return b.At(resource, element), dynamic
 }

@@ -42,7 +42,7 @@ func (l *Layout) Reset(s *ir.Shader) {
 // Slot returns the slot of a descriptor, to which dynamic must be added unless it is None.
 func (l *Layout) Slot(descriptor ir.Ref) (slot uint32, dynamic ir.Ref) {
 	resource, element, dynamic := l.shader.Descriptor(descriptor)
-	return l.table.Slots[resource] + min(element, max(l.shader.Resources[resource].Count, 1)-1), dynamic
+	return l.table.At(resource, element), dynamic
 }
 
 // FirstImage returns the attribute of image 0. Before Valhall, images are the attributes after the vertex inputs.
