@@ -146,7 +146,7 @@ func TestEveryPairOfIntegerSteps(t *testing.T) {
 		for _, first := range slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return s.op.Compares() }) {
 			for _, second := range steps {
 				b.Reset(&s, &empty, 0)
-				x := b.Emit(Inst{Op: OpLoadInput, Type: b.TypeOf(b.Const(size, 0))})
+				x := b.Emit(Inst{Op: OpLoadInput, Type: Vector(size, 1)})
 				r := second.build(&b, first.build(&b, x))
 				for _, input := range edges {
 					between, defined := first.eval(size, input)

@@ -98,13 +98,13 @@ func checkRandom(t *testing.T, paths []string, subjects []subject, arbiter *lava
 				counts.add(s.name+" agrees", name)
 			case isUnsupported(err):
 				counts.add(s.name+" unsupported", name)
-			case mesaFault(s, path) != "" && (confirmed || arbiter.confirms(tr)):
+			case s.byMesa == nil || !confirmed && !arbiter.confirms(tr):
+				t.Errorf("%s: %s: %v", s.name, name, err)
+			case mesaFault(s, path) != "":
 				counts.add(s.name+" differs: "+mesaFault(s, path), name)
-			case s.byMesa != nil && (confirmed || arbiter.confirms(tr)):
+			default:
 				t.Logf("%s: %s: %v", s.name, name, err)
 				counts.add(s.name+" differs", name)
-			default:
-				t.Errorf("%s: %s: %v", s.name, name, err)
 			}
 		}
 	})
